@@ -10,6 +10,7 @@ import { type VerificationKeyJson, verificationKeySchema } from "./proof.ts";
  */
 export const CIRCUITS = {
   withdraw: { served: true },
+  spend: { served: true },
   slot: { served: false },
 } as const satisfies Record<string, { served: boolean }>;
 

@@ -9,6 +9,10 @@ uint160 constant EC_ADD = 0x06;
 uint160 constant EC_MUL = 0x07;
 uint160 constant EC_PAIRING = 0x08;
 
+function hashToField(bytes memory data) pure returns (uint256) {
+    return uint256(keccak256(data)) % FIELD_PRIME;
+}
+
 /// Each coordinate of `b` has its imaginary part first, as the pairing precompile takes it.
 struct Proof {
     uint256[2] a;

@@ -2,45 +2,50 @@
 pragma solidity 0.8.39;
 
 import {EC_ADD, EC_MUL, EC_PAIRING, FIELD_PRIME, Groth16, Proof} from "./Groth16.sol";
-import {IPool} from "./IPool.sol";
+import {IQueue} from "./IQueue.sol";
 
-/// Checks k proofs of three signals each, under one key, with k + 3 pairings instead of 4k.
+/// Checks k proofs under one key with k + 3 pairings instead of 4k.
 ///
 /// Raise each proof's equation (see `Groth16.verify`) to a weight w, and multiply them all. The pairings with
 /// the key's points merge, which leaves
 ///
 ///     e(w1 a1, b1) ... e(wk ak, bk) e(sum(w) alpha, -beta) e(sum(w x), -gamma) e(sum(w c), -delta) = 1.
 ///
-/// With a false proof among them, this holds for one value of its weight in p. So the caller must draw the
-/// weights from a hash of every proof and signal, and none may be 0 mod p. The caller also sees to it that the
-/// key fits, and that every signal is below `FIELD_PRIME`, since the sums reduce them.
+/// With a false proof among them, this holds for one value of its weight in p. So the weights are drawn from a
+/// hash of the calldata, and the caller must take from there every proof and all that decides its signals. It also
+/// sees to it that the key fits, and that every signal is below `FIELD_PRIME`, since the sums reduce them.
 library Groth16Batch {
     struct Sum {
         /// The input of the pairing precompile, of which `size` bytes are filled.
         bytes pairs;
         uint256 size;
         /// The multiple of each of the key's input points in sum(w x): sum(w), then sum(w s) for each signal s.
-        uint256[4] scalars;
+        uint256[] scalars;
         /// The coordinates of sum(w c). The precompiles take (0, 0) for the group's zero.
         uint256 cx;
         uint256 cy;
+        bytes32 seed;
     }
 
-    /// An empty sum. The caller adds no more than `capacity` proofs to it.
-    function start(uint256 capacity) internal pure returns (Sum memory sum) {
+    /// An empty sum. The caller adds no more than `capacity` proofs to it, each with `signalCount` signals.
+    function start(uint256 capacity, uint256 signalCount) internal pure returns (Sum memory sum) {
+        sum.scalars = new uint256[](signalCount + 1);
+        sum.seed = keccak256(msg.data);
         sum.pairs = new bytes((capacity + 3) * Groth16.PAIR_SIZE);
     }
 
-    /// Reverts if `a` or `c` is off the curve. The pairing precompile checks `b`.
-    function add(Sum memory sum, Proof calldata proof, uint256[3] memory signals, uint256 weight)
-        internal
-        view
-    {
-        uint256[4] memory scalars = sum.scalars;
+    /// `signals` holds one word for each. Reverts if `a` or `c` is off the curve. The pairing precompile checks `b`.
+    function add(Sum memory sum, Proof calldata proof, bytes memory signals) internal view {
+        uint256 weight = _weight(sum);
+        uint256[] memory scalars = sum.scalars;
         scalars[0] = addmod(scalars[0], weight, FIELD_PRIME);
-        scalars[1] = addmod(scalars[1], mulmod(weight, signals[0], FIELD_PRIME), FIELD_PRIME);
-        scalars[2] = addmod(scalars[2], mulmod(weight, signals[1], FIELD_PRIME), FIELD_PRIME);
-        scalars[3] = addmod(scalars[3], mulmod(weight, signals[2], FIELD_PRIME), FIELD_PRIME);
+        assembly ("memory-safe") {
+            for { let offset := mload(signals) } offset { offset := sub(offset, 32) } {
+                let scalar := add(add(scalars, 32), offset)
+                let term := mulmod(weight, mload(add(signals, offset)), FIELD_PRIME)
+                mstore(scalar, addmod(mload(scalar), term, FIELD_PRIME))
+            }
+        }
 
         (uint256 x, uint256 y) = _mul(proof.c[0], proof.c[1], weight);
         (sum.cx, sum.cy) = _add(sum.cx, sum.cy, x, y);
@@ -73,7 +78,14 @@ library Groth16Batch {
             ok := staticcall(gas(), EC_PAIRING, add(pairs, 32), size, 0, 32)
             ok := and(ok, and(eq(returndatasize(), 32), eq(mload(0), 1)))
         }
-        if (!ok) revert IPool.InvalidProof();
+        if (!ok) revert IQueue.InvalidProof();
+    }
+
+    /// The next proof's weight, from 1 to p - 1: a weight of 0 would leave it unchecked. `size` differs for each proof.
+    function _weight(Sum memory sum) private pure returns (uint256) {
+        unchecked {
+            return uint256(keccak256(abi.encode(sum.seed, sum.size))) % (FIELD_PRIME - 1) + 1;
+        }
     }
 
     /// Appends a pair whose first point is (x, y), and returns the place in memory of its second: 128 bytes.
@@ -123,7 +135,7 @@ library Groth16Batch {
             outX := mload(0)
             outY := mload(32)
         }
-        if (!ok) revert IPool.InvalidProof();
+        if (!ok) revert IQueue.InvalidProof();
     }
 
     function _add(uint256 x1, uint256 y1, uint256 x2, uint256 y2)
@@ -143,6 +155,6 @@ library Groth16Batch {
             outX := mload(0)
             outY := mload(32)
         }
-        if (!ok) revert IPool.InvalidProof();
+        if (!ok) revert IQueue.InvalidProof();
     }
 }

@@ -2,7 +2,7 @@
 pragma solidity 0.8.39;
 
 import {LowLevelCall} from "@openzeppelin/contracts/utils/LowLevelCall.sol";
-import {IPool} from "./IPool.sol";
+import {IQueue} from "./IQueue.sol";
 
 /// How a pool takes and pays its asset, and how it checks that a depositor could be paid back.
 abstract contract Payments {
@@ -23,7 +23,7 @@ abstract contract Payments {
         if (msg.sender.code.length == 0) {
             // A caller with no code that did not send the transaction is a contract in its constructor. It
             // would take any payment now, whatever its code does later.
-            if (msg.sender != tx.origin) revert IPool.CannotReceiveRefund();
+            if (msg.sender != tx.origin) revert IQueue.CannotReceiveRefund();
             return;
         }
         // Like a reclaim, the probe gets all the gas. If it runs out, it has no outcome, and so has failed.
@@ -33,7 +33,7 @@ abstract contract Payments {
         // An error with no arguments is its four-byte selector.
         // forge-lint: disable-next-line(unsafe-typecast)
         if (LowLevelCall.returnDataSize() != 4 || bytes4(outcome) != RefundReceived.selector) {
-            revert IPool.CannotReceiveRefund();
+            revert IQueue.CannotReceiveRefund();
         }
     }
 
@@ -56,6 +56,6 @@ abstract contract Payments {
         assembly ("memory-safe") {
             paid := call(gas(), to, amount, 0, 0, 0, 0)
         }
-        if (!paid) revert IPool.PaymentFailed();
+        if (!paid) revert IQueue.PaymentFailed();
     }
 }

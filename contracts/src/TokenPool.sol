@@ -1,37 +1,11 @@
 // SPDX-License-Identifier: GPL-3.0-only
 pragma solidity 0.8.39;
 
-import {IERC20} from "@openzeppelin/contracts/token/ERC20/IERC20.sol";
-import {SafeERC20} from "@openzeppelin/contracts/token/ERC20/utils/SafeERC20.sol";
-import {ReentrancyGuardTransient} from "@openzeppelin/contracts/utils/ReentrancyGuardTransient.sol";
 import {PoolSettings} from "./IPool.sol";
 import {Pool} from "./Pool.sol";
+import {IERC20, TokenPayments} from "./TokenPayments.sol";
 
-/// A pool of one ERC-20 token, whose balances must change only by transfers.
-/// @dev Every payment in or out holds one lock, so no call back can move money while another is under way.
-contract TokenPool is Pool, ReentrancyGuardTransient {
-    using SafeERC20 for IERC20;
-
-    IERC20 public immutable token;
-
-    constructor(PoolSettings memory settings, IERC20 asset) Pool(settings) {
-        if (address(asset).code.length == 0) revert TokenHasNoCode();
-        token = asset;
-    }
-
-    /// A token that keeps a fee would leave the pool unable to pay its last notes.
-    function _collect(uint256 amount) internal override nonReentrant {
-        if (msg.value != 0) revert WrongValue();
-        uint256 expected = token.balanceOf(address(this)) + amount;
-        token.safeTransferFrom(msg.sender, address(this), amount);
-        if (token.balanceOf(address(this)) != expected) revert WrongAmountReceived();
-    }
-
-    function _transfer(address to, uint256 amount) internal override nonReentrant {
-        token.safeTransfer(to, amount);
-    }
-
-    function _forwardRefund(address recipient, uint256 refund) internal override nonReentrant {
-        _sendCoin(recipient, refund);
-    }
+/// A fixed pool of one ERC-20 token.
+contract TokenPool is Pool, TokenPayments {
+    constructor(PoolSettings memory settings, IERC20 asset) Pool(settings) TokenPayments(asset) {}
 }

@@ -2,13 +2,13 @@
 pragma solidity 0.8.39;
 
 import {Groth16} from "./Groth16.sol";
-import {IPool} from "./IPool.sol";
+import {IQueue} from "./IQueue.sol";
+
+uint256 constant WITHDRAW_SIGNALS = 3;
 
 /// A copy of the withdraw key in the pool's own code, which spares each withdrawal the 2,600 gas of reading
 /// another account. Solidity has no immutable arrays, so each of the key's 22 words has a name.
 abstract contract WithdrawKey {
-    uint256 private constant WITHDRAW_SIGNALS = 3;
-
     uint256 private immutable word0;
     uint256 private immutable word1;
     uint256 private immutable word2;
@@ -33,7 +33,7 @@ abstract contract WithdrawKey {
     uint256 private immutable word21;
 
     constructor(address storedKey) {
-        if (!Groth16.fits(storedKey, WITHDRAW_SIGNALS)) revert IPool.WrongKeySize();
+        if (!Groth16.fits(storedKey, WITHDRAW_SIGNALS)) revert IQueue.WrongKeySize();
         uint256[22] memory words = abi.decode(Groth16.load(storedKey), (uint256[22]));
         (word0, word1, word2, word3) = (words[0], words[1], words[2], words[3]);
         (word4, word5, word6, word7) = (words[4], words[5], words[6], words[7]);

@@ -7,7 +7,14 @@ import { foundryBinary } from "../foundry.ts";
 import { BUILD, ROOT } from "../paths.ts";
 import { runStep } from "./step.ts";
 
-const CONTRACTS = ["NativePool", "TokenPool", "StoredKey", "TestToken"] as const;
+const CONTRACTS = [
+  "NativePool",
+  "TokenPool",
+  "NativeAmountPool",
+  "TokenAmountPool",
+  "StoredKey",
+  "TestToken",
+] as const;
 
 export type Contract = (typeof CONTRACTS)[number];
 
@@ -34,6 +41,7 @@ export async function buildContracts(): Promise<void> {
       await writeAbiModule({
         // A token pool has every function, event and error of a native one.
         poolAbi: (await readArtifact("TokenPool")).abi,
+        amountPoolAbi: (await readArtifact("TokenAmountPool")).abi,
         testTokenAbi: (await readArtifact("TestToken")).abi,
       });
     },
