@@ -13,17 +13,18 @@ import { generatePrivateKey, privateKeyToAddress } from "viem/accounts";
 import { poolAbi } from "../protocol/abi.ts";
 import { loadCircuit } from "../protocol/circuits.ts";
 import { chainOf, deploymentSchema } from "../protocol/deployment.ts";
-import { POOL_PAGES } from "../protocol/fixed/events.ts";
+import { FIXED_EVENTS } from "../protocol/fixed/events.ts";
 import { createNote, encodeNote } from "../protocol/fixed/note.ts";
-import { depositState, noteStatus, pathOf } from "../protocol/fixed/note-state.ts";
+import { noteStatus, pathOf } from "../protocol/fixed/note-state.ts";
 import { withdrawStatement } from "../protocol/fixed/statements.ts";
 import { plainHashes } from "../protocol/hashes/hashes.ts";
 import { hashNote } from "../protocol/hashes/pedersen.ts";
 import { poseidon2Node } from "../protocol/hashes/poseidon2.ts";
 import { decodePage } from "../protocol/pages.ts";
 import { deriveNote, parsePhrase } from "../protocol/phrase.ts";
+import { entryState } from "../protocol/snapshot.ts";
 import { prove } from "../prover/groth16.ts";
-import { fixedPool, followPool } from "../sdk/chain/fixed-pool.ts";
+import { followPool, poolSystem } from "../sdk/chain/pool.ts";
 import { sequencerApi } from "../sdk/sequencer-api.ts";
 
 export const unusedAddress = () => privateKeyToAddress(generatePrivateKey());
@@ -42,7 +43,7 @@ export async function connect(url = process.env.SLOTPOOL_URL, choose = (pools) =
     .extend(publicActions)
     .extend(walletActions);
   const api = sequencerApi(deployment.apiUrl);
-  const follower = followPool(fixedPool(pool, plainHashes), pool, {
+  const follower = followPool(poolSystem(pool, plainHashes), pool, {
     rpc: client,
     indexers: [(number) => api.page(pool.address, number)],
     maxLagBlocks: deployment.maxLagBlocks,
@@ -108,7 +109,7 @@ export async function connect(url = process.env.SLOTPOOL_URL, choose = (pools) =
     // The indexer may not have seen the last deposit yet, and an expired batch is never committed.
     function isSettled(snapshot) {
       const last = snapshot.state.batches.length - 1;
-      const { state } = depositState(snapshot, 32 * last);
+      const { state } = entryState(snapshot, 32 * last);
       return snapshot.clock.block >= head && state !== "queued";
     }
     await expect.poll(() => read(isSettled), { intervals: [200] }).toBe(true);
@@ -144,7 +145,7 @@ export async function connect(url = process.env.SLOTPOOL_URL, choose = (pools) =
   const tokenBalance = (address) =>
     client.readContract({ address: pool.token, abi: erc20Abi, functionName: "balanceOf", args: [address] });
   const status = (note) => read((snapshot) => noteStatus(snapshot, note));
-  const firstPage = async ({ address } = pool) => decodePage(POOL_PAGES, await api.page(address, 0));
+  const firstPage = async ({ address } = pool) => decodePage(FIXED_EVENTS.pages, await api.page(address, 0));
   const balance = (address) => client.getBalance({ address });
 
   return {

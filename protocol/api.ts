@@ -18,6 +18,15 @@ export const withdrawalSchema = z.object({
   refund: uint256,
 });
 
+/** A withdrawal from an any-amount pool. */
+export const spendSchema = z.extend(withdrawalSchema, {
+  change: uint256,
+  listRoot: uint256,
+  seat: uint256,
+  amount: uint256,
+  isExit: z.boolean(),
+});
+
 /** The relayer's promise to send a withdrawal with this `fee` and `refund`, if it arrives before `expiresAt`. */
 export const quoteSchema = z.object({
   relayer: address,
@@ -61,9 +70,18 @@ const refusalSchema = z.object({
   lists: z.array(listLabelSchema),
 });
 
-export const refusalsSchema = z.object({ refusals: z.array(refusalSchema) });
+/** Why a depositor is on the sequencer's list in an any-amount pool. */
+const listingSchema = z.omit(refusalSchema, { index: true });
 
-export const submissionSchema = z.object({ withdrawal: withdrawalSchema, quote: quoteSchema });
+export const refusalsSchema = z.object({
+  refusals: z.array(refusalSchema),
+  listings: z.optional(z.array(listingSchema)),
+});
+
+export const submissionSchema = z.object({
+  withdrawal: z.union([spendSchema, withdrawalSchema]),
+  quote: quoteSchema,
+});
 
 export const receivedSchema = z.object({ id: z.uuid() });
 
@@ -74,10 +92,13 @@ export const jobSchema = z.discriminatedUnion("state", [
 ]);
 
 export type Withdrawal = z.output<typeof withdrawalSchema>;
+export type Spend = z.output<typeof spendSchema>;
 export type Quote = z.output<typeof quoteSchema>;
 export type QuotesAnswer = z.output<typeof quotesSchema>;
 export type ListLabel = z.output<typeof listLabelSchema>;
 export type Refusal = z.output<typeof refusalSchema>;
+export type Listing = z.output<typeof listingSchema>;
+export type Refusals = z.output<typeof refusalsSchema>;
 export type Costs = z.output<typeof costsSchema>;
 export type Submission = z.output<typeof submissionSchema>;
 export type Job = z.output<typeof jobSchema>;

@@ -8,7 +8,7 @@ export const LOCAL_CHAIN_ID = 31337;
 /** The version of the contracts that this release deploys. */
 export const POOL_VERSION = 2;
 
-const poolSchema = z.object({
+const queueFields = {
   address,
   /** A pool of version 1 keeps no history hash, so only the RPC's own logs can show its payouts. */
   version: z._default(z.literal([1, POOL_VERSION], "is of a newer Slotpool"), 1),
@@ -17,39 +17,64 @@ const poolSchema = z.object({
   symbol: z.string(),
   decimals: count,
   firstBlock: count,
-  denomination: uint256,
   commitFee: uint256,
   maxWait: count,
   turnLength: count,
   commitDeadline: count,
+};
+
+const fixedPoolSchema = z.object({ ...queueFields, denomination: uint256 });
+
+const amountPoolSchema = z.object({
+  ...queueFields,
+  version: z._default(z.literal(POOL_VERSION, "is of a newer Slotpool"), POOL_VERSION),
+  minDeposit: uint256,
+  maxDeposit: uint256,
+  /** For how many seconds a seat's list is usable after it was posted. */
+  listLife: count,
 });
 
 /** `deployment.json`: all that a client must know, and may trust, about a set of pools. */
-export const deploymentSchema = z.object({
-  chainId: count,
-  chainName: z.string(),
-  nativeCurrency: z.object({ name: z.string(), symbol: z.string(), decimals: count }),
-  rpcUrl: z.url(),
-  /** Further RPCs, run by others. A client believes a pool only if they all show the same state. */
-  otherRpcUrls: z.optional(z.array(z.url())),
-  apiUrl: z.url(),
-  /** The APIs of further sequencers, among which a visitor may choose a relayer. */
-  otherRelayers: z.optional(z.array(z.url())),
-  /** The service that pools benchmark results. */
-  resultsUrl: z.optional(z.url()),
-  /** Local stack only: builds the benchmark's artifacts on demand. */
-  builderUrl: z.optional(z.url()),
-  /** How far the indexer's data may trail the RPC's head before a client reads the RPC instead. */
-  maxLagBlocks: count,
-  /** Folders that hold copies of the site's key files. The hash of their manifest spares a client from trusting them. */
-  mirrors: z.optional(z.object({ urls: z.array(z.url()), manifestSha256: z.string() })),
-  pools: z.array(poolSchema).check(z.minLength(1)),
-  /** Local chain only: unlocked accounts for a visitor, and the accounts that seeded the pools. */
-  demo: z.optional(z.object({ account: address, deniedAccount: address, depositors: z.array(address) })),
-});
+export const deploymentSchema = z
+  .object({
+    chainId: count,
+    chainName: z.string(),
+    nativeCurrency: z.object({ name: z.string(), symbol: z.string(), decimals: count }),
+    rpcUrl: z.url(),
+    /** Further RPCs, run by others. A client believes a pool only if they all show the same state. */
+    otherRpcUrls: z.optional(z.array(z.url())),
+    apiUrl: z.url(),
+    /** The APIs of further sequencers, among which a visitor may choose a relayer. */
+    otherRelayers: z.optional(z.array(z.url())),
+    /** The service that pools benchmark results. */
+    resultsUrl: z.optional(z.url()),
+    /** Local stack only: builds the benchmark's artifacts on demand. */
+    builderUrl: z.optional(z.url()),
+    /** How far the indexer's data may trail the RPC's head before a client reads the RPC instead. */
+    maxLagBlocks: count,
+    /** Folders that hold copies of the site's key files. The hash of their manifest spares a client from trusting them. */
+    mirrors: z.optional(z.object({ urls: z.array(z.url()), manifestSha256: z.string() })),
+    /** The fixed pools. */
+    pools: z.array(fixedPoolSchema),
+    amountPools: z.optional(z.array(amountPoolSchema)),
+    /** Local chain only: unlocked accounts for a visitor, and the accounts that seeded the pools. */
+    demo: z.optional(z.object({ account: address, deniedAccount: address, depositors: z.array(address) })),
+  })
+  .check(
+    z.refine(({ pools, amountPools = [] }) => pools.length + amountPools.length > 0, "must have a pool"),
+  );
 
 export type Deployment = z.output<typeof deploymentSchema>;
-export type Pool = z.output<typeof poolSchema>;
+export type FixedPool = z.output<typeof fixedPoolSchema>;
+export type AmountPool = z.output<typeof amountPoolSchema>;
+export type Pool = FixedPool | AmountPool;
+
+export const isAmountPool = (pool: Pool): pool is AmountPool => "maxDeposit" in pool;
+
+/** The fixed pools, and then the any-amount pools. */
+export function allPools({ pools, amountPools = [] }: Pick<Deployment, "pools" | "amountPools">): Pool[] {
+  return [...pools, ...amountPools];
+}
 
 export function chainOf(
   deployment: Pick<Deployment, "chainId" | "chainName" | "nativeCurrency" | "rpcUrl">,
@@ -75,7 +100,7 @@ export function isLoopback(url: string): boolean {
 }
 
 /** The pool that a note belongs to. */
-export function poolOf(deployment: Deployment, note: Pick<Note, "chainId" | "pool">): Pool {
+export function poolOf(deployment: Deployment, note: Pick<Note, "chainId" | "pool">): FixedPool {
   if (note.chainId !== deployment.chainId) {
     throw new NoteError(
       `This note is for another chain (${note.chainId}), and this is ${deployment.chainName} ` +

@@ -1,5 +1,5 @@
 import { type Address, checksumAddress, isAddress } from "viem";
-import type { Deployment } from "./deployment.ts";
+import { allPools, type Deployment } from "./deployment.ts";
 
 export class RecipientError extends Error {
   override name = "RecipientError";
@@ -9,7 +9,7 @@ export class RecipientError extends Error {
 const FIRST_ORDINARY_ADDRESS = 0x10000n;
 
 /** Reads the address that a withdrawal is to pay, and refuses one where the money would be lost. */
-export function parseRecipient(text: string, { pools }: Pick<Deployment, "pools">): Address {
+export function parseRecipient(text: string, deployment: Pick<Deployment, "pools" | "amountPools">): Address {
   const typed = text.replace(/[\s\p{Cf}]/gu, "").replace(/^0X/, "0x");
   if (!isAddress(typed, { strict: false })) {
     throw new RecipientError(
@@ -24,7 +24,7 @@ export function parseRecipient(text: string, { pools }: Pick<Deployment, "pools"
   if (BigInt(recipient) < FIRST_ORDINARY_ADDRESS) {
     throw new RecipientError("Nobody owns this address, so money sent there is lost. Use one of your own.");
   }
-  if (pools.some(({ address, token }) => recipient === address || recipient === token)) {
+  if (allPools(deployment).some(({ address, token }) => recipient === address || recipient === token)) {
     throw new RecipientError("This is the address of a pool or its token. Use one of your own.");
   }
   return recipient;

@@ -31,6 +31,10 @@ export function eraRoot(era: Era): bigint {
   return era.nodes.get(ROOT_POSITION) ?? EMPTY_ROOT;
 }
 
+export function hasSlot(era: Era, slotIndex: number): boolean {
+  return era.nodes.has(slotPosition(slotIndex));
+}
+
 export function slotRoot(hash: NodeHash, leaves: readonly bigint[]): bigint {
   checkSlot(leaves);
   return treeRoot(hash, leaves);

@@ -1,14 +1,10 @@
 // What an owner is shown of a note. It holds no secret.
 import type { Address } from "viem";
 import type { Refusal } from "../protocol/api.ts";
-import { BATCH_SIZE, placeOf } from "../protocol/batch.ts";
-import {
-  depositState,
-  entryAt,
-  type NoteStatus,
-  noteStatus,
-  type Snapshot,
-} from "../protocol/fixed/note-state.ts";
+import { BATCH_SIZE } from "../protocol/batch.ts";
+import { type NoteStatus, noteStatus } from "../protocol/fixed/note-state.ts";
+import { entryState, type Snapshot } from "../protocol/snapshot.ts";
+import { entryAt, placeOf } from "../protocol/state.ts";
 import type { HeldNote } from "./keyring.ts";
 import { stateOf, type Tracked } from "./operations.ts";
 import { type BatchView, viewBatch } from "./pool-view.ts";
@@ -59,7 +55,7 @@ export function viewNote(session: Session, held: HeldNote, tracked: readonly Tra
     ...note,
     index,
     depositor,
-    batch: viewBatch(session.deployment, snapshot, placeOf(index).batch),
+    batch: viewBatch(session.deployment, snapshot, placeOf(snapshot.state, index).batch),
     reclaims: status.reclaims.map((reclaim) => ({ index: reclaim.index, depositor: reclaim.depositor })),
   };
   switch (status.state) {
@@ -91,10 +87,10 @@ export function viewNote(session: Session, held: HeldNote, tracked: readonly Tra
 }
 
 function countAhead(snapshot: Snapshot, index: number): number {
-  const { batch, position } = placeOf(index);
+  const { batch, position } = placeOf(snapshot.state, index);
   const { nextBatch, batches } = snapshot.state;
   return batches
     .slice(nextBatch, batch)
-    .filter((_, at) => depositState(snapshot, (nextBatch + at) * BATCH_SIZE).state === "queued")
+    .filter((_, at) => entryState(snapshot, (nextBatch + at) * BATCH_SIZE).state === "queued")
     .reduce((sum, { entries }) => sum + entries.length, position);
 }

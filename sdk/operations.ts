@@ -1,9 +1,10 @@
 // What became of each operation. The journals say what was asked for and what left the device. Everything else comes
 // from the chain, anew at each question, so that no state can outlive a reorg or miss a late transaction.
 import type { Address, Hex } from "viem";
-import { placeOf } from "../protocol/batch.ts";
-import type { PoolEvent } from "../protocol/fixed/events.ts";
-import { depositState, depositsByCommitment, entryAt, type Snapshot } from "../protocol/fixed/note-state.ts";
+import type { PoolEvent } from "../protocol/events.ts";
+import { depositsByCommitment } from "../protocol/fixed/note-state.ts";
+import { entryState, type Snapshot } from "../protocol/snapshot.ts";
+import { entryAt, placeOf } from "../protocol/state.ts";
 import type { Journal, StepRecord } from "./journal.ts";
 import type { HeldNote } from "./keyring.ts";
 import { addUp, type Header, poolAt, type Step, type Sum } from "./plan.ts";
@@ -136,12 +137,12 @@ function effectOf(
       return { received: pool.denomination - payout.fee, fee: payout.fee, isEvent };
     }
     case "reclaim": {
-      if (!entryAt(state, index) || depositState(snapshot, index).state !== "reclaimed") return undefined;
+      if (!entryAt(state, index) || entryState(snapshot, index).state !== "reclaimed") return undefined;
       const isEvent = (event: PoolEvent): boolean => event.kind === "Reclaimed" && event.index === index;
       return { received: pool.denomination + pool.commitFee, fee: 0n, isEvent };
     }
     case "seal": {
-      const { batch } = placeOf(index);
+      const { batch } = placeOf(snapshot.state, index);
       const isEvent = (event: PoolEvent): boolean => event.kind === "Sealed" && event.batch === batch;
       return batch < state.openBatch ? { received: 0n, fee: 0n, isEvent } : undefined;
     }

@@ -1,16 +1,16 @@
 // What a client shows of a pool. No view grows with the pool, so none is dear to send to a page or to draw.
 import type { Address } from "viem";
+import { depositorsOf } from "../protocol/anonymity.ts";
 import { BATCH_SIZE, hasBit } from "../protocol/batch.ts";
 import type { Deployment, Pool } from "../protocol/deployment.ts";
-import { depositorsOf } from "../protocol/fixed/anonymity.ts";
-import { type DepositState, depositState, type Snapshot } from "../protocol/fixed/note-state.ts";
+import { type EntryState, entryState, type Snapshot } from "../protocol/snapshot.ts";
 import type { PoolStatus, Pools } from "./pools.ts";
 
 /** `isDemo` marks a deposit with which the local stack seeded the pool. */
 export type BatchView = {
   number: number;
   state: "open" | "sealed" | "committed" | "expired";
-  deposits: { state: DepositState["state"]; isDemo: boolean }[];
+  deposits: { state: EntryState["state"]; isDemo: boolean }[];
 };
 
 export type PoolFigures = {
@@ -65,7 +65,7 @@ export function viewPool(deployment: Deployment, pools: Pools, pool: Pool): Pool
 export function viewBatch({ demo }: Deployment, snapshot: Snapshot, number: number): BatchView {
   const batch = snapshot.state.batches[number];
   const deposits = (batch?.entries ?? []).map(({ depositor }, position) => ({
-    state: depositState(snapshot, number * BATCH_SIZE + position).state,
+    state: entryState(snapshot, number * BATCH_SIZE + position).state,
     isDemo: demo?.depositors.includes(depositor) ?? false,
   }));
   if (number === snapshot.state.openBatch) return { number, state: "open", deposits };

@@ -2,10 +2,10 @@
 // Pools stand or fail one by one.
 import type { Client } from "viem";
 import { isLocal, type Pool } from "../protocol/deployment.ts";
-import type { Snapshot } from "../protocol/fixed/note-state.ts";
 import { HistoryError } from "../protocol/history-error.ts";
+import type { Snapshot } from "../protocol/snapshot.ts";
 import { describeRpcFailure } from "./chain/failover.ts";
-import { fixedPool, followPool, type PoolReading } from "./chain/fixed-pool.ts";
+import { followPool, type PoolReading, poolSystem } from "./chain/pool.ts";
 import { poolCache } from "./chain/pool-cache.ts";
 import type { Rpc } from "./chain/rpc.ts";
 import { shareReads } from "./chain/shared-reads.ts";
@@ -69,7 +69,7 @@ type Sources = { rpc: Rpc; shared: Client; sequencers: readonly SequencerApi[]; 
 
 function follow(context: Context, { rpc, shared, sequencers, nextPoll }: Sources, pool: Pool): Followed {
   const { deployment, hashes, store, pollMs, stopped } = context;
-  const system = fixedPool(pool, hashes);
+  const system = poolSystem(pool, hashes);
   const follower = followPool(system, pool, {
     rpc,
     shared,

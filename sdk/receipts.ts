@@ -15,9 +15,9 @@ import {
   receiptContext,
   writeReceipt,
 } from "../protocol/fixed/receipt.ts";
-import type { PoolState } from "../protocol/fixed/state.ts";
 import { noteStatement } from "../protocol/fixed/statements.ts";
-import { fixedPool, followPool } from "./chain/fixed-pool.ts";
+import type { PoolState } from "../protocol/state.ts";
+import { followPool, poolSystem } from "./chain/pool.ts";
 import type { Context } from "./context.ts";
 import { SlotpoolError, toSlotpoolError } from "./errors.ts";
 import type { HeldNote } from "./keyring.ts";
@@ -108,7 +108,7 @@ export function receiptVerifier(
 ): (text: string) => Promise<VerifiedReceipt> {
   const { deployment, hashes, prover } = context;
   const { chainId, chainName, pools } = deployment;
-  const followers = pools.map((pool) => followPool(fixedPool(pool, hashes), pool, { rpc }));
+  const followers = pools.map((pool) => followPool(poolSystem(pool, hashes), pool, { rpc }));
 
   /** Reads every pool, so that the RPC does not learn which one the receipt is for. */
   async function read(pool: Pool): Promise<PoolState> {

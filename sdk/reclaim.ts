@@ -2,8 +2,8 @@
 // batch so that its deadline starts to run. Both are public, and do no harm if they are sent twice.
 import { type Address, encodeFunctionData, type Hex } from "viem";
 import { poolAbi } from "../protocol/abi.ts";
-import { type Batch, placeOf } from "../protocol/batch.ts";
-import { entryAt } from "../protocol/fixed/note-state.ts";
+import type { Batch } from "../protocol/batch.ts";
+import { entryAt, placeOf } from "../protocol/state.ts";
 import { SlotpoolError } from "./errors.ts";
 import type { HeldNote } from "./keyring.ts";
 import { statusOf } from "./note-view.ts";
@@ -75,7 +75,7 @@ export async function sendReclaim(run: Run): Promise<void> {
 
 function callData({ deployment, pools }: Run, { kind, pool, index = -1 }: PlanStep): Hex {
   if (kind === "seal") return encodeFunctionData({ abi: poolAbi, functionName: "seal" });
-  const { batch, position } = placeOf(index);
+  const { batch, position } = placeOf(pools.current(poolAt(deployment, pool)).state, index);
   const { entries } = pools.current(poolAt(deployment, pool)).state.batches[batch] ?? ({} as Partial<Batch>);
   if (!entries) throw new SlotpoolError("void", "The pool has no such deposit.");
   return encodeFunctionData({

@@ -1,10 +1,9 @@
 // What a user must accept before an operation is sent. It is all worked out on the device, when the plan is made
 // and again when it is sent. A check that cannot be made gives a warning.
 import type { Address } from "viem";
-import { placeOf } from "../protocol/batch.ts";
+import { coverOf, historyOf } from "../protocol/anonymity.ts";
 import type { Pool } from "../protocol/deployment.ts";
-import { coverOf, historyOf } from "../protocol/fixed/anonymity.ts";
-import { entryAt } from "../protocol/fixed/note-state.ts";
+import { entryAt, placeOf } from "../protocol/state.ts";
 import type { HeldNote } from "./keyring.ts";
 import { statusOf } from "./note-view.ts";
 import { stepsOf, type Tracked, viewOperations } from "./operations.ts";
@@ -193,7 +192,7 @@ export function crowdOf({ pools }: Session, notes: readonly HeldNote[]): Crowd |
     const snapshot = pools.latest(held.pool)?.snapshot;
     const status = snapshot && statusOf(snapshot, held);
     if (!snapshot || status?.state !== "spendable") return [];
-    const sealedAt = snapshot.clock.sealedAt[placeOf(status.index).batch] as number;
+    const sealedAt = snapshot.clock.sealedAt[placeOf(snapshot.state, status.index).batch] as number;
     return [{ ...coverOf(snapshot.state, status.index), age: snapshot.clock.now - sealedAt }];
   });
   if (crowds.length === 0) return undefined;

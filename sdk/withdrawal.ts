@@ -122,7 +122,7 @@ export async function sendWithdrawal(run: Run): Promise<void> {
       const call = {
         to: step.pool,
         data,
-        standIn: { pool: noteOf(run, step).pool, work: withdrawalWork(1, false) },
+        standIn: { pool: noteOf(run, step).pool, work: withdrawalWork(noteOf(run, step).pool, 1, false) },
       };
       await transact(run, account, step, await claimWithdrawal(run, step), call);
     }

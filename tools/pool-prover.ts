@@ -1,12 +1,14 @@
 // Real proofs for the gas figures and the contract tests, from the development keys and the clients' own code.
 import type { Address } from "viem";
 import { BATCH_SIZE } from "../protocol/batch.ts";
+import type { Payment } from "../protocol/context.ts";
 import type { Note } from "../protocol/fixed/note.ts";
-import { type Payment, slotStatement, withdrawStatement } from "../protocol/fixed/statements.ts";
+import { withdrawStatement } from "../protocol/fixed/statements.ts";
 import { hashNote } from "../protocol/hashes/pedersen.ts";
 import { poseidon2Node } from "../protocol/hashes/poseidon2.ts";
 import type { Proof, VerifyingKey } from "../protocol/proof.ts";
 import { toVerifyingKey } from "../protocol/proof.ts";
+import { slotStatement } from "../protocol/slot-statement.ts";
 import { emptyEra, eraRoot, leafSiblings, setSlots, slotRoot } from "../protocol/tree.ts";
 import { prove } from "../prover/groth16.ts";
 import { buildCircuits, circuitFiles } from "./build/circuits.ts";

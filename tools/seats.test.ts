@@ -2,10 +2,10 @@ import { createWalletClient, http, publicActions, zeroAddress } from "viem";
 import { foundry } from "viem/chains";
 import { afterAll, expect, test } from "vitest";
 import { poolAbi } from "../protocol/abi.ts";
-import { POOL_PAGES } from "../protocol/fixed/events.ts";
+import { FIXED_EVENTS } from "../protocol/fixed/events.ts";
 import { plainHashes } from "../protocol/hashes/hashes.ts";
 import { encodePage } from "../protocol/pages.ts";
-import { fixedPool, followPool } from "../sdk/chain/fixed-pool.ts";
+import { followPool, poolSystem } from "../sdk/chain/pool.ts";
 import { startAnvil } from "./anvil.ts";
 import { buildContracts } from "./build/contracts.ts";
 import { deployPools } from "./deploy/contracts.ts";
@@ -70,8 +70,8 @@ test("a client follows a replacement, and believes no indexer that hides or alte
     [[{ ...event, seat: 0 }], "rpc"],
     [[{ ...event, sequencer: cold }], "rpc"],
   ]) {
-    const indexers = [async () => encodePage(POOL_PAGES, { full: false, block, events })];
-    const follower = followPool(fixedPool(pool, plainHashes), pool, { rpc: client, indexers });
+    const indexers = [async () => encodePage(FIXED_EVENTS.pages, { full: false, block, events })];
+    const follower = followPool(poolSystem(pool, plainHashes), pool, { rpc: client, indexers });
     await follower.refresh();
     expect(follower.latest().source).toBe(source);
     expect(follower.latest().snapshot.state.replacements).toEqual({ 1: event.sequencer });

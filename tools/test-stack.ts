@@ -18,7 +18,12 @@ import { foundry } from "viem/chains";
 import * as z from "zod/mini";
 import { poolAbi } from "../protocol/abi.ts";
 import type { Entry } from "../protocol/batch.ts";
-import { type Deployment, deploymentSchema, type Pool } from "../protocol/deployment.ts";
+import {
+  type AmountPool,
+  type Deployment,
+  deploymentSchema,
+  type FixedPool,
+} from "../protocol/deployment.ts";
 import { type Anvil, connect, startAnvil } from "./anvil.ts";
 import { build } from "./build/build.ts";
 import { BUILT_KEYS, circuitFiles } from "./build/circuits.ts";
@@ -38,7 +43,9 @@ export type SequencerProcess = {
 export type TestStack = Pick<Anvil, "url" | "client"> & {
   folder: string;
   deployment: Deployment;
-  pool: Pool;
+  pool: FixedPool;
+  /** It takes 0.001 to 1,000 ETH. */
+  amountPool?: AmountPool;
   keys: Hex[];
   /** The account that deployed the pool. It has coins left. */
   account: LocalAccount;
@@ -52,10 +59,16 @@ export type TestStack = Pick<Anvil, "url" | "client"> & {
 /** Enough on anvil for the deposit that seals a batch. Estimating each of thousands would be slow. */
 const DEPOSIT_GAS = 120_000n;
 
-/** The chain is anvil, unless `geth` is given. Only anvil answers the client's test actions. */
+/**
+ * The chain is anvil, unless `geth` is given. Only anvil answers the client's test actions. With a `listLife`, there is also
+ * an any-amount pool.
+ */
 export async function startTestStack(
   seats: number,
-  times: Pick<Pool, "maxWait" | "turnLength" | "commitDeadline">,
+  {
+    listLife,
+    ...times
+  }: Pick<FixedPool, "maxWait" | "turnLength" | "commitDeadline"> & { listLife?: number },
   geth?: Omit<GethOptions, "funded">,
 ): Promise<TestStack> {
   await build({ site: false });
@@ -70,25 +83,37 @@ export async function startTestStack(
   if (!geth) await Promise.all(funded.map(fund));
 
   const verifyingKeys = await readVerifyingKeys(BUILT_KEYS);
-  const amounts = { token: null, denomination: parseEther("1"), commitFee: parseEther("0.001") };
+  const shared = { ...times, token: null, symbol: "ETH", decimals: 18, commitFee: parseEther("0.001") };
+  const fixed = { ...shared, denomination: parseEther("1") };
+  const any = listLife && {
+    ...shared,
+    listLife,
+    minDeposit: parseEther("0.001"),
+    maxDeposit: parseEther("1000"),
+  };
   const deployer = createWalletClient({ account, chain: foundry, transport: http(url), pollingInterval: 25 });
-  const [{ address, firstBlock, version }] = (await deployPools(deployer.extend(publicActions), {
+  const deployed = await deployPools(deployer.extend(publicActions), {
     ...times,
     sequencers,
-    pools: [amounts],
+    pools: any ? [fixed, any] : [fixed],
     withdrawKey: verifyingKeys.withdraw,
+    spendKey: any ? verifyingKeys.spend : undefined,
     slotKey: verifyingKeys.slot,
-  })) as [DeployedPool];
-  const pool = {
-    ...amounts,
-    ...times,
-    address: address.toLowerCase() as Address,
-    firstBlock,
-    version,
-    symbol: "ETH",
-    decimals: 18,
+  });
+  const [first, second] = deployed.map((each) => ({
+    ...each,
+    address: each.address.toLowerCase() as Address,
+  }));
+  const pool = { ...fixed, ...(first as DeployedPool) };
+  const amountPool = any && second ? { ...any, ...second } : undefined;
+  const { address } = pool;
+  const deployment = {
+    ...LOCAL_NETWORK,
+    rpcUrl: url,
+    apiUrl: url,
+    pools: [pool],
+    amountPools: amountPool && [amountPool],
   };
-  const deployment = { ...LOCAL_NETWORK, rpcUrl: url, apiUrl: url, pools: [pool] };
   await writeFile(join(folder, "deployment.json"), JSON.stringify(z.encode(deploymentSchema, deployment)));
   const children: SequencerProcess[] = [];
 
@@ -98,6 +123,7 @@ export async function startTestStack(
     folder,
     deployment,
     pool,
+    amountPool,
     keys,
     account,
     async deposit({ depositor, commitment }) {

@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
-import { BATCH_SIZE, placeOf } from "../../protocol/batch.ts";
+import { BATCH_SIZE } from "../../protocol/batch.ts";
 import type { Pool } from "../../protocol/deployment.ts";
+import { placeOf } from "../../protocol/state.ts";
 import type { NoteView } from "../../sdk/index.ts";
 import { useStatus } from "../runtime/runtime.ts";
 import { BatchCells } from "../ui/batch-cells.tsx";
@@ -13,7 +14,7 @@ export type DepositedNote = Extract<NoteView, { index: number }>;
 
 /** A deposit's way from the queue into the tree, and its place in its batch. */
 export function NoteJourney({ pool, note }: { pool: Pool; note: DepositedNote }): ReactNode {
-  const { batch, position } = placeOf(note.index);
+  const { batch, position } = placeOf({ batchSize: BATCH_SIZE }, note.index);
   return (
     <>
       <Steps label="Your deposit's progress" steps={stepsOf(pool, note)} />

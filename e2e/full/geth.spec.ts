@@ -130,7 +130,7 @@ for (const rules of GAS_RULES) {
         expect(paid).toHaveLength(via === "batched" ? 2 : 1);
         if (via === "account") return expect(fee).toBe(0n);
 
-        const work = withdrawalWork(paid.length, Boolean(pool.token));
+        const work = withdrawalWork(pool, paid.length, Boolean(pool.token));
         compare(`${via} withdrawal of ${pool.symbol}`, await measure(pool, work), receipt);
         const income = pool.token ? (fee * parseEther("1")) / RATE - coins : fee;
         expect(income * BigInt(paid.length)).toBeGreaterThanOrEqual(

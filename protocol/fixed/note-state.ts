@@ -1,53 +1,15 @@
+// What has become of a fixed pool's note.
 import type { Address } from "viem";
-import { BATCH_SIZE, type Batch, type Entry, hasBit, leavesOf, placeOf } from "../batch.ts";
-import type { Pool } from "../deployment.ts";
-import { type Era, eraRoot, leafSiblings, type NodeHash } from "../tree.ts";
-import type { Payout, PoolState } from "./state.ts";
+import { BATCH_SIZE, leavesOf } from "../batch.ts";
+import { type EntryState, entryState, type Reclaim, type Snapshot } from "../snapshot.ts";
+import { entryAt, type Payout, type PoolState, placeOf } from "../state.ts";
+import { eraRoot, leafSiblings, type NodeHash } from "../tree.ts";
 import type { Path } from "./statements.ts";
-
-/** What the contract adds to its events. Times are the chain's, in seconds since 1970. */
-export type Clock = {
-  block: number;
-  now: number;
-  /** The time of the last seal, or else of the deployment. */
-  lastSealedAt: number;
-  /** By batch number. */
-  sealedAt: number[];
-};
-
-/** A pool at one block, checked against the contract. It never changes. */
-export type Snapshot = {
-  pool: Pool;
-  state: PoolState;
-  era: Era;
-  clock: Clock;
-  /** What the pool holds beyond its debts. It is negative if the pool is short, and absent if its token does not say. */
-  surplus: bigint | undefined;
-};
 
 /** The two hashes by which the pool knows a note. Together they link its deposit to its withdrawal. */
 export type NoteHashes = { commitment: bigint; nullifierHash: bigint };
 
-/** The arguments of `reclaim`, and the address that it pays. */
-export type Reclaim = {
-  index: number;
-  batch: number;
-  entries: Entry[];
-  position: number;
-  depositor: Address;
-};
-
-/** Times are the chain's, in seconds since 1970. */
-export type DepositState =
-  | { state: "queued"; index: number; sealed: false; sealableAt: number }
-  | { state: "queued"; index: number; sealed: true; expiresAt: number }
-  | { state: "refused"; index: number; reclaim: Reclaim }
-  | { state: "expired"; index: number; reclaim: Reclaim }
-  | { state: "reclaimed"; index: number }
-  | { state: "spendable"; index: number };
-
-export type NoteState =
-  DepositState | { state: "unknown" } | { state: "spent"; index: number; payout: Payout };
+export type NoteState = EntryState | { state: "unknown" } | { state: "spent"; index: number; payout: Payout };
 
 /** `reclaims` lists every deposit of the note that can go back, whatever the note's state. */
 export type NoteStatus = NoteState & { reclaims: Reclaim[] };
@@ -70,11 +32,6 @@ export function depositsByCommitment(state: PoolState): ReadonlyMap<bigint, read
   return deposits;
 }
 
-export function entryAt({ batches }: PoolState, index: number): Entry {
-  const { batch, position } = placeOf(index);
-  return batches[batch]?.entries[position] as Entry;
-}
-
 /**
  * Anyone can deposit a copy of a commitment. The note follows whichever deposit was accepted, or else the latest.
  * Where its `depositor` is known, a copy from another address counts only if it was accepted.
@@ -85,7 +42,7 @@ export function noteStatus(
   depositor?: Address,
 ): NoteStatus {
   const all = (depositsByCommitment(snapshot.state).get(commitment) ?? []).map((index) =>
-    depositState(snapshot, index),
+    entryState(snapshot, index),
   );
   const own = all.filter(({ index }) => entryAt(snapshot.state, index).depositor === depositor);
   const deposits = own.length > 0 ? own : all;
@@ -96,25 +53,9 @@ export function noteStatus(
   return { ...(leaf ?? deposits.at(-1) ?? { state: "unknown" }), reclaims };
 }
 
-export function depositState({ pool, state, clock }: Snapshot, index: number): DepositState {
-  const { batch, position } = placeOf(index);
-  const { entries, accepted, reclaimed } = state.batches[batch] as Batch;
-  if (hasBit(accepted ?? 0, position)) return { state: "spendable", index };
-  if (hasBit(reclaimed, position)) return { state: "reclaimed", index };
-  if (batch === state.openBatch) {
-    return { state: "queued", index, sealed: false, sealableAt: clock.lastSealedAt + pool.maxWait };
-  }
-  const reclaim = { index, batch, entries, position, depositor: (entries[position] as Entry).depositor };
-  if (accepted !== null) return { state: "refused", index, reclaim };
-  const expiresAt = (clock.sealedAt[batch] as number) + pool.commitDeadline;
-  return clock.now > expiresAt
-    ? { state: "expired", index, reclaim }
-    : { state: "queued", index, sealed: true, expiresAt };
-}
-
 /** The path of a leaf to the latest root: an older root would mark its user out. */
 export function pathOf({ state, era }: Snapshot, hash: NodeHash, leafIndex: number): Path {
-  const batch = state.batches[placeOf(leafIndex).batch];
+  const batch = state.batches[placeOf(state, leafIndex).batch];
   if (!batch) throw new RangeError("The pool has no such leaf.");
   return { root: eraRoot(era), leafIndex, siblings: leafSiblings(hash, era, leavesOf(batch), leafIndex) };
 }

@@ -3,11 +3,12 @@
 import { type Address, encodeAbiParameters, type Hex, keccak256, parseAbiParameters } from "viem";
 import * as z from "zod/mini";
 import { proofSchema } from "../api.ts";
-import { BATCH_SIZE, type Entry, hasBit, leavesOf, placeOf, withBit } from "../batch.ts";
+import { BATCH_SIZE, type Entry, hasBit, leavesOf, withBit } from "../batch.ts";
+import { hashToField } from "../context.ts";
 import { address, count, describeIssue, uint256 } from "../json.ts";
+import { type Payout, type PoolState, placeOf } from "../state.ts";
 import { type Era, emptyEra, eraRoot, leafSiblings, type NodeHash, setSlots, slotRoot } from "../tree.ts";
-import type { Payout, PoolState } from "./state.ts";
-import { hashToField, type Path } from "./statements.ts";
+import type { Path } from "./statements.ts";
 
 export const MAX_ADDRESSEE_LENGTH = 200;
 export const MAX_LISTED = 100_000;
@@ -146,7 +147,7 @@ export function evidenceOf(state: PoolState, hash: NodeHash, subject: Subject): 
 /** A leaf's path in the tree of chosen leaves. */
 export function chosenPath(state: PoolState, hash: NodeHash, subject: Subject, leafIndex: number): Path {
   const { slots } = chooseLeaves(state, subject, leafIndex);
-  const leaves = slots.get(placeOf(leafIndex).batch) ?? [];
+  const leaves = slots.get(placeOf(state, leafIndex).batch) ?? [];
   const era = eraOf(hash, slots);
   return { root: eraRoot(era), leafIndex, siblings: leafSiblings(hash, era, leaves, leafIndex) };
 }

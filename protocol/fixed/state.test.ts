@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { HistoryError } from "../history-error.ts";
-import { applyEvent, copyState, emptyState, owed } from "./state.ts";
+import { copyState, emptyState } from "../state.ts";
+import { applyEvent, owed } from "./state.ts";
 
 const deposited = (index) => ({
   kind: "Deposited",
@@ -14,7 +15,7 @@ const withdrawn = { kind: "Withdrawn", block: 1, nullifierHash: 7n, recipient, r
 
 /** Batch 0 has a spent leaf, an unspent one, a reclaimed entry and a refused one. Batch 1 is open. */
 function history() {
-  const state = emptyState();
+  const state = emptyState(32);
   for (const event of [
     ...[0, 1, 2, 3].map(deposited),
     { kind: "Sealed", batch: 0, count: 4 },

@@ -3,7 +3,7 @@ import { createClient, custom, numberToHex, toEventSelector, toFunctionSelector 
 import { expect, onTestFinished, test, vi } from "vitest";
 import { poolAbi } from "../../protocol/abi.ts";
 import { FIELD_PRIME } from "../../protocol/field.ts";
-import { POOL_PAGES } from "../../protocol/fixed/events.ts";
+import { FIXED_EVENTS } from "../../protocol/fixed/events.ts";
 import { decodePage, encodePage } from "../../protocol/pages.ts";
 import { EMPTY_LEAF } from "../../protocol/tree.ts";
 import { loadHashes } from "../../prover/kernel/hashes.ts";
@@ -14,8 +14,8 @@ import { createPhrase } from "../index.ts";
 import { sequencerApi } from "../sequencer-api.ts";
 import { ETH, eventually, freshAddress, sendAll, startStack } from "../stack.fixture.ts";
 import { memoryStore } from "../store.ts";
-import { fixedPool, followPool } from "./fixed-pool.ts";
 import { emptyHistory } from "./follower.ts";
+import { followPool, poolSystem } from "./pool.ts";
 import { poolCache } from "./pool-cache.ts";
 import { shareReads } from "./shared-reads.ts";
 
@@ -46,7 +46,7 @@ const { phrase } = await fundedPhrase(3);
   await client.stop();
 }
 const served = async () =>
-  decodePage(POOL_PAGES, await sequencerApi(deployment.apiUrl).page(pool.address, 0));
+  decodePage(FIXED_EVENTS.pages, await sequencerApi(deployment.apiUrl).page(pool.address, 0));
 await vi.waitUntil(async () => (await served()).block >= (await chain.getBlockNumber()), { timeout: 60_000 });
 const honest = await served();
 
@@ -65,7 +65,7 @@ function shown({ snapshot: { state, era, clock } }) {
 }
 
 async function read({ version = pool.version, store = undefined, ...options } = {}) {
-  const system = fixedPool({ ...pool, version }, hashes);
+  const system = poolSystem({ ...pool, version }, hashes);
   const cache = store && poolCache(store, deployment.chainId, system);
   const follower = followPool(
     system,
@@ -76,7 +76,7 @@ async function read({ version = pool.version, store = undefined, ...options } = 
   return { source: follower.latest().source, shown: shown(follower.latest()) };
 }
 const truth = (await read()).shown;
-const serving = (page) => [async () => encodePage(POOL_PAGES, page)];
+const serving = (page) => [async () => encodePage(FIXED_EVENTS.pages, page)];
 
 test("an honest indexer is believed, even where the RPC serves no logs", async () => {
   expect(new Set(honest.events.map(({ kind }) => kind)).size).toBe(5);
@@ -146,8 +146,11 @@ test("whatever is altered in a page, the client shows the chain's truth, and cac
 });
 
 test.each([
-  ["is far behind", async () => encodePage(POOL_PAGES, { full: false, block: 0, events: [] })],
-  ["never stops turning pages", async () => encodePage(POOL_PAGES, { full: true, block: 0, events: [] })],
+  ["is far behind", async () => encodePage(FIXED_EVENTS.pages, { full: false, block: 0, events: [] })],
+  [
+    "never stops turning pages",
+    async () => encodePage(FIXED_EVENTS.pages, { full: true, block: 0, events: [] }),
+  ],
   ["serves a web page", async () => Buffer.from("<!doctype html><html></html>")],
   ["is down", () => Promise.reject(new Error("down"))],
 ])("an indexer that %s gives way to the next, and the last to the RPC", async (_, indexer) => {
@@ -230,7 +233,7 @@ test("a token's pool of version 1 that is short of a note less dust fails, and o
     const rpc = rpcThat((call, forward) =>
       call.params?.[0]?.to === token.token ? numberToHex(held - short, { size: 32 }) : forward(),
     );
-    return followPool(fixedPool(token, hashes), token, { rpc }).refresh();
+    return followPool(poolSystem(token, hashes), token, { rpc }).refresh();
   };
   await expect(readShortOf(ETH - 1n)).rejects.toThrow("balance");
   for (const short of [1n, ETH / 2n]) expect(await readShortOf(short)).toBe("moved");
@@ -239,7 +242,7 @@ test("a token's pool of version 1 that is short of a note less dust fails, and o
 test("an omitted withdrawal that once passed the check does not fail the pool for ever", async () => {
   const released = { ...pool, version: 1 };
   let rpc = lapsing({ left: 100 }, withdrawnAt, ETH);
-  const follower = followPool(fixedPool(released, hashes), released, {
+  const follower = followPool(poolSystem(released, hashes), released, {
     rpc: rpcThat((call) => rpc.request(call)),
   });
   await follower.refresh();
@@ -251,7 +254,7 @@ test("an omitted withdrawal that once passed the check does not fail the pool fo
 });
 
 test("a stored history that lacks an event is read anew, though that is cut short at first", async () => {
-  const system = fixedPool(pool, hashes);
+  const system = poolSystem(pool, hashes);
   const { number, hash } = await chain.getBlock();
   const store = {
     load: async () => ({ ...emptyHistory(system), cursor: { block: Number(number), blockHash: hash } }),
@@ -276,7 +279,7 @@ test("an omitted log or a slip of the state costs no cached tree", async () => {
   );
   for (const rpc of [slipping, lapsing({ left: 1 }, withdrawnAt)]) {
     const node = vi.fn(hashes.node);
-    const system = fixedPool(pool, { ...hashes, node });
+    const system = poolSystem(pool, { ...hashes, node });
     const follower = followPool(system, pool, { rpc, store: poolCache(store, deployment.chainId, system) });
     await follower.refresh();
     expect(shown(follower.latest())).toEqual(truth);
@@ -299,7 +302,7 @@ test.each([1, 2])(
       return head ? chain.request({ method, params: [head, false] }) : forward();
     });
     const each = { ...pool, version };
-    const follower = followPool(fixedPool(each, hashes), each, {
+    const follower = followPool(poolSystem(each, hashes), each, {
       rpc,
       indexers: serving(honest),
       maxLagBlocks: 9,
@@ -342,7 +345,7 @@ test("a read that outlasts the state of its head is checked at a newer one", asy
   const silent = () => pass().then(() => Promise.reject(new Error("down")));
   expect(await read({ rpc, indexers: [silent] })).toEqual({ source: "rpc", shown: truth });
   const current = async () =>
-    encodePage(POOL_PAGES, { ...honest, block: Number(await chain.getBlockNumber()) });
+    encodePage(FIXED_EVENTS.pages, { ...honest, block: Number(await chain.getBlockNumber()) });
   expect(await read({ rpc, indexers: [silent, current] })).toEqual({ source: "indexer", shown: truth });
 });
 
@@ -360,7 +363,7 @@ test.each(["eth_getLogs", "eth_call"])(
       if (isLogs) served.push(params[0].fromBlock);
       return forward();
     });
-    const follower = followPool(fixedPool(pool, hashes), pool, { rpc });
+    const follower = followPool(poolSystem(pool, hashes), pool, { rpc });
     await expect(follower.refresh()).rejects.toThrow("slow down");
     isBroken = false;
     await follower.refresh();
@@ -389,7 +392,7 @@ test.each([1, 2])(
   "a look that skips the logs of version %i misses no event and no reorg",
   async (version) => {
     const each = { ...pool, version };
-    const follower = followPool(fixedPool(each, hashes), each, {
+    const follower = followPool(poolSystem(each, hashes), each, {
       rpc: chain,
       shared: shareReads(chain, 31337),
     });
@@ -441,7 +444,7 @@ test("a later visit asks only for the open page, and a damaged cache is made aga
     const indexer = async (number) =>
       asked.push(number) &&
       new Uint8Array(await (await server.request(`/api/pools/0/pages/${number}`)).arrayBuffer());
-    const system = fixedPool(SYNTHETIC_POOL, hashes);
+    const system = poolSystem(SYNTHETIC_POOL, hashes);
     const follower = followPool(system, SYNTHETIC_POOL, {
       rpc: rpcThat(post),
       indexers: [indexer],
@@ -467,7 +470,7 @@ test("a reorg is followed without reading the pool again, and an earlier reading
     if (call.method === "eth_getLogs") starts.push(Number(call.params[0].fromBlock));
     return forward();
   });
-  const follower = followPool(fixedPool(pool, hashes), pool, { rpc });
+  const follower = followPool(poolSystem(pool, hashes), pool, { rpc });
   const lastAfter = async (commitment) => {
     await chain.waitForTransactionReceipt({ hash: await deposit({ depositor: denied, commitment }) });
     await follower.refresh();

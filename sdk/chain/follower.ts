@@ -378,5 +378,8 @@ const isOld = ({ seenAt }: SeenHead): boolean => Date.now() - seenAt > OLD_HEAD_
 
 /** An indexer's word on an event's block is not checked, so it is not compared either. */
 function isSameEvent<Event extends ChainEvent>(a: Event, b: Event): boolean {
-  return (Object.keys(a) as (keyof Event)[]).every((field) => field === "block" || a[field] === b[field]);
+  // A field may be a list.
+  return (Object.keys(a) as (keyof Event)[]).every(
+    (field) => field === "block" || a[field] === b[field] || String(a[field]) === String(b[field]),
+  );
 }

@@ -29,7 +29,7 @@ test("the data fee is 0 without an oracle, and otherwise covers what the oracle 
   await client.setCode({ address: ORACLE, bytecode: `0x${evm.deployedBytecode.object}` });
   const dataFee = await findDataFee(client);
 
-  for (const { bytes } of [SEAL, COMMIT, withdrawalWork(1, true), withdrawalWork(16, true)]) {
+  for (const { bytes } of [SEAL, COMMIT, withdrawalWork(pool, 1, true), withdrawalWork(pool, 16, true)]) {
     const transaction = serializeTransaction({
       chainId: 8453,
       nonce: 70_000,

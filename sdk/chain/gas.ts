@@ -23,7 +23,7 @@ import {
 } from "viem/actions";
 import { BATCH_SIZE } from "../../protocol/batch.ts";
 import { toWei } from "../../protocol/coin.ts";
-import type { Pool } from "../../protocol/deployment.ts";
+import { isAmountPool, type Pool } from "../../protocol/deployment.ts";
 
 /** The costly parts of a transaction. */
 export type Work = {
@@ -61,13 +61,15 @@ export const COMMIT: Work = {
 
 export const TOKEN_TRANSFER: Work = { bytes: 68, recipients: 1 };
 
-/** One `withdraw`, or one `withdrawMany` of several. */
-export function withdrawalWork(count: number, hasGasMoney: boolean): Work {
+/** One `withdraw`, or one `withdrawMany` of several. In an any-amount pool, change may also seal its batch. */
+export function withdrawalWork(pool: Pool, count: number, hasGasMoney: boolean): Work {
+  const [signals, bytes] = isAmountPool(pool) ? [7, 576] : [3, 416];
   return {
-    bytes: 100 + 416 * count,
+    bytes: 100 + bytes * count,
     pairs: count + 3,
-    multiplications: count === 1 ? 3 : 2 * count + 5,
+    multiplications: count === 1 ? signals : 2 * count + signals + 2,
     words: count,
+    ...(isAmountPool(pool) && { restPercent: 16 }),
     recipients: count,
     hasGasMoney,
     hasFee: true,

@@ -2,11 +2,11 @@
 // checked against the contract again at each start.
 import { concatBytes, utf8ToBytes } from "@noble/hashes/utils.js";
 import { digest } from "../../protocol/circuits.ts";
-import type { PoolEvent } from "../../protocol/fixed/events.ts";
+import type { PoolEvent } from "../../protocol/events.ts";
 import { decodePage, encodePage } from "../../protocol/pages.ts";
 import type { Store } from "../store.ts";
-import type { HashedPool, PoolSystem } from "./fixed-pool.ts";
 import { emptyHistory, type History, type HistoryStore } from "./follower.ts";
+import type { HashedPool, PoolSystem } from "./pool.ts";
 
 /** The stored bytes are the SHA-256 of the rest in hex, this header as one line of JSON, and then the pages. */
 type Header = { hashedBatches: number; nodes: [position: number, value: string][]; pageLengths: number[] };

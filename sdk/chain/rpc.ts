@@ -9,7 +9,7 @@ import {
   type RpcLog,
   type Transport,
 } from "viem";
-import type { Deployment } from "../../protocol/deployment.ts";
+import { allPools, type Deployment } from "../../protocol/deployment.ts";
 import { type Call, createFailover, type Failover, type FailoverOptions, RpcError } from "./failover.ts";
 
 /** A viem transport, or the URLs of RPCs that stand in for each other, in order of preference. */
@@ -38,7 +38,7 @@ export function openRpc(deployment: Deployment, options: FailoverOptions, choice
   const askAll = (call: Call): Promise<unknown[]> => Promise.all(rpcs.map((rpc) => rpc.request(call)));
 
   const isVouchedFor = ([filter]: { address: Hex }[]): boolean =>
-    deployment.pools.some(({ address, version }) => address === filter?.address && version > 1);
+    allPools(deployment).some(({ address, version }) => address === filter?.address && version > 1);
 
   async function request(call: Call): Promise<unknown> {
     const { method, params } = call;

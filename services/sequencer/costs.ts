@@ -2,8 +2,8 @@
 import { type Address, type Client, type Hex, isAddressEqual, TransactionReceiptNotFoundError } from "viem";
 import { getTransactionReceipt } from "viem/actions";
 import type { Costs } from "../../protocol/api.ts";
-import type { PoolEvent } from "../../protocol/fixed/events.ts";
-import { decodeLog } from "../../protocol/fixed/events.ts";
+import type { PoolEvent } from "../../protocol/events.ts";
+import { FIXED_EVENTS } from "../../protocol/fixed/events.ts";
 import type { LogStore } from "./log-store.ts";
 
 export type CostMeter = { refresh(): Promise<void>; latest(): Costs };
@@ -24,7 +24,7 @@ export function createCostMeter(rpc: Client, pool: Address, logs: Pick<LogStore,
     const own =
       to && isAddressEqual(to, pool) ? logs.filter(({ address }) => isAddressEqual(address, pool)) : [];
     const events = own.map(({ topics, data }) =>
-      decodeLog({ block: Number(blockNumber), topic: topics[0] as Hex, data }),
+      FIXED_EVENTS.decodeLog({ block: Number(blockNumber), topic: topics[0] as Hex, data }),
     );
     return { gas: Number(gasUsed), events };
   }

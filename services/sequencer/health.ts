@@ -3,7 +3,7 @@
 import { type Address, type Client, formatEther } from "viem";
 import { getBalance } from "viem/actions";
 import { type Deployment, isLocal, type Pool } from "../../protocol/deployment.ts";
-import type { Snapshot } from "../../protocol/fixed/note-state.ts";
+import type { Snapshot } from "../../protocol/snapshot.ts";
 import { COMMIT } from "../../sdk/chain/gas.ts";
 import type { Ledger } from "../ledger.ts";
 import type { Loops } from "../loops.ts";

@@ -1,12 +1,12 @@
 // The sequencer's view of one pool: a follower on the RPC, whose checked logs are stored and served as pages.
 import type { Client } from "viem";
 import type { Pool } from "../../protocol/deployment.ts";
-import type { PoolEvent } from "../../protocol/fixed/events.ts";
-import type { Snapshot } from "../../protocol/fixed/note-state.ts";
+import type { PoolEvent } from "../../protocol/events.ts";
 import type { Hashes } from "../../protocol/hashes/hashes.ts";
+import type { Snapshot } from "../../protocol/snapshot.ts";
 import type { Failover } from "../../sdk/chain/failover.ts";
-import { fixedPool, type HashedPool, type PoolSystem } from "../../sdk/chain/fixed-pool.ts";
 import { appendEvent, createFollower, emptyHistory, type HistoryStore } from "../../sdk/chain/follower.ts";
+import { type HashedPool, type PoolSystem, poolSystem } from "../../sdk/chain/pool.ts";
 import type { LogStore } from "./log-store.ts";
 import type { Pace } from "./pace.ts";
 import { createPageServer, type ServePage } from "./page-server.ts";
@@ -38,7 +38,7 @@ const STALL_PATIENCE = 30;
 
 export function createIndexer(options: IndexerOptions): Indexer {
   const { pool, rpc, shared, failover, pace, pollMs, store, hashes } = options;
-  const system = fixedPool(pool, hashes);
+  const system = poolSystem(pool, hashes);
   const follower = createFollower(system, { rpc, shared, store: historyStore(system, store) });
   const pages = createPageServer(system.pages, rpc);
   let [movedAt, failed] = [Date.now(), 0];

@@ -64,8 +64,8 @@ export function createPricing(pool: Pool, meter: GasMeter, config: () => Relayer
   async function withdrawalCosts(refund: bigint): Promise<{ alone: bigint; share: bigint }> {
     const { bundleSize } = config().settings;
     const [alone, bundle] = await Promise.all([
-      costOf(withdrawalWork(1, refund > 0n)),
-      costOf(withdrawalWork(Math.min(bundleSize, 2), refund > 0n)),
+      costOf(withdrawalWork(pool, 1, refund > 0n)),
+      costOf(withdrawalWork(pool, Math.min(bundleSize, 2), refund > 0n)),
     ]);
     // A pair shows what each further withdrawal adds. A chain may refuse to estimate a whole bundle.
     return { alone, share: (alone + BigInt(bundleSize - 1) * most(bundle - alone, 0n)) / BigInt(bundleSize) };

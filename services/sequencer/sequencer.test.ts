@@ -5,7 +5,7 @@ import { pino } from "pino";
 import { createWalletClient, http, parseEther, parseGwei } from "viem";
 import { generatePrivateKey, privateKeyToAddress } from "viem/accounts";
 import { afterAll, expect, test } from "vitest";
-import { POOL_PAGES } from "../../protocol/fixed/events.ts";
+import { FIXED_EVENTS } from "../../protocol/fixed/events.ts";
 import { decodePage } from "../../protocol/pages.ts";
 import { circuitFiles } from "../../tools/build/circuits.ts";
 import { startFaultyRpc } from "../../tools/faults/faulty-rpc.ts";
@@ -49,7 +49,10 @@ const eventually = (read) => expect.poll(read, { timeout: 60_000 });
 const get = (path) => sequencer.api.request(path);
 const health = async () => (await get("/health")).text();
 const page = async () =>
-  decodePage(POOL_PAGES, new Uint8Array(await (await get(`/pools/${pool.address}/pages/0`)).arrayBuffer()));
+  decodePage(
+    FIXED_EVENTS.pages,
+    new Uint8Array(await (await get(`/pools/${pool.address}/pages/0`)).arrayBuffer()),
+  );
 const served = async () => (await page()).events.flatMap(({ commitment }) => commitment ?? []);
 const deposit = async (commitment) =>
   client.waitForTransactionReceipt({ hash: await stack.deposit({ depositor: denied, commitment }) });

@@ -1,5 +1,6 @@
 import type { Client } from "viem";
-import { decodeLog, POOL_PAGES, type PoolEvent } from "../../protocol/fixed/events.ts";
+import type { PoolEvent } from "../../protocol/events.ts";
+import { FIXED_EVENTS } from "../../protocol/fixed/events.ts";
 import { appendToPages, type Pages } from "../../protocol/pages.ts";
 import type { Cursor } from "../../sdk/chain/follower.ts";
 import type { LogStore } from "./log-store.ts";
@@ -9,7 +10,7 @@ export type StoredPages = { refresh(): Promise<void>; page: ServePage; block(): 
 
 /** A pool's pages, from the logs that another process has checked and stored. */
 export function followStoredPages(rpc: Client, store: LogStore): StoredPages {
-  const server = createPageServer(POOL_PAGES, rpc);
+  const server = createPageServer(FIXED_EVENTS.pages, rpc);
   let pages: Pages<PoolEvent> = { full: [], open: [] };
   let last: Cursor | undefined;
   let seen: Cursor | undefined;
@@ -25,7 +26,8 @@ export function followStoredPages(rpc: Client, store: LogStore): StoredPages {
         [pages, last] = [{ full: [], open: [] }, undefined];
         ({ logs, cursor } = await store.load());
       }
-      for (const log of logs) if (log.block !== last?.block) appendToPages(POOL_PAGES, pages, decodeLog(log));
+      for (const log of logs)
+        if (log.block !== last?.block) appendToPages(FIXED_EVENTS.pages, pages, FIXED_EVENTS.decodeLog(log));
       [last, seen] = [logs.at(-1), cursor];
       if (cursor) await server.update(pages, cursor.block);
     },

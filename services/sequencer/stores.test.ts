@@ -1,6 +1,8 @@
 import { afterAll, expect, test } from "vitest";
-import { encodeLog, POOL_PAGES } from "../../protocol/fixed/events.ts";
+import { poolAbi } from "../../protocol/abi.ts";
+import { FIXED_EVENTS } from "../../protocol/fixed/events.ts";
 import { decodePage } from "../../protocol/pages.ts";
+import { encodeLog } from "../../tools/encode-log.ts";
 import { localPrices } from "../../tools/local/settings.ts";
 import { openDatabase } from "../database.ts";
 import { scratchStorage } from "../storage.fixture.ts";
@@ -18,7 +20,7 @@ const pool = `0x${"11".repeat(20)}`;
 const at = (block, fork = "a") => ({ block, blockHash: `0x${fork}${block}` });
 const deposit = (index, place, commitment) => ({
   ...place,
-  ...encodeLog({ kind: "Deposited", commitment, depositor: pool, index }),
+  ...encodeLog(poolAbi, { kind: "Deposited", commitment, depositor: pool, index }),
   logIndex: index,
   transaction: "0x01",
 });
@@ -28,7 +30,7 @@ test("a replica's pages follow the stored logs, also through a reorg that they s
   const pages = followStoredPages(undefined, store);
   async function served() {
     await pages.refresh();
-    return decodePage(POOL_PAGES, pages.page(0).bytes).events.map(({ commitment }) => commitment);
+    return decodePage(FIXED_EVENTS.pages, pages.page(0).bytes).events.map(({ commitment }) => commitment);
   }
   await store.replace(undefined, [deposit(0, at(1), 10n), deposit(1, at(1), 11n)], at(2));
   expect(await served()).toEqual([10n, 11n]);

@@ -12,10 +12,11 @@ import * as z from "zod/mini";
 import { poolAbi } from "../../protocol/abi.ts";
 import { digestOf } from "../../protocol/batch.ts";
 import { type Deployment, deploymentSchema, LOCAL_CHAIN_ID } from "../../protocol/deployment.ts";
-import { encodeLog, POOL_PAGES } from "../../protocol/fixed/events.ts";
+import { FIXED_EVENTS } from "../../protocol/fixed/events.ts";
 import { owed } from "../../protocol/fixed/state.ts";
 import { plainHashes } from "../../protocol/hashes/hashes.ts";
 import { pageResponse, servePages } from "../../services/sequencer/page-server.ts";
+import { encodeLog } from "../encode-log.ts";
 import { SYNTHETIC_POOL, type SyntheticHistory } from "./synthetic-history.ts";
 
 const LOGS_PER_BLOCK = 34;
@@ -30,7 +31,7 @@ export function syntheticChain(
   withIndexer: boolean,
   otherViews: Record<Hex, Hex> = {},
 ): Hono {
-  const serve = servePages(POOL_PAGES, pages, head, head);
+  const serve = servePages(FIXED_EVENTS.pages, pages, head, head);
   // Every batch of a synthetic history is all leaves, so a client asks for each by its root.
   const records = new Map(
     state.batches.map(({ entries, accepted, root }) => [
@@ -56,7 +57,7 @@ export function syntheticChain(
     const [start, end] = [Math.max(first - 1, 0) * LOGS_PER_BLOCK, last * LOGS_PER_BLOCK];
     if (end - start > MAX_LOGS) return undefined;
     return events.slice(start, end).map((event, at) => {
-      const { topic, data } = encodeLog(event);
+      const { topic, data } = encodeLog(poolAbi, event);
       const place = { blockNumber: numberToHex(event.block), logIndex: numberToHex(at % LOGS_PER_BLOCK) };
       return {
         address: SYNTHETIC_POOL.address,

@@ -3,12 +3,12 @@ import { bytesToHex, utf8ToBytes } from "@noble/hashes/utils.js";
 import { type Address, parseEther } from "viem";
 import { BATCH_SIZE } from "../../protocol/batch.ts";
 import { LOCAL_CHAIN_ID, POOL_VERSION, type Pool } from "../../protocol/deployment.ts";
-import type { PoolEvent } from "../../protocol/fixed/events.ts";
+import type { PoolEvent } from "../../protocol/events.ts";
 import type { Hashes } from "../../protocol/hashes/hashes.ts";
 import { deriveNote, parsePhrase } from "../../protocol/phrase.ts";
 import { emptyEra, eraRoot, setSlots, slotRoot } from "../../protocol/tree.ts";
-import { fixedPool, type HashedPool } from "../../sdk/chain/fixed-pool.ts";
 import { appendEvent, emptyHistory, type History } from "../../sdk/chain/follower.ts";
+import { type HashedPool, poolSystem } from "../../sdk/chain/pool.ts";
 import { TIMES } from "../local/settings.ts";
 
 export const SYNTHETIC_POOL: Pool = {
@@ -44,7 +44,7 @@ export function syntheticHistory(hashes: Hashes, deposits: number): SyntheticHis
     events.push({ kind: "Sealed", block, batch, count: BATCH_SIZE });
     events.push({ kind: "Committed", block, batch, accepted: 2 ** BATCH_SIZE - 1, root: eraRoot(era) });
   }
-  const system = fixedPool(SYNTHETIC_POOL, hashes);
+  const system = poolSystem(SYNTHETIC_POOL, hashes);
   const history = emptyHistory(system);
   for (const event of events) appendEvent(system, history, event);
   return { ...history, events, head };

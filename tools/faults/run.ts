@@ -5,7 +5,7 @@ import type { Address, Hex } from "viem";
 import { BATCH_SIZE, type Entry } from "../../protocol/batch.ts";
 import { mod } from "../../protocol/field.ts";
 import { plainHashes } from "../../protocol/hashes/hashes.ts";
-import { fixedPool, followPool } from "../../sdk/chain/fixed-pool.ts";
+import { followPool, poolSystem } from "../../sdk/chain/pool.ts";
 import { sequencerApi } from "../../sdk/sequencer-api.ts";
 import { withProgress } from "../progress.ts";
 import { queueOf, type SequencerProcess, startTestStack, type TestStack } from "../test-stack.ts";
@@ -79,7 +79,7 @@ export async function runFaults(options: { deposits: number; seed: number }): Pr
     const commitsAlone = (await queueOf(stack)).committed - before;
 
     const api = sequencerApi(await survivor.url);
-    const follower = followPool(fixedPool(stack.pool, plainHashes), stack.pool, {
+    const follower = followPool(poolSystem(stack.pool, plainHashes), stack.pool, {
       rpc: stack.client,
       indexers: [(page) => api.page(stack.pool.address, page)],
       maxLagBlocks: 64,

@@ -12,7 +12,7 @@ import { plainHashes } from "../../protocol/hashes/hashes.ts";
 import { hashNote } from "../../protocol/hashes/pedersen.ts";
 import { stopThreads } from "../../prover/engines.ts";
 import { prove } from "../../prover/groth16.ts";
-import { fixedPool, followPool, type PoolReading } from "../../sdk/chain/fixed-pool.ts";
+import { followPool, type PoolReading, poolSystem } from "../../sdk/chain/pool.ts";
 import { type SequencerApi, sequencerApi } from "../../sdk/sequencer-api.ts";
 import { MARGIN_PERCENT } from "../../services/sequencer/pricing.ts";
 import { circuitFiles } from "../build/circuits.ts";
@@ -199,7 +199,7 @@ async function depositAll(stack: TestStack, notes: readonly Note[]): Promise<Poo
   await client.increaseTime({ seconds: pool.maxWait });
   await client.mine({ blocks: 1 });
   while (!(await queueOf(stack)).isEmpty) await setTimeout(200);
-  const follower = followPool(fixedPool(pool, plainHashes), pool, { rpc: client });
+  const follower = followPool(poolSystem(pool, plainHashes), pool, { rpc: client });
   await follower.refresh();
   return follower.latest() as PoolReading;
 }

@@ -4,9 +4,9 @@ import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { poolAbi } from "../../protocol/abi.ts";
 import { plainHashes } from "../../protocol/hashes/hashes.ts";
 import { stopThreads } from "../../prover/engines.ts";
-import { fixedPool } from "../../sdk/chain/fixed-pool.ts";
 import { createFollower } from "../../sdk/chain/follower.ts";
 import { COMMIT, measureGas as measureStandIn, SEAL, withdrawalWork } from "../../sdk/chain/gas.ts";
+import { poolSystem } from "../../sdk/chain/pool.ts";
 import { startAnvil } from "../anvil.ts";
 import { startChain } from "./chain.ts";
 import { measureGas } from "./measure.ts";
@@ -48,8 +48,8 @@ test("each stand-in takes the gas of the real thing, and at most a third more", 
   for (const [real, work] of [
     [native.firstCommit, COMMIT],
     [native.refusingCommit, COMMIT],
-    [alone.fresh, withdrawalWork(1, false)],
-    [pair.fresh, withdrawalWork(2, false)],
+    [alone.fresh, withdrawalWork(pool, 1, false)],
+    [pair.fresh, withdrawalWork(pool, 2, false)],
   ]) {
     const ratio = (await standIn(work)) / real;
     expect([ratio > 1, ratio < 4 / 3], String(ratio)).toEqual([true, true]);
@@ -59,7 +59,7 @@ test("each stand-in takes the gas of the real thing, and at most a third more", 
 test("a client checks every batch of the measured pool, whose ring has turned, and knows when each was sealed", async () => {
   const seals = await client.getContractEvents({ abi: poolAbi, eventName: "Sealed", fromBlock: 0n });
   const pool = { ...amountsOf(chain, "native"), address: seals[0].address, token: null, decimals: 18 };
-  const follower = createFollower(fixedPool({ ...pool, version: 2, firstBlock: 0 }, plainHashes), {
+  const follower = createFollower(poolSystem({ ...pool, version: 2, firstBlock: 0 }, plainHashes), {
     rpc: client,
   });
   await follower.refresh();

@@ -2,9 +2,9 @@
 import { randomBytes } from "node:crypto";
 import { type Address, bytesToBigInt, bytesToHex, zeroAddress } from "viem";
 import { BATCH_SIZE, leavesOf } from "../../protocol/batch.ts";
+import type { Payment } from "../../protocol/context.ts";
 import { FIELD_PRIME } from "../../protocol/field.ts";
 import { createNote, type Note } from "../../protocol/fixed/note.ts";
-import type { Payment } from "../../protocol/fixed/statements.ts";
 import { hashNote } from "../../protocol/hashes/pedersen.ts";
 import { buildContracts } from "../build/contracts.ts";
 import { createPoolProver, type PoolProver, type Withdrawal } from "../pool-prover.ts";

@@ -53,7 +53,7 @@ export async function estimateSpending(
     if (isToken) await add(deposits, { ...SEAL, bytes: 68 });
     await add(committed.length, COMMIT);
     for (const count of [1, ...plan.withdrawalCounts]) {
-      const work = withdrawalWork(count, false);
+      const work = withdrawalWork(pool, count, false);
       // A token's fresh recipient also gets a word for its balance.
       await add(1, { ...work, words: isToken ? 2 * count : count });
       await add(1, { ...work, recipients: 0 });

@@ -63,7 +63,7 @@ export async function checkGas(
   { recipient, refund }: Withdrawal,
   gas: bigint,
 ): Promise<void> {
-  if (gas <= (await context.pricing.gasOf(withdrawalWork(1, refund > 0n)))) return;
+  if (gas <= (await context.pricing.gasOf(withdrawalWork({} as never, 1, refund > 0n)))) return;
   context.onDearer();
   if (await getCode(context.rpc, { address: recipient })) throw new TooMuchGasError();
 }

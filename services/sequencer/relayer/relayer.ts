@@ -5,7 +5,7 @@ import { isAddressEqual, parseEventLogs, type RpcTransactionReceipt } from "viem
 import { getCode, getTransactionCount } from "viem/actions";
 import { poolAbi } from "../../../protocol/abi.ts";
 import { MAX_WITHDRAWALS } from "../../../protocol/api.ts";
-import type { Payout, PoolState } from "../../../protocol/fixed/state.ts";
+import type { Payout, PoolState } from "../../../protocol/state.ts";
 import { most } from "../../bids.ts";
 import { describeFailure, revertOf } from "../../failure.ts";
 import { type Outcome as Mined, type Sender, TooDearError } from "../../sender.ts";

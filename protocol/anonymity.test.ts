@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { coverOf, depositorsOf, historyOf } from "./anonymity.ts";
-import { applyEvent, emptyState } from "./state.ts";
+import { applyEvent } from "./fixed/state.ts";
+import { emptyState } from "./state.ts";
 
 const PAID = `0x${"1".repeat(40)}`;
 
@@ -13,7 +14,7 @@ function commit(state, depositors, accepted, block) {
 }
 
 test("refused deposits and one's own give no cover, but tie an address to the pool", () => {
-  const state = emptyState();
+  const state = emptyState(32);
   commit(state, ["0xa", "0xme", "0xrefused", "0xa"], 0b1011, 5);
   expect(depositorsOf(state).size).toBe(2);
   commit(state, ["0xme", "0xb"], 0b11, 9);

@@ -1,7 +1,7 @@
 // What the public history says about how well a withdrawal would hide. It is all worked out on the device.
 import type { Address } from "viem";
-import { type Batch, hasBit, placeOf } from "../batch.ts";
-import type { PoolState } from "./state.ts";
+import { type Batch, hasBit, isChange } from "./batch.ts";
+import { type PoolState, placeOf } from "./state.ts";
 
 /** The crowd that one leaf stands in. One person can deposit from many addresses, so each figure is a ceiling. */
 export type Cover = {
@@ -17,12 +17,12 @@ export type AddressHistory = { hasDeposited: boolean; wasPaid: boolean; hasSent:
 /** A commit is never undone in place, so each state's depositors need to be gathered only once. */
 const gathered = new WeakMap<PoolState, { batches: number; depositors: Set<Address> }>();
 
-/** The addresses that have a leaf. */
+/** The addresses that have an accepted deposit. */
 export function depositorsOf(state: PoolState): ReadonlySet<Address> {
   const { batches, depositors } = gathered.get(state) ?? { batches: 0, depositors: new Set<Address>() };
   for (const { entries, accepted } of state.batches.slice(batches, state.nextBatch)) {
-    for (const [position, { depositor }] of entries.entries()) {
-      if (hasBit(accepted ?? 0, position)) depositors.add(depositor);
+    for (const [position, entry] of entries.entries()) {
+      if (hasBit(accepted ?? 0, position) && !isChange(entry)) depositors.add(entry.depositor);
     }
   }
   gathered.set(state, { batches: state.nextBatch, depositors });
@@ -30,7 +30,7 @@ export function depositorsOf(state: PoolState): ReadonlySet<Address> {
 }
 
 export function coverOf(state: PoolState, leafIndex: number): Cover {
-  const place = placeOf(leafIndex);
+  const place = placeOf(state, leafIndex);
   const own = state.batches[place.batch] as Batch;
   const owner = own.entries[place.position]?.depositor;
   let laterLeaves = 0;

@@ -1,27 +1,42 @@
-// The fixed pool as a system for the follower. Between them, the checks here cover every field of every event
-// but its block: the batches' digests cover the deposits, the settled bits the reclaims, and the history hash
-// the commits, the payouts and the replaced keys.
-import { type Client, erc20Abi, type Hex } from "viem";
+// A pool as a system for the follower. Between them, the checks here cover every field of every event but its block:
+// the batches' digests cover the entries, the settled bits the reclaims, and the history hash all the rest.
+import { type Address, type Client, erc20Abi, type Hex } from "viem";
 import { getBalance, readContract } from "viem/actions";
-import { poolAbi } from "../../protocol/abi.ts";
-import { type Batch, countBits, digestOf, type Entry, leavesOf } from "../../protocol/batch.ts";
-import { WEI_DECIMALS } from "../../protocol/coin.ts";
-import type { Pool } from "../../protocol/deployment.ts";
-import { BATCHES_PER_PAGE, decodeLog, POOL_PAGES, type PoolEvent } from "../../protocol/fixed/events.ts";
-import type { Snapshot } from "../../protocol/fixed/note-state.ts";
+import { amountPoolAbi, poolAbi } from "../../protocol/abi.ts";
+import { AMOUNT_EVENTS } from "../../protocol/any-amount/events.ts";
 import {
-  applyEvent,
+  amountHistoryWords,
+  amountOwed,
+  applyAmountEvent,
+  emptyAmountState,
+} from "../../protocol/any-amount/state.ts";
+import {
+  BATCH_SIZE,
+  type Batch,
+  countBits,
+  digestOf,
+  type Entry,
+  leafBits,
+  leavesOf,
+} from "../../protocol/batch.ts";
+import { WEI_DECIMALS } from "../../protocol/coin.ts";
+import { type FixedPool, isAmountPool, type Pool } from "../../protocol/deployment.ts";
+import { BATCHES_PER_PAGE, type EventFormat, type PoolEvent } from "../../protocol/events.ts";
+import { FIXED_EVENTS } from "../../protocol/fixed/events.ts";
+import { applyEvent, historyWords, owed } from "../../protocol/fixed/state.ts";
+import type { Hashes } from "../../protocol/hashes/hashes.ts";
+import { HistoryError } from "../../protocol/history-error.ts";
+import type { PostedList, Snapshot } from "../../protocol/snapshot.ts";
+import {
   copyState,
   EMPTY_HISTORY_HASH,
   emptyState,
+  type HistoryWords,
   nextHistoryHash,
-  owed,
   type PoolState,
   settledBits,
-} from "../../protocol/fixed/state.ts";
-import type { Hashes } from "../../protocol/hashes/hashes.ts";
-import { HistoryError } from "../../protocol/history-error.ts";
-import { type Era, emptyEra, eraRoot, setSlots, slotRoot } from "../../protocol/tree.ts";
+} from "../../protocol/state.ts";
+import { type Era, emptyEra, eraRoot, hasSlot, setSlots, slotRoot } from "../../protocol/tree.ts";
 import {
   createFollower,
   type Follower,
@@ -44,6 +59,31 @@ export type PoolSystem = System<HashedPool, PoolEvent, Snapshot>;
 export type PoolFollower = Follower<HashedPool, PoolEvent, Snapshot>;
 export type PoolReading = Reading<HashedPool, PoolEvent, Snapshot>;
 
+/** All in which the kinds of pool differ. Each is only ever given its own states and events. */
+type Rules = {
+  events: EventFormat<PoolEvent>;
+  empty(): PoolState;
+  apply(state: PoolState, event: PoolEvent): void;
+  historyWords(event: PoolEvent): HistoryWords;
+  owed(state: PoolState, pool: Pick<Pool, "commitFee">): bigint;
+};
+
+const FIXED: Rules = {
+  events: FIXED_EVENTS,
+  empty: () => emptyState(BATCH_SIZE),
+  apply: applyEvent,
+  historyWords,
+  owed,
+};
+
+const ANY_AMOUNT: Rules = {
+  events: AMOUNT_EVENTS,
+  empty: emptyAmountState,
+  apply: applyAmountEvent,
+  historyWords: amountHistoryWords,
+  owed: amountOwed,
+};
+
 const BATCHES_PER_CALL = 1000;
 
 /** A pool of version 1 has no history hash to hold an indexer's payouts against, so it is read from the RPC alone. */
@@ -56,7 +96,8 @@ export function followPool(
 }
 
 /** What its checks ask of the RPC depends on the pool alone, never on a note. */
-export function fixedPool(pool: Pool, { keccak, node }: Pick<Hashes, "keccak" | "node">): PoolSystem {
+export function poolSystem(pool: Pool, { keccak, node }: Pick<Hashes, "keccak" | "node">): PoolSystem {
+  const rules = isAmountPool(pool) ? ANY_AMOUNT : FIXED;
   const digests = new WeakMap<Entry[], bigint>();
   /** When each batch was sealed, for those that were seen to match the contract and can change no more. */
   const finished = new WeakMap<Batch, number>();
@@ -104,13 +145,17 @@ export function fixedPool(pool: Pool, { keccak, node }: Pick<Hashes, "keccak" | 
     for (const [offset, batch] of state.batches.slice(hashedBatches, state.nextBatch).entries()) {
       if (batch.accepted) slots.set(hashedBatches + offset, slotRoot(node, leavesOf(batch)));
     }
+    for (const number of state.lateBatches.filter((each) => !hasSlot(era, each))) {
+      const batch = state.batches[number] as Batch;
+      slots.set(number, slotRoot(node, leavesOf({ ...batch, accepted: leafBits(batch) })));
+    }
     setSlots(node, era, slots);
     hashed.hashedBatches = state.nextBatch;
   }
 
   async function check(hashed: HashedPool, rpc: Client, head: Head): Promise<Snapshot> {
     const { state, era } = hashed;
-    const [root, [nextBatch, openBatch, openCount, openDigest, lastSealedAt], historyHash, balance] =
+    const [root, [nextBatch, openBatch, openCount, openDigest, lastSealedAt], historyHash, balance, lists] =
       await Promise.all([
         readContract(rpc, { ...at(head), functionName: "root" }),
         readContract(rpc, { ...at(head), functionName: "queue" }),
@@ -119,13 +164,14 @@ export function fixedPool(pool: Pool, { keccak, node }: Pick<Hashes, "keccak" | 
         balanceOf(rpc, pool, head).catch((error: unknown) =>
           pool.version === 1 ? Promise.reject(error) : undefined,
         ),
+        isAmountPool(pool) ? readLists(rpc, pool, head) : undefined,
       ]);
 
     const open = state.batches[state.openBatch]?.entries ?? [];
     expect(root === state.root, "root");
     expect(Number(nextBatch) === state.nextBatch && Number(openBatch) === state.openBatch, "batch numbers");
     expect(Number(openCount) === open.length && openDigest === digestOf(keccak, open), "open batch");
-    const surplus = balance === undefined ? undefined : balance - owed(state, pool);
+    const surplus = balance === undefined ? undefined : balance - rules.owed(state, pool);
     if (pool.version === 1) {
       expect(surplus !== undefined && !lacksWithdrawal(pool, surplus), "balance");
     } else expect(historyHash === hashed.historyHash, "history hash");
@@ -135,15 +181,15 @@ export function fixedPool(pool: Pool, { keccak, node }: Pick<Hashes, "keccak" | 
     growTree(hashed);
     expect(eraRoot(era) === root, "tree");
     const clock = { block: head.block, now: head.timestamp, lastSealedAt: Number(lastSealedAt), sealedAt };
-    return { pool, state, era, clock, surplus };
+    return { pool, state, era, clock, surplus, ...(lists && { lists }) };
   }
 
   return {
     address: pool.address,
     firstBlock: pool.firstBlock,
-    pages: POOL_PAGES,
+    pages: rules.events.pages,
     empty: () => ({
-      state: emptyState(),
+      state: rules.empty(),
       historyHash: EMPTY_HISTORY_HASH,
       era: emptyEra(),
       hashedBatches: 0,
@@ -153,10 +199,10 @@ export function fixedPool(pool: Pool, { keccak, node }: Pick<Hashes, "keccak" | 
       state: copyState(hashed.state),
       era: { nodes: new Map(hashed.era.nodes) },
     }),
-    decode: decodeLog,
+    decode: rules.events.decodeLog,
     apply(hashed, event) {
-      applyEvent(hashed.state, event);
-      hashed.historyHash = nextHistoryHash(keccak, hashed.historyHash, event);
+      rules.apply(hashed.state, event);
+      hashed.historyHash = nextHistoryHash(keccak, hashed.historyHash, rules.historyWords(event));
     },
     check,
     isCheckComplete: pool.version !== 1,
@@ -179,9 +225,24 @@ export function fixedPool(pool: Pool, { keccak, node }: Pick<Hashes, "keccak" | 
  * Whether a shortfall is taken for withdrawals that the RPC has left out. A pool of the chain's coin can be short in no
  * other way. A token's can, so it must be short of whole notes, give or take the dust that anyone may have sent it.
  */
-function lacksWithdrawal({ token, denomination }: Pool, surplus: bigint): boolean {
+function lacksWithdrawal({ token, denomination }: FixedPool, surplus: bigint): boolean {
   const dust = ((surplus % denomination) + denomination) % denomination;
   return surplus < 0n && (!token || dust <= denomination / 100n);
+}
+
+async function readLists(rpc: Client, { address }: Pool, { block }: Head): Promise<PostedList[]> {
+  const at = { address, abi: amountPoolAbi, blockNumber: BigInt(block) } as const;
+  const [[lists, lastPoster], sequencers] = await Promise.all([
+    readContract(rpc, { ...at, functionName: "lists" }),
+    readContract(rpc, { ...at, functionName: "sequencers" }),
+  ]);
+  return lists.map(({ root, postedAt }, seat) => ({
+    seat,
+    sequencer: sequencers[seat]?.toLowerCase() as Address,
+    root,
+    postedAt: Number(postedAt),
+    isLast: seat === Number(lastPoster),
+  }));
 }
 
 /** In the units of the contract, which on Hedera are not those of the RPC. */
