@@ -6,13 +6,14 @@ import { type VerificationKeyJson, verificationKeySchema } from "./proof.ts";
 
 /**
  * Every circuit that guards money, by the name of its source, `circuits/<name>.circom`. The build, the ceremony
- * and the deployment all go by this table. The site serves the keys of those that wallets prove.
+ * and the deployment all go by this table. A circuit's keys are `served` by the site if wallets prove it, and are
+ * given to the `operators` if their services do. Both prove a slot, since a wallet can commit late change.
  */
 export const CIRCUITS = {
-  withdraw: { served: true },
-  spend: { served: true },
-  slot: { served: false },
-} as const satisfies Record<string, { served: boolean }>;
+  withdraw: { served: true, operators: false },
+  spend: { served: true, operators: false },
+  slot: { served: true, operators: true },
+} as const satisfies Record<string, Record<"served" | "operators", boolean>>;
 
 export type CircuitName = keyof typeof CIRCUITS;
 

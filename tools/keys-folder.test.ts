@@ -3,13 +3,12 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterEach, beforeEach, expect, test } from "vitest";
 import { byCircuit, CIRCUIT_NAMES, CIRCUITS, DamagedKeyError } from "../protocol/circuits.ts";
-import { readBuilt } from "./build/circom.fixture.ts";
 import { readCircuit, readManifestEntry, writeCircuits } from "./keys-folder.ts";
 import { PUBLIC_CIRCUITS } from "./paths.ts";
 
 const served = await readManifestEntry(PUBLIC_CIRCUITS, "withdraw");
 const circuit = {
-  r1cs: (await readBuilt("withdraw")).r1cs,
+  ...served,
   wasm: Buffer.from("program"),
   zkey: Buffer.from("first key"),
   verificationKey: await readFile(join(PUBLIC_CIRCUITS, served.verificationKey.path)),
@@ -18,11 +17,11 @@ const circuit = {
 let scratch: string;
 let folder: string;
 const write = async (files) =>
-  writeCircuits({ served: join(scratch, "served"), unserved: folder }, await byCircuit(() => files));
+  writeCircuits({ served: join(scratch, "served"), operators: folder }, await byCircuit(() => files));
 
 beforeEach(async () => {
   scratch = await mkdtemp(join(tmpdir(), "slotpool-keys-"));
-  folder = join(scratch, "unserved");
+  folder = join(scratch, "operators");
   await write(circuit);
 });
 afterEach(() => rm(scratch, { recursive: true }));

@@ -3,7 +3,8 @@
 import { existsSync } from "node:fs";
 import { mkdir, readdir, readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
-import { gzipSync } from "node:zlib";
+import { promisify } from "node:util";
+import { gzip } from "node:zlib";
 import {
   type Artifact,
   byCircuit,
@@ -13,6 +14,7 @@ import {
   type CircuitName,
   digest,
   loadCircuit,
+  type Manifest,
   type ManifestEntry,
   manifestSchema,
 } from "../protocol/circuits.ts";
@@ -21,21 +23,30 @@ import { readHeader } from "../prover/r1cs.ts";
 import { replaceFile } from "../sdk/replace-file.node.ts";
 
 const MANIFEST = "manifest.json";
+const KINDS = ["operators", "served"] as const;
 
-export type CircuitFiles = Record<"r1cs" | "wasm" | "zkey" | "verificationKey", Uint8Array>;
+type KeyFiles = Record<"wasm" | "zkey" | "verificationKey", Uint8Array>;
+
+export type CircuitFiles = KeyFiles & { r1cs: Uint8Array };
+
+/** A circuit as a keys folder holds it. */
+export type StoredCircuit = KeyFiles & Pick<ManifestEntry, "constraints" | "r1csSha256">;
 
 /** A deployment's two keys folders: the one that the site serves to wallets, and the one for its operators. */
-export type KeysFolders = Record<"served" | "unserved", string>;
+export type KeysFolders = Record<(typeof KINDS)[number], string>;
 
+/** The folder to read a circuit from. That of the operators comes first, since an older site serves no slot key. */
 export function folderOf(folders: KeysFolders, name: CircuitName): string {
-  return CIRCUITS[name].served ? folders.served : folders.unserved;
+  return CIRCUITS[name].operators ? folders.operators : folders.served;
+}
+
+export async function readVerifyingKey(folders: KeysFolders, name: CircuitName): Promise<VerifyingKey> {
+  return toVerifyingKey((await readCircuit(folderOf(folders, name), name)).verificationKey);
 }
 
 /** Every circuit's verification key, as a contract takes it. */
 export function readVerifyingKeys(folders: KeysFolders): Promise<Record<CircuitName, VerifyingKey>> {
-  return byCircuit(async (name) =>
-    toVerifyingKey((await readCircuit(folderOf(folders, name), name)).verificationKey),
-  );
+  return byCircuit((name) => readVerifyingKey(folders, name));
 }
 
 /** Reads a circuit from a keys folder, and checks each file against the manifest. */
@@ -43,32 +54,71 @@ export async function readCircuit(folder: string, name: CircuitName): Promise<Ci
   return loadCircuit(await readManifestEntry(folder, name), (path) => readFile(join(folder, path)));
 }
 
+/** As `readCircuit`, in the form that another folder takes. */
+export async function readStored(folder: string, name: CircuitName): Promise<StoredCircuit> {
+  const [entry, circuit] = [await readManifestEntry(folder, name), await readCircuit(folder, name)];
+  return { ...entry, ...circuit, verificationKey: await readFile(join(folder, entry.verificationKey.path)) };
+}
+
+export async function toStored({ r1cs, ...files }: CircuitFiles): Promise<StoredCircuit> {
+  return { ...files, constraints: readHeader(r1cs).constraints, r1csSha256: await digest(r1cs) };
+}
+
 export async function readManifestEntry(folder: string, name: CircuitName): Promise<ManifestEntry> {
+  const entry = (await readManifest(folder))?.[name];
+  if (entry) return entry;
+  throw new Error(`${join(folder, MANIFEST)} is missing, or not the manifest of the ${name} circuit.`);
+}
+
+/** A folder's manifest with the circuits that it lists, or `undefined` if it has none. */
+export async function readManifest(
+  folder: string,
+): Promise<(Manifest<never> & Partial<Manifest<CircuitName>>) | undefined> {
   const path = join(folder, MANIFEST);
+  if (!existsSync(path)) return undefined;
   try {
-    const json: unknown = JSON.parse(await readFile(path, "utf8"));
-    return manifestSchema(name).parse(json)[name];
+    const json: object = JSON.parse(await readFile(path, "utf8"));
+    return manifestSchema(...CIRCUIT_NAMES.filter((name) => name in json)).parse(json);
   } catch (cause) {
-    throw new Error(`${path} is missing, damaged, or not the manifest of the ${name} circuit.`, { cause });
+    throw new Error(`${path} is damaged.`, { cause });
   }
 }
 
-/** Makes the folders hold these circuits and no earlier version of them. Files that are already right stay untouched. */
+/**
+ * Makes the folders hold these circuits, and no earlier version of them. Other circuits, and files that are already
+ * right, stay untouched. A manifest is written after its files, so a process that is killed leaves each folder whole.
+ */
 export async function writeCircuits(
   folders: KeysFolders,
-  circuits: Record<CircuitName, CircuitFiles>,
+  circuits: Partial<Record<CircuitName, StoredCircuit>>,
   development = true,
 ): Promise<void> {
-  const entries = await byCircuit((name) => writeFiles(folderOf(folders, name), name, circuits[name]));
-  for (const folder of new Set(CIRCUIT_NAMES.map((name) => folderOf(folders, name)))) {
-    const names = CIRCUIT_NAMES.filter((name) => folderOf(folders, name) === folder);
-    const manifest = { development, ...Object.fromEntries(names.map((name) => [name, entries[name]])) };
+  for (const kind of KINDS) {
+    const folder = folders[kind];
+    const names = CIRCUIT_NAMES.filter((name) => CIRCUITS[name][kind]);
+    const before = names.every((name) => circuits[name]) ? undefined : await readManifest(folder);
+    const listed = await Promise.all(
+      names.map(async (name) => {
+        const circuit = circuits[name];
+        const entry = circuit ? await writeFiles(folder, name, circuit, kind === "served") : before?.[name];
+        return entry ? [[name, entry] as const] : [];
+      }),
+    );
+    const entries = listed.flat();
+    if (entries.length === 0) continue;
+    // One development key is enough to mark the folder.
+    const manifest = { development: before?.development || development, ...Object.fromEntries(entries) };
     await writeIfDifferent(join(folder, MANIFEST), Buffer.from(`${JSON.stringify(manifest, null, 2)}\n`));
-    for (const name of names) await removeEarlierFiles(folder, name, entries[name]);
+    for (const [name, entry] of entries) await removeEarlierFiles(folder, name, entry);
   }
 }
 
-async function writeFiles(folder: string, name: CircuitName, circuit: CircuitFiles): Promise<ManifestEntry> {
+async function writeFiles(
+  folder: string,
+  name: CircuitName,
+  circuit: StoredCircuit,
+  isServed: boolean,
+): Promise<ManifestEntry> {
   await mkdir(folder, { recursive: true });
 
   // A name that changes with the content can be cached for good.
@@ -78,7 +128,7 @@ async function writeFiles(folder: string, name: CircuitName, circuit: CircuitFil
     await writeIfDifferent(join(folder, path), Buffer.from(bytes));
     // For hosts that serve a file's `.gz` in its place. Few would compress a key of their own accord.
     const packed = join(folder, `${path}.gz`);
-    if (CIRCUITS[name].served && !existsSync(packed)) await replaceFile(packed, gzipSync(bytes));
+    if (isServed && !existsSync(packed)) await replaceFile(packed, await promisify(gzip)(bytes));
     return { path, sha256 };
   }
 
@@ -86,8 +136,8 @@ async function writeFiles(folder: string, name: CircuitName, circuit: CircuitFil
     wasm: await store(circuit.wasm, "wasm"),
     zkey: await store(circuit.zkey, "zkey"),
     verificationKey: await store(circuit.verificationKey, "json"),
-    constraints: readHeader(circuit.r1cs).constraints,
-    r1csSha256: await digest(circuit.r1cs),
+    constraints: circuit.constraints,
+    r1csSha256: circuit.r1csSha256,
   };
 }
 

@@ -40,7 +40,7 @@ export function addDeployCommand(program: Command): void {
       const { pathsIn } = await import("../../tools/deploy/static-site.ts");
       const deployment = await (await load()).deploy(options, () => readPrivateKey(options));
       const { site, keys } = pathsIn(options.out);
-      const next = `Serve ${site}, and give ${keys.unserved} to each sequencer. Back up both: the pools are bound to these keys.`;
+      const next = `Serve ${site}, and give ${keys.operators} to each sequencer. Back up both: the pools are bound to these keys.`;
       print(options, deployment ?? {}, deployment ? next : NOTHING_SENT);
     });
 

@@ -2,7 +2,7 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { byCircuit, type CircuitName } from "../../protocol/circuits.ts";
 import { callOnce } from "../../services/child.ts";
-import { type CircuitFiles, folderOf, type KeysFolders, writeCircuits } from "../keys-folder.ts";
+import { folderOf, type KeysFolders, type StoredCircuit, toStored, writeCircuits } from "../keys-folder.ts";
 import { BUILD, PUBLIC_CIRCUITS, ROOT } from "../paths.ts";
 import { CIRCUIT_INPUTS, type CompiledFiles, compileCircuit, compiledFiles } from "./circom.ts";
 import type { KeyJob, KeysChild } from "./keys-child.ts";
@@ -11,7 +11,7 @@ import { runStep, toPattern } from "./step.ts";
 const WORK = join(BUILD, "circuits");
 
 /** Where the build leaves the development keys. */
-export const BUILT_KEYS: KeysFolders = { served: PUBLIC_CIRCUITS, unserved: join(BUILD, "keys") };
+export const BUILT_KEYS: KeysFolders = { served: PUBLIC_CIRCUITS, operators: join(BUILD, "keys") };
 
 /** The folder of the manifest that lists a built circuit. */
 export function circuitFiles(name: CircuitName): string {
@@ -19,22 +19,22 @@ export function circuitFiles(name: CircuitName): string {
 }
 
 /** Compiles the circuits and makes their development keys, side by side, skipping what is current. */
-export async function buildCircuits(): Promise<Record<CircuitName, CircuitFiles>> {
+export async function buildCircuits(): Promise<Record<CircuitName, StoredCircuit>> {
   const circuits = await byCircuit(buildCircuit);
   // Cheap enough to do every time, which also restores a served file that was lost or damaged.
   await writeCircuits(BUILT_KEYS, circuits);
   return circuits;
 }
 
-async function buildCircuit(name: CircuitName): Promise<CircuitFiles> {
+async function buildCircuit(name: CircuitName): Promise<StoredCircuit> {
   const { r1cs, wasm } = await compileOwn(name);
   const keys = await makeKeys(name, r1cs);
-  return {
+  return toStored({
     r1cs: await readFile(r1cs),
     wasm: await readFile(wasm),
     zkey: await readFile(keys.zkey),
     verificationKey: await readFile(keys.verificationKey),
-  };
+  });
 }
 
 export async function compileOwn(name: CircuitName): Promise<CompiledFiles> {

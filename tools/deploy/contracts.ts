@@ -5,7 +5,6 @@ import {
   type Chain,
   type DeployContractParameters,
   encodeDeployData,
-  getAddress,
   getContractError,
   type PublicActions,
   type Transport,
@@ -23,7 +22,7 @@ export type PoolAmounts =
   | Pick<AmountPool, "token" | "commitFee" | "minDeposit" | "maxDeposit" | "listLife">;
 
 /** What the pools of one deployment share, and the asset and amounts of each. Times are in seconds. */
-export type PoolSettings = {
+export type PoolSettings<Planned extends PoolAmounts = PoolAmounts> = {
   /** Each of these two is needed only if there is a pool of its kind. */
   withdrawKey?: VerifyingKey;
   spendKey?: VerifyingKey;
@@ -34,18 +33,18 @@ export type PoolSettings = {
   maxWait: number;
   turnLength: number;
   commitDeadline: number;
-  pools: readonly PoolAmounts[];
+  pools: readonly Planned[];
 };
 
 export type DeployedContract = { address: Address; firstBlock: number };
 export type DeployedPool = DeployedContract & { version: typeof POOL_VERSION };
 
-/** Deploys each verifying key once, then a pool for each of `pools`, in order. */
-export async function deployPools(
+/** Deploys each verifying key once, then a pool for each of `pools`, in order. Returns each with its place. */
+export async function deployPools<Planned extends PoolAmounts>(
   client: Deployer,
-  { withdrawKey, spendKey, slotKey, pools, ...shared }: PoolSettings,
+  { withdrawKey, spendKey, slotKey, pools, ...shared }: PoolSettings<Planned>,
   onDeployed?: (pool: DeployedContract) => void,
-): Promise<DeployedPool[]> {
+): Promise<(Planned & DeployedPool)[]> {
   const store = async (key: VerifyingKey | undefined): Promise<Address | undefined> =>
     key && (await deploy(client, "StoredKey", [key])).address;
   const keys = {
@@ -54,16 +53,17 @@ export async function deployPools(
     spendKey: await store(spendKey),
   };
   const seatOwners = shared.sequencers.map((_, seat) => shared.seatOwners?.[seat] ?? client.account.address);
-  const deployed: DeployedPool[] = [];
-  for (const { token, ...amounts } of pools) {
-    const settings = { queue: { ...shared, seatOwners, ...keys, ...amounts }, ...keys, ...amounts };
+  const deployed: (Planned & DeployedPool)[] = [];
+  for (const planned of pools) {
+    const { token } = planned;
+    const settings = { queue: { ...shared, seatOwners, ...keys, ...planned }, ...keys, ...planned };
     const pool = await deploy(
       client,
-      contractOf({ token, ...amounts }),
+      contractOf(planned),
       token ? [settings, token] : [settings],
     );
     onDeployed?.(pool);
-    deployed.push({ ...pool, version: POOL_VERSION });
+    deployed.push({ ...planned, ...pool, version: POOL_VERSION });
   }
   return deployed;
 }
@@ -92,5 +92,5 @@ async function deploy(
   if (status !== "success" || !contractAddress) {
     throw new Error(`Deploying ${contract} failed in transaction ${hash}.`);
   }
-  return { address: getAddress(contractAddress), firstBlock: Number(blockNumber) };
+  return { address: contractAddress.toLowerCase() as Address, firstBlock: Number(blockNumber) };
 }

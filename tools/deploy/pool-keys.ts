@@ -6,7 +6,7 @@ import type { Contribution } from "../../prover/ceremony.ts";
 import { stopThreads } from "../../prover/engines.ts";
 import { exportVerificationKey } from "../../prover/groth16.ts";
 import { compileOwn } from "../build/circuits.ts";
-import type { CircuitFiles } from "../keys-folder.ts";
+import { type StoredCircuit, toStored } from "../keys-folder.ts";
 import { type Ceremony, contributeTo, startCeremony, verifyCeremony } from "./ceremony.ts";
 
 /**
@@ -50,7 +50,7 @@ export function contributeToPoolCeremony(
 export async function verifyPoolCeremony(
   folder: string,
   ptau: string,
-): Promise<{ keys: Record<CircuitName, CircuitFiles>; contributions: Record<CircuitName, Contribution[]> }> {
+): Promise<{ keys: Record<CircuitName, StoredCircuit>; contributions: Record<CircuitName, Contribution[]> }> {
   try {
     const verified = await verifyCeremony(await poolCeremony(folder, ptau));
     return {
@@ -62,8 +62,8 @@ export async function verifyPoolCeremony(
   }
 }
 
-async function filesOf(name: CircuitName, zkey: Uint8Array): Promise<CircuitFiles> {
+async function filesOf(name: CircuitName, zkey: Uint8Array): Promise<StoredCircuit> {
   const { r1cs, wasm } = await compileOwn(name);
   const verificationKey = Buffer.from(JSON.stringify(await exportVerificationKey(zkey)));
-  return { r1cs: await readFile(r1cs), wasm: await readFile(wasm), zkey, verificationKey };
+  return toStored({ r1cs: await readFile(r1cs), wasm: await readFile(wasm), zkey, verificationKey });
 }

@@ -31,7 +31,7 @@ export function pathsIn(folder: string): DeploymentPaths {
     deployment: join(site, "deployment.json"),
     explorer: join(folder, "explorer"),
     caddyHeaders: join(folder, "headers.caddy"),
-    keys: { served: join(site, "circuits"), unserved: join(folder, "slot-keys") },
+    keys: { served: join(site, "circuits"), operators: join(folder, "slot-keys") },
   };
 }
 

@@ -17,7 +17,7 @@ import { rpcTransport } from "../../sdk/chain/failover.ts";
 import { fetchFile } from "../../sdk/files.ts";
 import { fetchManifest, type KeySource, mirrorsOf } from "../../sdk/keys.ts";
 import { buildContracts } from "../build/contracts.ts";
-import { type CircuitFiles, readCircuit } from "../keys-folder.ts";
+import { type StoredCircuit, readCircuit } from "../keys-folder.ts";
 import { checkCreation } from "./creation.ts";
 import { readToken } from "./pool-plan.ts";
 import { readDeployment } from "./read-deployment.ts";
@@ -32,7 +32,7 @@ const TERMS = ["denomination", "commitFee", "maxWait", "turnLength", "commitDead
 /** `place` is the path or URL of a deployment.json. Without a `ceremony`, the checks of the keys fail. */
 export async function verifyDeployment(
   place: string,
-  { rpcUrl, ceremony }: { rpcUrl?: string; ceremony?: Record<CircuitName, CircuitFiles> },
+  { rpcUrl, ceremony }: { rpcUrl?: string; ceremony?: Record<CircuitName, StoredCircuit> },
 ): Promise<Check[]> {
   const deployment = await readDeployment(place);
   const rpc = createClient({ transport: rpcTransport(rpcUrl ?? deployment.rpcUrl) });

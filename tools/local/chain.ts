@@ -121,8 +121,11 @@ export async function startChain(file: string): Promise<LocalChain> {
   };
 }
 
-/** Whether a deposit waits to be sealed, committed or to expire. That needs blocks: an idle anvil's clock stands still. */
-export async function hasWaitingDeposits(
+/**
+ * Whether a deposit or change waits to be sealed, committed or to expire. That needs blocks: an idle anvil's clock
+ * stands still.
+ */
+export async function hasWaitingEntries(
   client: AnvilClient,
   { address, commitDeadline }: Pool,
 ): Promise<boolean> {

@@ -23,8 +23,8 @@ const ENTRIES = {
   database: "sequencer",
   demoList: "demo-deny-list.txt",
   /** The keys that the pools were deployed with. Rebuilt ones would strand every note. */
-  withdrawKeys: "withdraw-keys",
-  slotKeys: "slot-keys",
+  served: "withdraw-keys",
+  operators: "slot-keys",
 };
 
 export type DataFolder = {
@@ -58,7 +58,7 @@ export async function openDataFolder(folder: string): Promise<DataFolder> {
     close,
     async readStack() {
       if (!existsSync(paths.stack)) return undefined;
-      const lost = [paths.chain, paths.withdrawKeys, paths.slotKeys].find((path) => !existsSync(path));
+      const lost = [paths.chain, paths.served, paths.operators].find((path) => !existsSync(path));
       if (lost) throw new Error(`${lost} is missing. Put it back, or start over with --reset.`);
       try {
         return stackSchema.parse(JSON.parse(await readFile(paths.stack, "utf8")));

@@ -1,128 +1,100 @@
+// Deploys the local stack's pools, and keeps their keys in its data folder.
 import { cp } from "node:fs/promises";
-import {
-  type Address,
-  createWalletClient,
-  type Hash,
-  http,
-  parseEther,
-  parseUnits,
-  publicActions,
-} from "viem";
+import { type Address, createWalletClient, http, parseEther, parseUnits, publicActions } from "viem";
 import { generatePrivateKey, privateKeyToAccount, privateKeyToAddress } from "viem/accounts";
 import { foundry } from "viem/chains";
-import { poolAbi, testTokenAbi } from "../../protocol/abi.ts";
-import { LOCAL_CHAIN_ID, type Pool } from "../../protocol/deployment.ts";
-import { createNote } from "../../protocol/fixed/note.ts";
-import { hashNote } from "../../protocol/hashes/pedersen.ts";
-import type { Anvil, AnvilClient } from "../anvil.ts";
-import { BUILT_KEYS } from "../build/circuits.ts";
-import { type DeployedPool, deployPools, deployTestToken } from "../deploy/contracts.ts";
-import { readVerifyingKeys } from "../keys-folder.ts";
+import { testTokenAbi } from "../../protocol/abi.ts";
+import type { Deployment, Pool } from "../../protocol/deployment.ts";
+import type { Anvil } from "../anvil.ts";
+import { BUILT_KEYS, circuitFiles } from "../build/circuits.ts";
+import { type Deployer, deployPools, deployTestToken } from "../deploy/contracts.ts";
+import { LOCAL_NETWORK } from "../deploy/networks.ts";
+import { readStored, readVerifyingKey, writeCircuits } from "../keys-folder.ts";
 import { FREE_ACCOUNTS } from "./chain.ts";
 import type { DataFolder, LocalDeployment } from "./data-folder.ts";
-import { POOLS, TIMES, TOKEN_DECIMALS } from "./settings.ts";
+import { giveTokens, seed } from "./seed.ts";
+import { AMOUNT_POOLS, LIST_LIFE, POOLS, TIMES, TOKEN_DECIMALS } from "./settings.ts";
 
-/** The gas limit of each call that seeds a pool. An estimate would not see the calls that are still pending. */
-const SEED_GAS = 200_000n;
+type Asset = Pick<Pool, "token" | "symbol" | "decimals">;
+
+const { symbol, decimals } = LOCAL_NETWORK.nativeCurrency;
+const COIN: Asset = { token: null, symbol, decimals };
+const FUNDS = parseEther("1000");
 
 const lower = (address: Address): Address => address.toLowerCase() as Address;
 
-/** Deploys the local pools with the keys that are built now, keeps those keys, and seeds the pools. */
-export async function deployLocalPools(
-  { url, client }: Anvil,
-  { paths }: DataFolder,
-): Promise<LocalDeployment> {
-  const folders = { served: paths.withdrawKeys, unserved: paths.slotKeys };
-  await cp(BUILT_KEYS.served, folders.served, { recursive: true });
-  await cp(BUILT_KEYS.unserved, folders.unserved, { recursive: true });
-  const keys = await readVerifyingKeys(folders);
-
-  // A new deployer each time, so that a note of an earlier chain never names a pool of this one.
-  const deployer = privateKeyToAccount(generatePrivateKey());
+/** Deploys the test token and the fixed pools with the keys that are built now, and seeds the pools. */
+export async function deployLocalPools(anvil: Anvil, { paths }: DataFolder): Promise<LocalDeployment> {
+  const { client } = anvil;
+  await cp(BUILT_KEYS.served, paths.served, { recursive: true });
+  await cp(BUILT_KEYS.operators, paths.operators, { recursive: true });
   const sequencerKey = generatePrivateKey();
   const sequencer = privateKeyToAddress(sequencerKey);
-  for (const address of [deployer.address, sequencer])
-    await client.setBalance({ address, value: parseEther("1000") });
+  await client.setBalance({ address: sequencer, value: FUNDS });
 
-  const wallet = createWalletClient({
-    account: deployer,
-    chain: foundry,
-    transport: http(url),
-    pollingInterval: 25,
-  }).extend(publicActions);
-
-  const { nativeCurrency } = foundry;
-  const coin = { token: null, symbol: nativeCurrency.symbol, decimals: nativeCurrency.decimals };
-  const token = lower(await deployTestToken(wallet));
+  const deployer = await createDeployer(anvil);
+  const token = await deployTestToken(deployer);
   const symbol = await client.readContract({ address: token, abi: testTokenAbi, functionName: "symbol" });
-  const planned = POOLS.map(({ isToken, denomination, commitFee }) => {
-    const asset = isToken ? { token, symbol, decimals: TOKEN_DECIMALS } : coin;
-    return {
-      ...asset,
-      denomination: parseUnits(denomination, asset.decimals),
-      commitFee: parseUnits(commitFee, asset.decimals),
-    };
-  });
-  const deployed = await deployPools(wallet, {
-    withdrawKey: keys.withdraw,
-    slotKey: keys.slot,
+  const pools = await deployPools(deployer, {
+    withdrawKey: await readVerifyingKey(paths, "withdraw"),
+    slotKey: await readVerifyingKey(paths, "slot"),
     sequencers: [sequencer],
-    pools: planned,
+    pools: POOLS.map(({ isToken, denomination, commitFee }) => {
+      const asset = isToken ? { token, symbol, decimals: TOKEN_DECIMALS } : COIN;
+      const units = (amount: string): bigint => parseUnits(amount, asset.decimals);
+      return { ...asset, ...TIMES, denomination: units(denomination), commitFee: units(commitFee) };
+    }),
     ...TIMES,
-  });
-  const pools = planned.map((plan, at): Pool => {
-    const pool = deployed[at] as DeployedPool;
-    return { ...pool, address: lower(pool.address), ...plan, ...TIMES };
   });
 
   const accounts = (await client.getAddresses()).slice(FREE_ACCOUNTS).map(lower);
   const [account, deniedAccount, ...depositors] = accounts as [Address, Address, ...Address[]];
-  for (const [at, { demoDeposits }] of POOLS.entries())
-    await seed(client, pools[at] as Pool, depositors, demoDeposits);
-
+  for (const [at, pool] of pools.entries())
+    await seed(client, pool, depositors, Array(POOLS[at]?.demoDeposits).fill(pool.denomination));
   const demo = { account, deniedAccount, depositors };
-  const chain = { chainId: LOCAL_CHAIN_ID, chainName: "Local chain", nativeCurrency, maxLagBlocks: 64 };
-  return { sequencerKey, deployment: { ...chain, pools, demo } };
+  return { sequencerKey, deployment: { ...LOCAL_NETWORK, pools, demo } };
 }
 
-/** Makes real deposits, and drops their notes. */
-async function seed(client: AnvilClient, pool: Pool, depositors: Address[], count: number): Promise<void> {
-  const price = pool.denomination + pool.commitFee;
-  // Calls go out before earlier ones are mined, so the nonces are counted here.
-  const senders = await Promise.all(
-    depositors.map(async (address) => ({ address, nonce: await client.getTransactionCount({ address }) })),
-  );
-  const sent: Hash[] = [];
-  for (let made = 0; made < count; made++) {
-    const sender = senders[made % senders.length] as (typeof senders)[number];
-    const next = () => ({ account: sender.address, nonce: sender.nonce++, gas: SEED_GAS });
-    if (pool.token) {
-      const token = { address: pool.token, abi: testTokenAbi };
-      sent.push(
-        await client.writeContract({ ...next(), ...token, functionName: "faucet" }),
-        await client.writeContract({
-          ...next(),
-          ...token,
-          functionName: "approve",
-          args: [pool.address, price],
-        }),
-      );
-    }
-    const { commitment } = hashNote(createNote(LOCAL_CHAIN_ID, pool.address));
-    sent.push(
-      await client.writeContract({
-        ...next(),
-        address: pool.address,
-        abi: poolAbi,
-        functionName: "deposit",
-        args: [commitment],
-        value: pool.token ? 0n : price,
-      }),
-    );
+/**
+ * Deploys and seeds the any-amount pools, with the spend key that is built now and the folder's own slot key.
+ * The demo account gets enough of the token for a large deposit.
+ */
+export async function addAmountPools(
+  anvil: Anvil,
+  { paths }: DataFolder,
+  { sequencerKey, deployment }: LocalDeployment,
+): Promise<LocalDeployment> {
+  const { token, symbol, decimals } = deployment.pools.find((pool) => pool.token) as Pool;
+  await writeCircuits(paths, {
+    spend: await readStored(circuitFiles("spend"), "spend"),
+    slot: await readStored(paths.operators, "slot"),
+  });
+  const amountPools = await deployPools(await createDeployer(anvil), {
+    spendKey: await readVerifyingKey(paths, "spend"),
+    slotKey: await readVerifyingKey(paths, "slot"),
+    sequencers: [privateKeyToAddress(sequencerKey)],
+    pools: AMOUNT_POOLS.map(({ isToken, minDeposit, maxDeposit, commitFee }) => {
+      const asset = isToken ? { token, symbol, decimals } : COIN;
+      const units = (amount: string): bigint => parseUnits(amount, asset.decimals);
+      const range = { minDeposit: units(minDeposit), maxDeposit: units(maxDeposit) };
+      return { ...asset, ...TIMES, ...range, commitFee: units(commitFee), listLife: LIST_LIFE };
+    }),
+    ...TIMES,
+  });
+
+  const { account, depositors } = deployment.demo as NonNullable<Deployment["demo"]>;
+  await giveTokens(anvil.client, token as Address, depositors[0] as Address, account);
+  for (const [at, pool] of amountPools.entries()) {
+    const amounts = AMOUNT_POOLS[at]?.demoDeposits.map((amount) => parseUnits(amount, pool.decimals));
+    await seed(anvil.client, pool, depositors, amounts ?? []);
   }
-  for (const hash of sent) {
-    const { status } = await client.waitForTransactionReceipt({ hash });
-    if (status !== "success")
-      throw new Error(`Seeding the pool ${pool.address} failed in transaction ${hash}.`);
-  }
+  return { sequencerKey, deployment: { ...deployment, amountPools } };
+}
+
+/** A new account each time, so that a note of an earlier chain never names a pool of this one. */
+async function createDeployer({ url, client }: Anvil): Promise<Deployer> {
+  const account = privateKeyToAccount(generatePrivateKey());
+  await client.setBalance({ address: account.address, value: FUNDS });
+  const wallet = createWalletClient({ account, chain: foundry, transport: http(url), pollingInterval: 25 });
+  return wallet.extend(publicActions);
 }

@@ -6,6 +6,7 @@ import { setTimeout } from "node:timers/promises";
 import { getRequestListener } from "@hono/node-server";
 import { Hono } from "hono";
 import { pino } from "pino";
+import { allPools, type Pool } from "../../protocol/deployment.ts";
 import { closeServer, listen } from "../../services/http.ts";
 import { createLoops } from "../../services/loops.ts";
 import { startResults } from "../../services/results/results.ts";
@@ -16,9 +17,9 @@ import { readCircuit } from "../keys-folder.ts";
 import { defaultDataFolder } from "../paths.ts";
 import { withProgress } from "../progress.ts";
 import { serveOnLoopback, serveUntilStopped } from "../serve.ts";
-import { hasWaitingDeposits, startChain } from "./chain.ts";
+import { hasWaitingEntries, startChain } from "./chain.ts";
 import { openDataFolder } from "./data-folder.ts";
-import { deployLocalPools } from "./deploy.ts";
+import { addAmountPools, deployLocalPools } from "./deploy.ts";
 import { createGateway, createRpc, deploymentAt } from "./gateway.ts";
 import { localLists, localPrices } from "./settings.ts";
 import { builtSite, liveSite } from "./site.ts";
@@ -58,14 +59,20 @@ export function runLocalStack(options: LocalOptions, onReady: (url: string) => v
     if (!kept) await data.clear();
     const chain = await startChain(data.paths.chain);
     defer(() => chain.save().finally(chain.stop), LAST_SAVE_MS);
-    const stack =
-      kept ?? (await withProgress("Deploying and seeding the pools", () => deployLocalPools(chain, data)));
+    // A folder from before the any-amount pools gains them. New pools count only once they are saved and then
+    // listed, so after a start that was killed in between, the next one deploys others.
+    const stack = kept?.deployment.amountPools
+      ? kept
+      : await withProgress("Deploying and seeding the pools", async () =>
+          addAmountPools(chain, data, kept ?? (await deployLocalPools(chain, data))),
+        );
     await chain.save();
-    if (!kept) await data.writeStack(stack);
+    if (stack !== kept) await data.writeStack(stack);
 
     const { pools, demo } = stack.deployment;
-    const isWaiting = async (): Promise<boolean> =>
-      (await Promise.all(pools.map((pool) => hasWaitingDeposits(chain.client, pool)))).includes(true);
+    const all = allPools(stack.deployment);
+    const isWaiting = async (among: Pool[]): Promise<boolean> =>
+      (await Promise.all(among.map((pool) => hasWaitingEntries(chain.client, pool)))).includes(true);
     const log = pino({ level: "warn", base: null }, process.stderr);
     const loops = createLoops(log);
     defer(loops.stop);
@@ -74,7 +81,7 @@ export function runLocalStack(options: LocalOptions, onReady: (url: string) => v
       await chain.save();
       await setTimeout(RESTS_PER_SAVE * (performance.now() - start), undefined, { signal: loops.signal });
     });
-    loops.start("Mining", 1000, async () => (await isWaiting()) && chain.request(MINE));
+    loops.start("Mining", 1000, async () => (await isWaiting(all)) && chain.request(MINE));
     // The sequencer does not wait for saves as visitors do, but its transactions must keep out of them.
     const rpc = await serveOnLoopback(createRpc(chain));
     defer(rpc.close);
@@ -84,7 +91,7 @@ export function runLocalStack(options: LocalOptions, onReady: (url: string) => v
       startSequencer({
         deployment: { ...deploymentAt(url, stack), rpcUrl: rpc.url },
         privateKey: stack.sequencerKey,
-        slotCircuit: await readCircuit(data.paths.slotKeys, "slot"),
+        slotCircuit: await readCircuit(data.paths.operators, "slot"),
         rpcUrls: [rpc.url],
         storage: { folder: data.paths.database },
         lists: localLists([data.paths.demoList, ...(options.denyList ? [options.denyList] : [])]),
@@ -102,7 +109,7 @@ export function runLocalStack(options: LocalOptions, onReady: (url: string) => v
     defer(results.stop);
     if (!kept) {
       await withProgress("Committing the demo deposits", async () => {
-        while (await isWaiting()) await setTimeout(POLL_MS);
+        while (await isWaiting(pools)) await setTimeout(POLL_MS);
       });
     }
 
@@ -113,7 +120,7 @@ export function runLocalStack(options: LocalOptions, onReady: (url: string) => v
       api: sequencer.api,
       results: results.api,
       log,
-      circuits: data.paths.withdrawKeys,
+      circuits: data.paths.served,
       site,
     });
     onReady(url);

@@ -7,13 +7,40 @@ export const TIMES = { maxWait: 10, turnLength: 10, commitDeadline: 600 };
 
 export const TOKEN_DECIMALS = 6;
 
-/** The local pools, with amounts in whole units. The app opens the first. */
+/** What the demo account starts with. */
+export const DEMO_TOKENS = "10000";
+
+/** The local fixed pools, with amounts in whole units. The app opens the first. */
 export const POOLS = [
   { isToken: false, denomination: "1", commitFee: "0.0001", demoDeposits: 40 },
   { isToken: false, denomination: "0.1", commitFee: "0.0001", demoDeposits: 8 },
   { isToken: false, denomination: "10", commitFee: "0.0001", demoDeposits: 8 },
   { isToken: true, denomination: "100", commitFee: "0.2", demoDeposits: 8 },
 ];
+
+/**
+ * The local any-amount pools. The demo deposits of each fill one batch, which is sealed at once and takes one commit.
+ * Some share a round amount, as a real crowd's would.
+ */
+export const AMOUNT_POOLS = [
+  {
+    isToken: false,
+    minDeposit: "0.001",
+    maxDeposit: "1000",
+    commitFee: "0.0001",
+    demoDeposits: "1 5 0.25 10 1 2 100 1 0.05 10 3.42 1 25 5 1 10".split(" "),
+  },
+  {
+    isToken: true,
+    minDeposit: "1",
+    maxDeposit: "1000000",
+    commitFee: "0.2",
+    demoDeposits: "2000 500 5000 2000 1000 2500 2000 3000 250 2000 2875.5 1000 2000 5000 100 4000".split(" "),
+  },
+];
+
+/** The stack has one seat, whose list stays usable however old it is. A long life spares it a post at every start. */
+export const LIST_LIFE = 30 * 86_400;
 
 /** Screening on the local stack, where a list never counts as too old, and a ban is lifted within a batch's wait. */
 export function localLists(deny: string[]): ListSettings {
