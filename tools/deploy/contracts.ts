@@ -57,11 +57,7 @@ export async function deployPools<Planned extends PoolAmounts>(
   for (const planned of pools) {
     const { token } = planned;
     const settings = { queue: { ...shared, seatOwners, ...keys, ...planned }, ...keys, ...planned };
-    const pool = await deploy(
-      client,
-      contractOf(planned),
-      token ? [settings, token] : [settings],
-    );
+    const pool = await deploy(client, contractOf(planned), token ? [settings, token] : [settings]);
     onDeployed?.(pool);
     deployed.push({ ...planned, ...pool, version: POOL_VERSION });
   }

@@ -17,7 +17,7 @@ import { rpcTransport } from "../../sdk/chain/failover.ts";
 import { fetchFile } from "../../sdk/files.ts";
 import { fetchManifest, type KeySource, mirrorsOf } from "../../sdk/keys.ts";
 import { buildContracts } from "../build/contracts.ts";
-import { type StoredCircuit, readCircuit } from "../keys-folder.ts";
+import { readCircuit, type StoredCircuit } from "../keys-folder.ts";
 import { checkCreation } from "./creation.ts";
 import { readToken } from "./pool-plan.ts";
 import { readDeployment } from "./read-deployment.ts";

@@ -9,7 +9,7 @@ import { lockFolder } from "../../services/lock.ts";
 
 const stackSchema = z.object({
   sequencerKey: z.custom<Hex>((key) => typeof key === "string"),
-  deployment: z.omit(deploymentSchema, { rpcUrl: true, apiUrl: true }),
+  deployment: z.omit(z.object(deploymentSchema.shape), { rpcUrl: true, apiUrl: true }),
 });
 
 /** What was deployed on the local chain. Its URLs depend on the port, and so are not part of it. */

@@ -13,7 +13,12 @@ const GAS = 200_000n;
 const FAUCET_DRAW = parseUnits("1000", TOKEN_DECIMALS);
 
 /** Makes a real deposit of each amount, from the depositors in turn. No one can withdraw them. */
-export function seed(client: AnvilClient, pool: Pool, depositors: Address[], amounts: bigint[]): Promise<void> {
+export function seed(
+  client: AnvilClient,
+  pool: Pool,
+  depositors: Address[],
+  amounts: bigint[],
+): Promise<void> {
   return sendAll(
     client,
     amounts.flatMap((amount, at) => deposit(pool, depositors[at % depositors.length] as Address, amount)),
@@ -37,7 +42,11 @@ function deposit(pool: Pool, account: Address, amount: bigint): Call[] {
   if (!token) return [{ account, to: address, data, value: price }];
 
   const approval = encodeFunctionData({ abi: testTokenAbi, functionName: "approve", args: [address, price] });
-  return [...draw(token, account, price), { account, to: token, data: approval }, { account, to: address, data }];
+  return [
+    ...draw(token, account, price),
+    { account, to: token, data: approval },
+    { account, to: address, data },
+  ];
 }
 
 /** Enough draws from the faucet for `amount`. */
