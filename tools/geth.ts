@@ -18,6 +18,8 @@ export type GethOptions = {
   chainId?: number;
   /** With 0, a block is made for each transaction. */
   blockSeconds?: number;
+  /** Offers `debug_setHead`. Other `debug` methods write files, so no web page may then call the node. */
+  canRewind?: boolean;
 };
 
 export type Geth = { url: string; stop(): Promise<void> };
@@ -35,7 +37,9 @@ export async function startGeth(options: GethOptions): Promise<Geth> {
     [
       ...["--datadir", folder, "--cache", "64", "--ipcdisable", "--nodiscover", "--maxpeers", "0"],
       ...["--dev", "--dev.period", String(options.blockSeconds ?? 0), "--miner.gaslimit", String(BLOCK_GAS)],
-      ...["--http", "--http.addr", "127.0.0.1", "--http.port", "0", "--http.corsdomain", "*"],
+      ...["--http", "--http.addr", "127.0.0.1", "--http.port", "0"],
+      // geth would send a local transaction again after its block was undone.
+      ...(options.canRewind ? ["--http.api", "eth,debug", "--txpool.nolocals"] : ["--http.corsdomain", "*"]),
     ],
     { reject: false, buffer: false, stdin: "ignore", stdout: "ignore" },
   );

@@ -1,5 +1,7 @@
 // Real proofs for the gas figures and the contract tests, from the development keys and the clients' own code.
 import type { Address } from "viem";
+import type { AmountNote } from "../protocol/any-amount/note.ts";
+import { entryPath, type SpendClaim, spendStatement } from "../protocol/any-amount/statements.ts";
 import { BATCH_SIZE } from "../protocol/batch.ts";
 import type { Payment } from "../protocol/context.ts";
 import type { Note } from "../protocol/fixed/note.ts";
@@ -20,6 +22,7 @@ export type Withdrawal = Omit<Payment, "relayer"> & { proof: Proof; root: bigint
 /** Proves for one pool, and keeps the tree that its slots add up to. */
 export type PoolProver = {
   withdrawKey: VerifyingKey;
+  spendKey: VerifyingKey;
   slotKey: VerifyingKey;
   proveSlot: (slot: Slot) => Promise<{ newRoot: bigint; proof: Proof }>;
   /** `slot` is the one that holds the note. */
@@ -28,16 +31,25 @@ export type PoolProver = {
     slot: Pick<Slot, "batch" | "leaves">,
     payment: Payment,
   ) => Promise<Withdrawal>;
+  /** `key` is the note's spend key, and `leaves` are those of its slot. */
+  proveSpend: (
+    key: bigint,
+    note: AmountNote,
+    leaves: bigint[],
+    claim: SpendClaim,
+  ) => Promise<{ root: bigint; proof: Proof }>;
 };
 
 export async function createPoolProver(): Promise<PoolProver> {
   await buildCircuits();
   const withdraw = await readCircuit(circuitFiles("withdraw"), "withdraw");
+  const spend = await readCircuit(circuitFiles("spend"), "spend");
   const slot = await readCircuit(circuitFiles("slot"), "slot");
   const era = emptyEra();
 
   return {
     withdrawKey: toVerifyingKey(withdraw.verificationKey),
+    spendKey: toVerifyingKey(spend.verificationKey),
     slotKey: toVerifyingKey(slot.verificationKey),
 
     async proveSlot(inserted) {
@@ -60,6 +72,12 @@ export async function createPoolProver(): Promise<PoolProver> {
         fee: payment.fee,
         refund: payment.refund,
       };
+    },
+
+    async proveSpend(key, note, leaves, claim) {
+      const path = entryPath(poseidon2Node, era, leaves, note.index);
+      const { proof } = await prove(spend, spendStatement(key, note, path, claim));
+      return { root: path.root, proof };
     },
   };
 }

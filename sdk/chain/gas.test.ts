@@ -1,12 +1,15 @@
 import { randomBytes } from "node:crypto";
 import solc from "solc";
-import { bytesToHex, parseEther, parseGwei, serializeTransaction } from "viem";
+import { bytesToHex, parseEther, parseGwei, serializeTransaction, size } from "viem";
 import { afterAll, expect, test } from "vitest";
+import { encodeWithdrawals } from "../../protocol/calls.ts";
 import { startAnvil } from "../../tools/anvil.ts";
 import { COMMIT, findDataFee, SEAL, withdrawalWork } from "./gas.ts";
 
 const { client, stop } = await startAnvil();
 afterAll(stop);
+
+const POOLS = [{ denomination: 1n }, { maxDeposit: 1n }];
 
 const ORACLE = "0x420000000000000000000000000000000000000F";
 
@@ -20,6 +23,17 @@ const SOURCE = `contract Oracle {
   }
 }`;
 
+test("a withdrawal's stand-in has the calldata of the real call, in either kind of pool", () => {
+  const to = bytesToHex(randomBytes(20));
+  const proof = { a: [0n, 0n], b: Array(2).fill([0n, 0n]), c: [0n, 0n] };
+  const withdrawal = { proof, root: 0n, nullifierHash: 0n, recipient: to, fee: 0n, refund: 0n };
+  const spend = { ...withdrawal, change: 0n, listRoot: 0n, seat: 0n, amount: 0n, isExit: false };
+  for (const pool of POOLS) {
+    const data = encodeWithdrawals(pool, Array(16).fill(spend), to);
+    expect(withdrawalWork(pool, 16, false).bytes).toBe(size(data));
+  }
+});
+
 test("the data fee is 0 without an oracle, and otherwise covers what the oracle asks for a real transaction", async () => {
   expect(await (await findDataFee(client))(COMMIT.bytes)).toBe(0n);
 
@@ -29,7 +43,8 @@ test("the data fee is 0 without an oracle, and otherwise covers what the oracle 
   await client.setCode({ address: ORACLE, bytecode: `0x${evm.deployedBytecode.object}` });
   const dataFee = await findDataFee(client);
 
-  for (const { bytes } of [SEAL, COMMIT, withdrawalWork(pool, 1, true), withdrawalWork(pool, 16, true)]) {
+  const withdrawals = POOLS.flatMap((pool) => [1, 16].map((count) => withdrawalWork(pool, count, true)));
+  for (const { bytes } of [SEAL, COMMIT, ...withdrawals]) {
     const transaction = serializeTransaction({
       chainId: 8453,
       nonce: 70_000,

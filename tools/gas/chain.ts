@@ -5,6 +5,7 @@ import {
   createClient,
   createWalletClient,
   type Hex,
+  numberToHex,
   type PublicActions,
   parseEther,
   publicActions,
@@ -13,7 +14,7 @@ import {
 } from "viem";
 import { generatePrivateKey, privateKeyToAccount, privateKeyToAddress } from "viem/accounts";
 import { getChainId } from "viem/actions";
-import { chainOf, isLoopback } from "../../protocol/deployment.ts";
+import { chainOf, isLoopback, LOCAL_CHAIN_ID } from "../../protocol/deployment.ts";
 import { rpcTransport } from "../../sdk/chain/failover.ts";
 import { connect, startAnvil } from "../anvil.ts";
 import { networkOf } from "../deploy/networks.ts";
@@ -21,24 +22,46 @@ import { type GasRules, startGeth } from "../geth.ts";
 
 export type GasClient = WalletClient<Transport, Chain, Account> & PublicActions<Transport, Chain, Account>;
 
-/** A pool's denomination is one coin divided by `divisor`. */
-export type GasChain = { client: GasClient; divisor: bigint; stop(): Promise<void> };
+export type GasChain = {
+  client: GasClient;
+  /** A deposit is one coin divided by this. */
+  divisor: bigint;
+  /** Returns a function that undoes all later blocks. Only a chain of our own can do that. */
+  snapshot?: () => Promise<() => Promise<void>>;
+  stop(): Promise<void>;
+};
+
+/** Those of anvil and of `geth --dev`. */
+const DEVELOPMENT_CHAINS = [LOCAL_CHAIN_ID, 1337];
 
 /** The deposits do not come back, so on another's chain they are tiny. A fee is then still one of Hedera's units. */
 const TINY = 100_000n;
+
+export function isDevelopment({ client }: GasChain): boolean {
+  return DEVELOPMENT_CHAINS.includes(client.chain.id);
+}
 
 /** Starts geth under `rules`, or else anvil. */
 export async function startChain(rules?: GasRules): Promise<GasChain> {
   const key = generatePrivateKey();
   const address = privateKeyToAddress(key);
-  const node = await (rules ? startGeth({ rules, funded: [address] }) : startAnvil());
+  const { url, stop } = await (rules ? startGeth({ rules, funded: [address], canRewind: true }) : startAnvil());
+  const node = connect(url);
   if (!rules) {
-    const anvil = connect(node.url);
-    await anvil.setBalance({ address, value: parseEther("1000") });
+    await node.setBalance({ address, value: parseEther("1000") });
     // As on geth, each block is a second later, so that no seal has to wait.
-    await anvil.setBlockTimestampInterval({ interval: 1 });
+    await node.setBlockTimestampInterval({ interval: 1 });
   }
-  return { ...(await connectChain(node.url, key)), divisor: 1n, stop: node.stop };
+
+  async function snapshot(): Promise<() => Promise<void>> {
+    if (rules) {
+      const head = numberToHex(await node.getBlockNumber());
+      return () => node.request({ method: "debug_setHead", params: [head] } as never);
+    }
+    const id = await node.snapshot();
+    return () => node.revert({ id });
+  }
+  return { ...(await connectChain(url, key)), divisor: 1n, snapshot, stop };
 }
 
 export async function connectChain(rpcUrl: string, key: Hex): Promise<GasChain> {

@@ -1,6 +1,6 @@
 // What trees of other depths would cost, as in Figure 10 of Guo et al. All of it is computed, not measured.
 import { BATCH_SIZE } from "../../protocol/batch.ts";
-import type { BatchGas, PoolGas } from "./measure.ts";
+import type { BatchGas, PoolGas } from "./steps.ts";
 import { batchGas } from "./transfers.ts";
 
 export const SLOT_DEPTHS = [1, 2, 3, 4, 5, 6, 7, 8, 9];

@@ -1,10 +1,10 @@
 // A gas report as Markdown.
-import { BATCH_SIZE } from "../../protocol/batch.ts";
 import { type Column, formatTable } from "../table.ts";
-import type { PoolGas, Recipient } from "./measure.ts";
+import type { PoolGas, Recipient } from "./steps.ts";
+import type { AmountPoolGas } from "./any-amount.ts";
 import type { Asset } from "./pool.ts";
 import type { DepthRow, GasReport } from "./report.ts";
-import { RECIPIENTS } from "./transfers.ts";
+import { RECIPIENTS, type Transfer } from "./transfers.ts";
 
 const ASSETS: readonly Asset[] = ["native", "token"];
 const NAMES: Record<Asset, string> = { native: "Native", token: "Token" };
@@ -12,22 +12,23 @@ const NAMES: Record<Asset, string> = { native: "Native", token: "Token" };
 const figure = (value: number): string => value.toLocaleString("en");
 const byCount = (count: number): string => (count === 1 ? "Alone" : `By ${count}`);
 
+/** What both kinds of pool report. */
+type Measured<Gas = PoolGas> = { receipts: Record<Asset, Gas>; transfers: Record<Asset, Transfer[]> };
+
+type Operation<Gas> = [name: string, gas: (pool: Gas) => number | undefined];
+
 export function formatReport(report: GasReport): string {
   const { perDeposit, perBatch, eraDepths, withdrawalCounts } = report.computed.depths;
   const eras = eraDepths.map((depth) => `Era ${depth}`);
+  const { amountPool } = report;
   return [
-    "Deposits and commits, from receipts",
-    depositTable(report),
-    "Withdrawals, from receipts: gas for each",
-    withdrawalTable(report),
-    ...ASSETS.flatMap((asset) =>
-      RECIPIENTS.flatMap((recipient) => [
-        `One ${asset} transfer to ${recipient === "fresh" ? "a" : "an"} ${recipient} address`,
-        transferTable(report, asset, recipient),
-      ]),
-    ),
+    "# A fixed pool",
+    ...receiptTables(report, []),
     "The saving of one native transfer, with full deposit batches",
-    savingTable(report),
+    savingTable(report, report.unrelayedTransfers.native, {
+      "the paper's": report.paper,
+      "Tornado Cash's": report.tornado,
+    }),
     "Computed: the smallest deposit batch that beats the paper",
     breakEvenTable(report),
     "Computed: constraints of the slot circuit",
@@ -36,32 +37,59 @@ export function formatReport(report: GasReport): string {
     depthTable(report, "withdraw", eras),
     `Computed: one native transfer at any era depth, ${figure(perDeposit)} + ${figure(perBatch)} / 2^slot + withdrawal`,
     depthTable(report, "gas", withdrawalCounts.map(byCount)),
+    "# An any-amount pool",
+    "Each withdrawal keeps change, and a transfer includes its share in the seal and commit of that change.",
+    ...receiptTables(amountPool, amountOperations(amountPool.receipts.native)),
+    "The saving of one native transfer, with full batches",
+    savingTable(amountPool, undefined, { "Privacy Pools'": amountPool.privacyPools }),
   ].join("\n\n");
 }
 
-function depositTable({ receipts }: GasReport): string {
-  type Row = [name: string, gas: (pool: PoolGas) => number | undefined];
-  const rows: Row[] = [
+/** `others` are the operations that only this kind of pool has. */
+function receiptTables<Gas extends PoolGas>(measured: Measured<Gas>, others: Operation<Gas>[]): string[] {
+  const { receipts } = measured;
+  return [
+    "Operations, from receipts",
+    formatTable<Operation<Gas>>([...queueOperations(receipts.native), ...others], [
+      ["Operation", ([name]) => name],
+      ...ASSETS.map((asset): Column<Operation<Gas>> => [NAMES[asset], ([, gas]) => gas(receipts[asset])]),
+    ]),
+    "Withdrawals, from receipts: gas for each",
+    withdrawalTable(measured),
+    ...ASSETS.flatMap((asset) =>
+      RECIPIENTS.flatMap((recipient) => [
+        `One ${asset} transfer to ${recipient === "fresh" ? "a" : "an"} ${recipient} address`,
+        transferTable(measured, asset, recipient),
+      ]),
+    ),
+  ];
+}
+
+function queueOperations({ partial, full }: PoolGas): Operation<PoolGas>[] {
+  return [
     ["Approve", (pool) => pool.approve || undefined],
     ["Deposit", (pool) => pool.deposit],
     ["Deposit that fills a batch", (pool) => pool.sealingDeposit],
     ["Seal", (pool) => pool.seal],
     ["Seal that keeps an older batch", (pool) => pool.keepingSeal],
-    ...receipts.native.partial.map(
-      ({ fill }, at): Row => [`Commit of ${fill}`, (pool) => pool.partial[at]?.commit],
-    ),
-    [`Commit of ${BATCH_SIZE}`, (pool) => pool.full.commit],
-    [`Commit of ${BATCH_SIZE}, with a refusal`, (pool) => pool.refusingCommit],
-    [`Commit of ${BATCH_SIZE}, a pool's first`, (pool) => pool.firstCommit],
-    [`Reclaim from a batch of ${BATCH_SIZE}`, (pool) => pool.reclaim],
+    ...partial.map(({ fill }, at): Operation<PoolGas> => [`Commit of ${fill}`, (pool) => pool.partial[at]?.commit]),
+    [`Commit of ${full.fill}`, (pool) => pool.full.commit],
+    [`Commit of ${full.fill}, with a refusal`, (pool) => pool.refusingCommit],
+    [`Commit of ${full.fill}, a pool's first`, (pool) => pool.firstCommit],
+    [`Reclaim from a batch of ${full.fill}`, (pool) => pool.reclaim],
   ];
-  return formatTable(rows, [
-    ["Operation", ([name]) => name],
-    ...ASSETS.map((asset): Column<Row> => [NAMES[asset], ([, gas]) => gas(receipts[asset])]),
-  ]);
 }
 
-function withdrawalTable({ receipts }: GasReport): string {
+function amountOperations({ full, lists }: AmountPoolGas): Operation<AmountPoolGas>[] {
+  return [
+    [`Late commit from a batch of ${full.fill}`, (pool) => pool.lateCommit],
+    ["`withdraw` whose change fills a batch", (pool) => pool.sealingWithdrawal],
+    ["Exit", (pool) => pool.exit],
+    ...lists.map(({ added }, at): Operation<AmountPoolGas> => [`\`postList\` that adds ${added}`, (pool) => pool.lists[at]?.gas]),
+  ];
+}
+
+function withdrawalTable({ receipts }: Measured): string {
   type Row = [name: string, gas: (pool: PoolGas, recipient: Recipient) => number];
   const rows: Row[] = [
     ["`withdraw`, no fee or refund", (pool, recipient) => pool.unrelayed[recipient]],
@@ -78,7 +106,7 @@ function withdrawalTable({ receipts }: GasReport): string {
   ]);
 }
 
-function transferTable({ transfers, receipts }: GasReport, asset: Asset, recipient: Recipient): string {
+function transferTable({ transfers, receipts }: Measured, asset: Asset, recipient: Recipient): string {
   const { partial, full, relayed } = receipts[asset];
   return formatTable(
     [...partial, full].map(({ fill }) => fill),
@@ -97,24 +125,27 @@ function transferTable({ transfers, receipts }: GasReport, asset: Asset, recipie
   );
 }
 
-function savingTable({ transfers, unrelayedTransfers, paper, tornado }: GasReport): string {
+/** `others` has the gas of each system to compare with. */
+function savingTable(
+  { transfers, receipts }: Measured,
+  unrelayed: Record<Recipient, number> | undefined,
+  others: Record<string, number>,
+): string {
   type Row = { recipient: Recipient; name: string; gas: number };
   const rows = RECIPIENTS.flatMap((recipient): Row[] => [
-    { recipient, name: "Alone, no fee", gas: unrelayedTransfers.native[recipient] },
+    ...(unrelayed ? [{ recipient, name: "Alone, no fee", gas: unrelayed[recipient] }] : []),
     ...transfers.native
-      .filter((one) => one.recipient === recipient && one.fill === BATCH_SIZE)
+      .filter((one) => one.recipient === recipient && one.fill === receipts.native.full.fill)
       .map(({ withdrawals, gas }) => ({ recipient, name: byCount(withdrawals), gas })),
   ]);
-  const against = (name: string, other: number): Column<Row> => [
-    `Below ${name} ${figure(other)}`,
-    ({ gas }) => `${(100 * (1 - gas / other)).toFixed(1)}%`,
-  ];
   return formatTable(rows, [
     ["Recipient", ({ recipient }) => recipient],
     ["Withdrawals", ({ name }) => name],
     ["Gas", ({ gas }) => gas],
-    against("the paper's", paper),
-    against("Tornado Cash's", tornado),
+    ...Object.entries(others).map(([name, other]): Column<Row> => [
+      `Below ${name} ${figure(other)}`,
+      ({ gas }) => `${(100 * (1 - gas / other)).toFixed(1)}%`,
+    ]),
   ]);
 }
 

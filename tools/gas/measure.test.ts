@@ -10,63 +10,76 @@ import { poolSystem } from "../../sdk/chain/pool.ts";
 import { startAnvil } from "../anvil.ts";
 import { startChain } from "./chain.ts";
 import { measureGas } from "./measure.ts";
-import { amountsOf } from "./pool.ts";
+import { settingsOf } from "./pool.ts";
 import { measureRpc } from "./report.ts";
 import { estimateSpending } from "./spending.ts";
 
-const chain = await startChain();
+// As with `--rpc`, nothing is undone, so the chain keeps every transaction.
+const chain = { ...(await startChain()), snapshot: undefined };
 const { client } = chain;
-const plan = { assets: ["native"], partialFills: [], withdrawalCounts: [1, 2] };
-let native;
+const sizes = { partialFills: [], withdrawalCounts: [1, 2] };
+const plan = { assets: ["native"], fixed: sizes, amount: sizes };
+let receipts;
 let estimate;
 beforeAll(async () => {
   estimate = await estimateSpending(chain, plan);
-  ({ native } = await measureGas(chain, plan));
+  receipts = await measureGas(chain, plan);
 });
 afterAll(() => Promise.all([stopThreads(), chain.stop()]));
 
+const standIn = async (work) =>
+  Number(await measureStandIn(client, { chainId: 1, pool: { token: null }, from: client.account.address }, work));
+
 test("deposits, commits and withdrawals stay within their gas targets", async ({ annotate }) => {
-  await annotate(JSON.stringify(native));
+  await annotate(JSON.stringify(receipts));
+  const { native } = receipts.fixed;
   expect(native.deposit).toBeLessThanOrEqual(30_000);
   expect(native.sealingDeposit).toBeLessThanOrEqual(38_000);
   expect(native.full.commit).toBeLessThanOrEqual(380_000);
   expect(native.unrelayed.existing).toBeLessThanOrEqual(278_000);
   expect(native.relayed[0].existing).toBeLessThanOrEqual(278_000);
+  expect(receipts.amount.native.deposit).toBeLessThanOrEqual(32_000);
 });
 
-test("each stand-in takes the gas of the real thing, and at most a third more", async () => {
-  const [alone, pair] = native.relayed;
-  const from = client.account.address;
-  const standIn = async (work) =>
-    Number(await measureStandIn(client, { chainId: 1, pool: { token: null }, from }, work));
-  const keeping = native.keepingSeal - native.seal;
+test.for(["fixed", "amount"])("each stand-in takes the gas of the real thing, and at most a third more: %s", async (kind) => {
+  const gas = receipts[kind].native;
+  const pool = settingsOf(chain, kind, "native");
+  const [alone, pair] = gas.relayed;
+  const keeping = gas.keepingSeal - gas.seal;
   expect(keeping).toBeGreaterThan(20_000);
-  const most = native.sealingDeposit + keeping - native.deposit;
+  const most = gas.sealingDeposit + keeping - gas.deposit;
   expect(await standIn(SEAL)).toBeGreaterThan(most);
   // What the released docs tell a depositor to add to its estimate.
   expect(most).toBeLessThan(30_000);
+
+  const sealing = kind === "amount" ? gas.sealingWithdrawal - alone.existing : 0;
   for (const [real, work] of [
-    [native.firstCommit, COMMIT],
-    [native.refusingCommit, COMMIT],
-    [alone.fresh, withdrawalWork(pool, 1, false)],
-    [pair.fresh, withdrawalWork(pool, 2, false)],
+    [gas.firstCommit, COMMIT],
+    [gas.refusingCommit, COMMIT],
+    ...(kind === "amount" ? [[gas.lateCommit, COMMIT]] : []),
+    [alone.fresh + sealing, withdrawalWork(pool, 1, false)],
+    [pair.fresh + sealing, withdrawalWork(pool, 2, false)],
   ]) {
     const ratio = (await standIn(work)) / real;
     expect([ratio > 1, ratio < 4 / 3], String(ratio)).toEqual([true, true]);
   }
 });
 
-test("a client checks every batch of the measured pool, whose ring has turned, and knows when each was sealed", async () => {
-  const seals = await client.getContractEvents({ abi: poolAbi, eventName: "Sealed", fromBlock: 0n });
-  const pool = { ...amountsOf(chain, "native"), address: seals[0].address, token: null, decimals: 18 };
-  const follower = createFollower(poolSystem({ ...pool, version: 2, firstBlock: 0 }, plainHashes), {
+test.for([
+  ["fixed", 0, 18],
+  ["amount", -1, 19],
+])("a client checks every batch of a pool whose ring has turned, and knows when each was sealed: %s", async ([kind, at, batches]) => {
+  const allSeals = await client.getContractEvents({ abi: poolAbi, eventName: "Sealed", fromBlock: 0n });
+  const { address } = allSeals.at(at);
+  const follower = createFollower(poolSystem({ ...settingsOf(chain, kind, "native"), address }, plainHashes), {
     rpc: client,
   });
   await follower.refresh();
   const { clock, state, surplus } = follower.latest().snapshot;
+  const seals = allSeals.filter((seal) => seal.address === address);
   const blocks = await Promise.all(seals.map(({ blockNumber }) => client.getBlock({ blockNumber })));
   expect(clock.sealedAt).toEqual(blocks.map(({ timestamp }) => Number(timestamp)));
-  expect([state.openBatch, state.totals.reclaims, surplus]).toEqual([18, 1, 0n]);
+  expect([state.openBatch, state.totals.reclaims, surplus]).toEqual([batches, 1, 0n]);
 });
 
 test("a measurement takes less gas than it said, and over half of it", async () => {

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { formatReport } from "./format.ts";
-import type { PoolGas } from "./measure.ts";
 import { createReport } from "./report.ts";
+import type { PoolGas } from "./steps.ts";
 
 // Round figures: a deposit costs 30,000 and its entry in a commit 1,000, on top of 302,000 for the commit.
 const pool: PoolGas = {
@@ -24,7 +24,20 @@ const pool: PoolGas = {
     { count: 16, existing: 1_600_000, fresh: 2_000_000 },
   ],
 };
-const report = createReport({ native: pool, token: pool });
+// Here a seal adds 16,000 to the transaction that fills a batch, so also to a `withdrawMany` of 16.
+const amountPool = {
+  ...pool,
+  full: { fill: 16, queue: 496_000, commit: 320_000 },
+  partial: [pool.partial[0]],
+  sealingWithdrawal: 296_000,
+  exit: 260_000,
+  lateCommit: 350_000,
+  lists: [{ added: 1, gas: 40_000 }],
+};
+const report = createReport({
+  fixed: { native: pool, token: pool },
+  amount: { native: amountPool, token: amountPool },
+});
 
 test("a transfer pays its share of the batch and of the withdrawals", () => {
   expect(report.transfers.native).toContainEqual({
@@ -41,6 +54,19 @@ test("a transfer pays its share of the batch and of the withdrawals", () => {
   });
   expect(report.unrelayedTransfers.native).toEqual({ existing: 311_000, fresh: 336_000 });
   expect(formatReport(report)).toMatch(/existing +\| By 16 +\| 141,000 \| +57\.4% \| +88\.3% \|/);
+});
+
+test("in an any-amount pool it also pays for the batch of its change, and for each seal once", () => {
+  const gasOf = (fill, withdrawals) =>
+    report.amountPool.transfers.native.find(
+      (one) => one.recipient === "existing" && one.fill === fill && one.withdrawals === withdrawals,
+    ).gas;
+  expect(gasOf(16, 16)).toBe(51_000 + 100_000 + 20_000);
+  expect(gasOf(16, 1)).toBe(51_000 + 280_000 + 1000 + 20_000);
+  expect(gasOf(1, 1)).toBe(383_000 + 280_000 + 50_000 + 303_000);
+  // The change of 16 fills a batch, however few deposits come.
+  expect(gasOf(1, 16)).toBe(383_000 + 100_000 + 20_000);
+  expect(formatReport(report)).toMatch(/existing +\| By 16 +\| 171,000 \| +81\.7% \|/);
 });
 
 test("the break-even is the smallest batch that beats the paper, measured or not", () => {

@@ -1,9 +1,9 @@
 import { formatEther, type Hex } from "viem";
-import { LOCAL_CHAIN_ID } from "../../protocol/deployment.ts";
 import { stopThreads } from "../../prover/engines.ts";
 import { isTestnet } from "../deploy/networks.ts";
 import type { GasRules } from "../geth.ts";
-import { connectChain, startChain } from "./chain.ts";
+import type { AmountPoolGas } from "./any-amount.ts";
+import { connectChain, isDevelopment, startChain } from "./chain.ts";
 import {
   type BatchModel,
   batchModel,
@@ -13,13 +13,16 @@ import {
   transferGas,
   withdrawConstraints,
 } from "./depths.ts";
-import { measureGas, type PoolGas, type Recipient } from "./measure.ts";
+import { measureGas, type Plan, type Receipts } from "./measure.ts";
+import type { PoolGas, Recipient } from "./steps.ts";
 import type { Asset } from "./pool.ts";
 import { estimateSpending } from "./spending.ts";
 import {
+  amountTransfersOf,
   type BreakEven,
   breakEvensOf,
   PAPER_GAS,
+  PRIVACY_POOLS_GAS,
   TORNADO_GAS,
   type Transfer,
   transfersOf,
@@ -29,6 +32,7 @@ import {
 /** One slot depth. The constraints have a figure for each era depth, and the gas one for each withdrawal count. */
 export type DepthRow = { slotDepth: number; slot: number[]; withdraw: number[]; gas: number[] };
 
+/** All but `amountPool` is about the fixed pool. */
 export type GasReport = {
   paper: number;
   tornado: number;
@@ -40,19 +44,25 @@ export type GasReport = {
     /** For the native pool and existing recipients. */
     depths: BatchModel & { eraDepths: number[]; withdrawalCounts: number[]; rows: DepthRow[] };
   };
+  amountPool: {
+    privacyPools: number;
+    receipts: Record<Asset, AmountPoolGas>;
+    transfers: Record<Asset, Transfer[]>;
+  };
 };
 
-export const FULL_PLAN = {
+const FULL_PLAN: Plan<Asset> = {
   assets: ["native", "token"],
-  partialFills: [1, 2, 4, 8, 16],
-  withdrawalCounts: [1, 2, 4, 8, 16, 32],
-} as const;
+  fixed: { partialFills: [1, 2, 4, 8, 16], withdrawalCounts: [1, 2, 4, 8, 16, 32] },
+  amount: { partialFills: [1, 4], withdrawalCounts: [1, 4, 16] },
+};
 
-/** Fewer sizes, for a chain on which each costs money. */
-const SHORT_PLAN = { ...FULL_PLAN, partialFills: [1, 8], withdrawalCounts: [1, 4, 16] } as const;
-
-/** Those of anvil and of `geth --dev`. */
-const DEVELOPMENT_CHAINS = [LOCAL_CHAIN_ID, 1337];
+/** Fewer sizes, for a chain on which each costs money and needs proofs of its own. */
+const SHORT_PLAN: Plan<Asset> = {
+  assets: ["native", "token"],
+  fixed: { partialFills: [1, 8], withdrawalCounts: [1, 16] },
+  amount: { partialFills: [1, 4], withdrawalCounts: [1, 4] },
+};
 
 /** Measures every operation on anvil, or on geth under `rules`, and computes the rest of the report from that. */
 export async function measureOwnChain(rules?: GasRules): Promise<GasReport> {
@@ -78,13 +88,13 @@ export async function measureRpc(url: string, key: Hex, maySpend: boolean): Prom
   const { gas, wei } = await estimateSpending(chain, SHORT_PLAN);
   const cost = `Measuring ${name} takes up to about ${gas.toLocaleString("en")} gas, and ${coins(wei)} at today's price.`;
   if (balance < wei) throw new Error(`${cost} The account ${account.address} has only ${coins(balance)}.`);
-  if (!maySpend && !DEVELOPMENT_CHAINS.includes(id) && !isTestnet(id))
+  if (!maySpend && !isDevelopment(chain) && !isTestnet(id))
     throw new Error(`${cost} None of it comes back. Nothing was sent: add --yes to go on.`);
   console.error(`${cost} None of it comes back.`);
   return createReport(await measureGas(chain, SHORT_PLAN).finally(stopThreads));
 }
 
-export function createReport(receipts: Record<Asset, PoolGas>): GasReport {
+export function createReport({ fixed: receipts, amount }: Receipts<Asset>): GasReport {
   const { native, token } = receipts;
   const model = batchModel(native);
   const rows = SLOT_DEPTHS.map((slotDepth) => ({
@@ -103,6 +113,11 @@ export function createReport(receipts: Record<Asset, PoolGas>): GasReport {
     computed: {
       breakEvens: { native: breakEvensOf(native), token: breakEvensOf(token) },
       depths: { ...model, eraDepths: ERA_DEPTHS, withdrawalCounts, rows },
+    },
+    amountPool: {
+      privacyPools: PRIVACY_POOLS_GAS,
+      receipts: amount,
+      transfers: { native: amountTransfersOf(amount.native), token: amountTransfersOf(amount.token) },
     },
   };
 }

@@ -1,10 +1,13 @@
 // The gas of one transfer: its share of a deposit batch and of a relayed withdrawal transaction.
 import { BATCH_SIZE } from "../../protocol/batch.ts";
-import type { BatchGas, PoolGas, Recipient } from "./measure.ts";
+import type { AmountPoolGas } from "./any-amount.ts";
+import type { BatchGas, PoolGas, Recipient } from "./steps.ts";
 
 /** One transfer, from Guo et al., Table 2 and the text below it. */
 export const PAPER_GAS = 331_331;
 export const TORNADO_GAS = 1_206_624;
+/** A deposit and a relayed withdrawal of coin in Privacy Pools. */
+export const PRIVACY_POOLS_GAS = 935_649;
 
 export type Transfer = { recipient: Recipient; fill: number; withdrawals: number; gas: number };
 
@@ -21,6 +24,27 @@ export function transfersOf(pool: PoolGas): Transfer[] {
       gas: Math.round(batchGas(batch) / batch.fill + share),
     })),
   );
+}
+
+/** In an any-amount pool, a transfer also has a share in the batch of its change. */
+export function amountTransfersOf(pool: AmountPoolGas): Transfer[] {
+  return transfersOf(pool).map((transfer) => ({
+    ...transfer,
+    gas: transfer.gas + Math.round(changeShare(pool, transfer)),
+  }));
+}
+
+/**
+ * One change's share of a seal and a commit. Its batch is as full as the deposit's, and holds at least the change of
+ * its own transaction. The commit is that of as many deposits, whose calldata costs a little more.
+ */
+function changeShare(pool: AmountPoolGas, { fill, withdrawals }: Transfer): number {
+  const partial = pool.partial.find((batch) => batch.fill >= Math.max(fill, withdrawals));
+  if (partial) return (pool.seal + partial.commit) / partial.fill;
+  const { full, sealingWithdrawal, relayed } = pool;
+  // A transaction that fills a whole batch has the seal in its own receipt.
+  const seal = withdrawals >= full.fill ? 0 : sealingWithdrawal - (relayed[0]?.existing as number);
+  return (seal + full.commit) / full.fill;
 }
 
 /** From a full batch, with a `withdraw` that pays no fee. */
