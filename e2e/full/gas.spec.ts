@@ -12,16 +12,21 @@ import { slotpool } from "../stack.ts";
 /** Under Amsterdam's rules. */
 const NEW_WORD_GAS = 97_920;
 
-test("one transfer costs at most 145,500 gas relayed in a batch of 16, and 315,000 alone with no fee", async () => {
+test("one transfer of coin stays within its limits, alone and in a batch of 16, in both kinds of pool", async () => {
   const { stdout, stderr, exitCode } = await slotpool(["gas", "--json"]);
   expect(exitCode, stderr).toBe(0);
   await writeFile(test.info().outputPath("gas.json"), stdout);
-  const { transfers, unrelayedTransfers }: GasReport = JSON.parse(stdout);
-  const batched = transfers.native.find(
-    ({ recipient, fill, withdrawals }) => recipient === "existing" && fill === 32 && withdrawals === 16,
-  );
-  expect(batched?.gas).toBeLessThanOrEqual(145_500);
+  const { transfers, unrelayedTransfers, amountPool }: GasReport = JSON.parse(stdout);
+  const gasOf = ({ native }: GasReport["transfers"], fill: number, withdrawals: number) =>
+    native.find((one) => one.recipient === "existing" && one.fill === fill && one.withdrawals === withdrawals)
+      ?.gas;
+
+  expect(gasOf(transfers, 32, 16)).toBeLessThanOrEqual(145_500);
   expect(unrelayedTransfers.native.existing).toBeLessThanOrEqual(315_000);
+
+  expect(amountPool.receipts.native.deposit).toBeLessThanOrEqual(32_000);
+  expect(gasOf(amountPool.transfers, 16, 16)).toBeLessThanOrEqual(190_000);
+  expect(gasOf(amountPool.transfers, 16, 1)).toBeLessThanOrEqual(410_000);
 });
 
 test("`gas --rpc` measures geth under Amsterdam's rules, for less than it said, and a seal creates no word", async () => {
@@ -34,9 +39,11 @@ test("`gas --rpc` measures geth under Amsterdam's rules, for less than it said, 
       env: { SLOTPOOL_KEY: key },
     });
     expect(exitCode, stderr).toBe(0);
-    const { native }: GasReport["receipts"] = JSON.parse(stdout).receipts;
-    expect(native.keepingSeal - native.seal).toBeGreaterThan(NEW_WORD_GAS);
-    expect(native.sealingDeposit).toBeLessThan(NEW_WORD_GAS);
+    const { receipts, amountPool }: GasReport = JSON.parse(stdout);
+    for (const { native } of [receipts, amountPool.receipts]) {
+      expect(native.keepingSeal - native.seal).toBeGreaterThan(NEW_WORD_GAS);
+      expect(native.sealingDeposit).toBeLessThan(NEW_WORD_GAS);
+    }
 
     let used = 0n;
     for (let blockNumber = await client.getBlockNumber(); blockNumber > 0n; blockNumber--) {

@@ -65,7 +65,11 @@ export async function measureAmountPool(run: Run, sizes: Sizes): Promise<AmountP
 }
 
 /** Also returns the gap that the account has in the last list. */
-async function measureLists({ place, account, pool }: Run): Promise<Pick<AmountPoolGas, "lists"> & { gap: Gap }> {
+async function measureLists({
+  place,
+  account,
+  pool,
+}: Run): Promise<Pick<AmountPoolGas, "lists"> & { gap: Gap }> {
   const lists: AmountPoolGas["lists"] = [];
   const listed: Address[] = [];
   let gap = NO_GAP;
@@ -113,5 +117,14 @@ async function proveSpend(
   const claim = { amount, change, context: withdrawContext(place, payment) };
   const standing = gap ? { gap } : { gap: NO_GAP, exitTo: account };
   const proved = await prover.proveSpend(key, note, slot.leaves, { ...claim, ...standing });
-  return { ...proved, ...payment, nullifierHash, amount, change, listRoot: standing.gap.listRoot, seat: 0, isExit: !gap };
+  return {
+    ...proved,
+    ...payment,
+    nullifierHash,
+    amount,
+    change,
+    listRoot: standing.gap.listRoot,
+    seat: 0n,
+    isExit: !gap,
+  };
 }

@@ -45,7 +45,9 @@ export function isDevelopment({ client }: GasChain): boolean {
 export async function startChain(rules?: GasRules): Promise<GasChain> {
   const key = generatePrivateKey();
   const address = privateKeyToAddress(key);
-  const { url, stop } = await (rules ? startGeth({ rules, funded: [address], canRewind: true }) : startAnvil());
+  const { url, stop } = await (rules
+    ? startGeth({ rules, funded: [address], canRewind: true })
+    : startAnvil());
   const node = connect(url);
   if (!rules) {
     await node.setBalance({ address, value: parseEther("1000") });

@@ -1,9 +1,9 @@
 // A gas report as Markdown.
 import { type Column, formatTable } from "../table.ts";
-import type { PoolGas, Recipient } from "./steps.ts";
 import type { AmountPoolGas } from "./any-amount.ts";
 import type { Asset } from "./pool.ts";
 import type { DepthRow, GasReport } from "./report.ts";
+import type { PoolGas, Recipient } from "./steps.ts";
 import { RECIPIENTS, type Transfer } from "./transfers.ts";
 
 const ASSETS: readonly Asset[] = ["native", "token"];
@@ -50,10 +50,13 @@ function receiptTables<Gas extends PoolGas>(measured: Measured<Gas>, others: Ope
   const { receipts } = measured;
   return [
     "Operations, from receipts",
-    formatTable<Operation<Gas>>([...queueOperations(receipts.native), ...others], [
-      ["Operation", ([name]) => name],
-      ...ASSETS.map((asset): Column<Operation<Gas>> => [NAMES[asset], ([, gas]) => gas(receipts[asset])]),
-    ]),
+    formatTable<Operation<Gas>>(
+      [...queueOperations(receipts.native), ...others],
+      [
+        ["Operation", ([name]) => name],
+        ...ASSETS.map((asset): Column<Operation<Gas>> => [NAMES[asset], ([, gas]) => gas(receipts[asset])]),
+      ],
+    ),
     "Withdrawals, from receipts: gas for each",
     withdrawalTable(measured),
     ...ASSETS.flatMap((asset) =>
@@ -72,7 +75,9 @@ function queueOperations({ partial, full }: PoolGas): Operation<PoolGas>[] {
     ["Deposit that fills a batch", (pool) => pool.sealingDeposit],
     ["Seal", (pool) => pool.seal],
     ["Seal that keeps an older batch", (pool) => pool.keepingSeal],
-    ...partial.map(({ fill }, at): Operation<PoolGas> => [`Commit of ${fill}`, (pool) => pool.partial[at]?.commit]),
+    ...partial.map(
+      ({ fill }, at): Operation<PoolGas> => [`Commit of ${fill}`, (pool) => pool.partial[at]?.commit],
+    ),
     [`Commit of ${full.fill}`, (pool) => pool.full.commit],
     [`Commit of ${full.fill}, with a refusal`, (pool) => pool.refusingCommit],
     [`Commit of ${full.fill}, a pool's first`, (pool) => pool.firstCommit],
@@ -85,7 +90,12 @@ function amountOperations({ full, lists }: AmountPoolGas): Operation<AmountPoolG
     [`Late commit from a batch of ${full.fill}`, (pool) => pool.lateCommit],
     ["`withdraw` whose change fills a batch", (pool) => pool.sealingWithdrawal],
     ["Exit", (pool) => pool.exit],
-    ...lists.map(({ added }, at): Operation<AmountPoolGas> => [`\`postList\` that adds ${added}`, (pool) => pool.lists[at]?.gas]),
+    ...lists.map(
+      ({ added }, at): Operation<AmountPoolGas> => [
+        `\`postList\` that adds ${added}`,
+        (pool) => pool.lists[at]?.gas,
+      ],
+    ),
   ];
 }
 
@@ -142,10 +152,12 @@ function savingTable(
     ["Recipient", ({ recipient }) => recipient],
     ["Withdrawals", ({ name }) => name],
     ["Gas", ({ gas }) => gas],
-    ...Object.entries(others).map(([name, other]): Column<Row> => [
-      `Below ${name} ${figure(other)}`,
-      ({ gas }) => `${(100 * (1 - gas / other)).toFixed(1)}%`,
-    ]),
+    ...Object.entries(others).map(
+      ([name, other]): Column<Row> => [
+        `Below ${name} ${figure(other)}`,
+        ({ gas }) => `${(100 * (1 - gas / other)).toFixed(1)}%`,
+      ],
+    ),
   ]);
 }
 

@@ -28,7 +28,9 @@ beforeAll(async () => {
 afterAll(() => Promise.all([stopThreads(), chain.stop()]));
 
 const standIn = async (work) =>
-  Number(await measureStandIn(client, { chainId: 1, pool: { token: null }, from: client.account.address }, work));
+  Number(
+    await measureStandIn(client, { chainId: 1, pool: { token: null }, from: client.account.address }, work),
+  );
 
 test("deposits, commits and withdrawals stay within their gas targets", async ({ annotate }) => {
   await annotate(JSON.stringify(receipts));
@@ -41,46 +43,55 @@ test("deposits, commits and withdrawals stay within their gas targets", async ({
   expect(receipts.amount.native.deposit).toBeLessThanOrEqual(32_000);
 });
 
-test.for(["fixed", "amount"])("each stand-in takes the gas of the real thing, and at most a third more: %s", async (kind) => {
-  const gas = receipts[kind].native;
-  const pool = settingsOf(chain, kind, "native");
-  const [alone, pair] = gas.relayed;
-  const keeping = gas.keepingSeal - gas.seal;
-  expect(keeping).toBeGreaterThan(20_000);
-  const most = gas.sealingDeposit + keeping - gas.deposit;
-  expect(await standIn(SEAL)).toBeGreaterThan(most);
-  // What the released docs tell a depositor to add to its estimate.
-  expect(most).toBeLessThan(30_000);
+test.for(["fixed", "amount"])(
+  "each stand-in takes the gas of the real thing, and at most a third more: %s",
+  async (kind) => {
+    const gas = receipts[kind].native;
+    const pool = settingsOf(chain, kind, "native");
+    const [alone, pair] = gas.relayed;
+    const keeping = gas.keepingSeal - gas.seal;
+    expect(keeping).toBeGreaterThan(20_000);
+    const most = gas.sealingDeposit + keeping - gas.deposit;
+    expect(await standIn(SEAL)).toBeGreaterThan(most);
+    // What the released docs tell a depositor to add to its estimate.
+    expect(most).toBeLessThan(30_000);
 
-  const sealing = kind === "amount" ? gas.sealingWithdrawal - alone.existing : 0;
-  for (const [real, work] of [
-    [gas.firstCommit, COMMIT],
-    [gas.refusingCommit, COMMIT],
-    ...(kind === "amount" ? [[gas.lateCommit, COMMIT]] : []),
-    [alone.fresh + sealing, withdrawalWork(pool, 1, false)],
-    [pair.fresh + sealing, withdrawalWork(pool, 2, false)],
-  ]) {
-    const ratio = (await standIn(work)) / real;
-    expect([ratio > 1, ratio < 4 / 3], String(ratio)).toEqual([true, true]);
-  }
-});
+    const sealing = kind === "amount" ? gas.sealingWithdrawal - alone.existing : 0;
+    for (const [real, work] of [
+      [gas.firstCommit, COMMIT],
+      [gas.refusingCommit, COMMIT],
+      ...(kind === "amount" ? [[gas.lateCommit, COMMIT]] : []),
+      [alone.fresh + sealing, withdrawalWork(pool, 1, false)],
+      [pair.fresh + sealing, withdrawalWork(pool, 2, false)],
+    ]) {
+      const ratio = (await standIn(work)) / real;
+      expect([ratio > 1, ratio < 4 / 3], String(ratio)).toEqual([true, true]);
+    }
+  },
+);
 
 test.for([
   ["fixed", 0, 18],
   ["amount", -1, 19],
-])("a client checks every batch of a pool whose ring has turned, and knows when each was sealed: %s", async ([kind, at, batches]) => {
-  const allSeals = await client.getContractEvents({ abi: poolAbi, eventName: "Sealed", fromBlock: 0n });
-  const { address } = allSeals.at(at);
-  const follower = createFollower(poolSystem({ ...settingsOf(chain, kind, "native"), address }, plainHashes), {
-    rpc: client,
-  });
-  await follower.refresh();
-  const { clock, state, surplus } = follower.latest().snapshot;
-  const seals = allSeals.filter((seal) => seal.address === address);
-  const blocks = await Promise.all(seals.map(({ blockNumber }) => client.getBlock({ blockNumber })));
-  expect(clock.sealedAt).toEqual(blocks.map(({ timestamp }) => Number(timestamp)));
-  expect([state.openBatch, state.totals.reclaims, surplus]).toEqual([batches, 1, 0n]);
-});
+])(
+  "a client checks every batch of a pool whose ring has turned, and knows when each was sealed: %s",
+  async ([kind, at, batches]) => {
+    const allSeals = await client.getContractEvents({ abi: poolAbi, eventName: "Sealed", fromBlock: 0n });
+    const { address } = allSeals.at(at);
+    const follower = createFollower(
+      poolSystem({ ...settingsOf(chain, kind, "native"), address }, plainHashes),
+      {
+        rpc: client,
+      },
+    );
+    await follower.refresh();
+    const { clock, state, surplus } = follower.latest().snapshot;
+    const seals = allSeals.filter((seal) => seal.address === address);
+    const blocks = await Promise.all(seals.map(({ blockNumber }) => client.getBlock({ blockNumber })));
+    expect(clock.sealedAt).toEqual(blocks.map(({ timestamp }) => Number(timestamp)));
+    expect([state.openBatch, state.totals.reclaims, surplus]).toEqual([batches, 1, 0n]);
+  },
+);
 
 test("a measurement takes less gas than it said, and over half of it", async () => {
   let used = 0n;

@@ -34,7 +34,10 @@ export async function measureGas<Assets extends Asset>(
   await buildContracts();
   const { chain: network, account } = chain.client;
 
-  async function byAsset<Gas>(kind: Kind, measure: (run: Run, sizes: Sizes) => Promise<Gas>): Promise<Record<Assets, Gas>> {
+  async function byAsset<Gas>(
+    kind: Kind,
+    measure: (run: Run, sizes: Sizes) => Promise<Gas>,
+  ): Promise<Record<Assets, Gas>> {
     const measured = {} as Record<Assets, Gas>;
     for (const asset of plan.assets) {
       const prover = await createPoolProver();
@@ -46,7 +49,10 @@ export async function measureGas<Assets extends Asset>(
     }
     return measured;
   }
-  return { fixed: await byAsset("fixed", measureFixedPool), amount: await byAsset("amount", measureAmountPool) };
+  return {
+    fixed: await byAsset("fixed", measureFixedPool),
+    amount: await byAsset("amount", measureAmountPool),
+  };
 }
 
 async function measureFixedPool(run: Run, sizes: Sizes): Promise<PoolGas> {
@@ -58,6 +64,15 @@ async function measureFixedPool(run: Run, sizes: Sizes): Promise<PoolGas> {
     },
     prove: ({ note, slot }, payment) => prover.proveWithdrawal(note, slot, payment),
   };
-  const { unspent, ...batches } = await measureBatches(run, sizes, notes, notesOf(sizes, Boolean(pool.rehearse)));
-  return { ...batches, ...(await measureWithdrawals(run, sizes, notes, unspent)), ...(await measureSeals(run)) };
+  const { unspent, ...batches } = await measureBatches(
+    run,
+    sizes,
+    notes,
+    notesOf(sizes, Boolean(pool.rehearse)),
+  );
+  return {
+    ...batches,
+    ...(await measureWithdrawals(run, sizes, notes, unspent)),
+    ...(await measureSeals(run)),
+  };
 }

@@ -1,6 +1,13 @@
 // One pool of either kind, and the transactions whose gas is measured. Each returns the gas of its receipt.
 import { setTimeout } from "node:timers/promises";
-import { type Address, encodeFunctionData, erc20Abi, parseEventLogs, parseUnits, type TransactionReceipt } from "viem";
+import {
+  type Address,
+  encodeFunctionData,
+  erc20Abi,
+  parseEventLogs,
+  parseUnits,
+  type TransactionReceipt,
+} from "viem";
 import { poolAbi, testTokenAbi } from "../../protocol/abi.ts";
 import type { Spend, Withdrawal } from "../../protocol/api.ts";
 import { AMOUNT_BATCH_SIZE, BATCH_SIZE, type Entry } from "../../protocol/batch.ts";

@@ -14,9 +14,9 @@ import {
   withdrawConstraints,
 } from "./depths.ts";
 import { measureGas, type Plan, type Receipts } from "./measure.ts";
-import type { PoolGas, Recipient } from "./steps.ts";
 import type { Asset } from "./pool.ts";
 import { estimateSpending } from "./spending.ts";
+import type { PoolGas, Recipient } from "./steps.ts";
 import {
   amountTransfersOf,
   type BreakEven,

@@ -1,6 +1,13 @@
 // Sends the account's transactions, and returns their receipts.
 import { setTimeout } from "node:timers/promises";
-import { type Abi, type Address, type BaseError, getContractError, type Hex, type TransactionReceipt } from "viem";
+import {
+  type Abi,
+  type Address,
+  type BaseError,
+  getContractError,
+  type Hex,
+  type TransactionReceipt,
+} from "viem";
 import { toWei } from "../../protocol/coin.ts";
 import { type GasChain, isDevelopment } from "./chain.ts";
 

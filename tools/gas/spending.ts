@@ -80,6 +80,7 @@ export async function estimateSpending(
   }
 
   await buildContracts();
-  for (const asset of plan.assets) for (const kind of ["fixed", "amount"] as const) await addPool(kind, asset);
+  for (const asset of plan.assets)
+    for (const kind of ["fixed", "amount"] as const) await addPool(kind, asset);
   return { gas: total.gas, wei: total.wei + total.gas * (await client.getGasPrice()) };
 }

@@ -93,7 +93,9 @@ export async function measureBatches<Note>(
   for (const [batch, fill] of fillsOf(sizes, batchSize, count).entries()) {
     const refuses = batch === REFUSING_BATCH;
     const made = Array.from({ length: refuses ? 0 : Math.min(fill, count - unspent.length) }, notes.create);
-    const entries = Array.from({ length: fill }, (_, at) => pool.entryOf(made[at]?.commitment ?? randomElement()));
+    const entries = Array.from({ length: fill }, (_, at) =>
+      pool.entryOf(made[at]?.commitment ?? randomElement()),
+    );
     const accepted = 2 ** (refuses ? fill - 1 : fill) - 1;
     const slot = { batch, leaves: leavesOf({ entries, accepted }) };
     const insertion = await prover.proveSlot({ ...place, sequencer: account, ...slot });
@@ -107,7 +109,10 @@ export async function measureBatches<Note>(
     batches.push({ fill, queue, commit: await pool.gasOf({ to: place.pool, data }) });
     unspent.push(...made.map(({ note }, position) => ({ note, index: batch * batchSize + position, slot })));
     if (refuses)
-      figures.reclaim = await pool.gasOf({ to: place.pool, data: encodeReclaim(settings, batch, entries, fill - 1) });
+      figures.reclaim = await pool.gasOf({
+        to: place.pool,
+        data: encodeReclaim(settings, batch, entries, fill - 1),
+      });
   }
 
   const [first, refusing, full] = batches as [BatchGas, BatchGas, BatchGas];
