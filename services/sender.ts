@@ -35,6 +35,8 @@ export type Call = {
 export type Order = Call & {
   /** What it is expected to take, as `simulate` gives it. */
   gas: bigint;
+  /** What it may take on top, if the chain has moved on by the time that it is mined. */
+  spareGas?: bigint;
   /** What it earns, less its `value`. */
   income?: bigint;
   /** What it did earn, if that can be less. */
@@ -111,7 +113,7 @@ type Flight = {
 const STUCK_REPEATS = 4;
 /** The gas limit leaves this much room above an order's `gas`, since the chain moves on after a simulation. */
 const LIMIT_PERCENT = 120n;
-const NO_CAP = 2n ** 128n;
+export const NO_CAP = 2n ** 128n;
 
 /** Runs a call without sending it, and returns its gas. If it reverts, `revertOf` names the error. */
 export function simulate(
@@ -140,7 +142,7 @@ export function createSender(wallet: Wallet, options: SenderOptions): Sender {
 
   const countUsed = (blockTag: "latest" | "pending" = "latest"): Promise<number> =>
     getTransactionCount(wallet, { address, blockTag });
-  const limitOf = ({ gas }: Order): bigint => (gas * LIMIT_PERCENT) / 100n;
+  const limitOf = ({ gas, spareGas = 0n }: Order): bigint => (gas * LIMIT_PERCENT) / 100n + spareGas;
   const fundsFor = ({ order, bid, dataFee }: Pick<Flight, "order" | "bid" | "dataFee">): bigint =>
     limitOf(order) * bid.price + dataFee + (order.value ?? 0n);
 

@@ -2,7 +2,7 @@
 import type { Logger } from "pino";
 import type { Hex } from "viem";
 import { parseAmount } from "../protocol/amount.ts";
-import type { Deployment } from "../protocol/deployment.ts";
+import { allPools, type Deployment } from "../protocol/deployment.ts";
 import type { Confirmations } from "../services/confirmations.ts";
 import type { Storage } from "../services/database.ts";
 import type { Service } from "../services/http.ts";
@@ -83,11 +83,12 @@ export function runSequencer(
 }
 
 /** Each of `given` is a token's symbol or address, "=", and an amount or the path or URL of a file that holds one. */
-function rateSourcesOf({ pools, nativeCurrency }: Deployment, given: readonly string[]): RateSource[] {
+function rateSourcesOf(deployment: Deployment, given: readonly string[]): RateSource[] {
+  const { nativeCurrency } = deployment;
   const byName = new Map(
     given.map((text) => [text.split("=", 1).join().toLowerCase(), text.slice(text.indexOf("=") + 1)]),
   );
-  const byToken = new Map(pools.flatMap((pool) => (pool.token ? [[pool.token, pool]] : [])));
+  const byToken = new Map(allPools(deployment).flatMap((pool) => (pool.token ? [[pool.token, pool]] : [])));
   return Array.from(byToken, ([token, { symbol, decimals }]) => {
     const text = byName.get(token) ?? byName.get(symbol.toLowerCase());
     if (!text)

@@ -3,8 +3,8 @@ import type { Context, Hono } from "hono";
 import type { Logger } from "pino";
 import type { Client } from "viem";
 import * as z from "zod/mini";
-import { type QuotesAnswer, quotesSchema, submissionSchema } from "../../protocol/api.ts";
-import type { Deployment, Pool } from "../../protocol/deployment.ts";
+import { type QuotesAnswer, quotesSchema, type Refusals, submissionSchema } from "../../protocol/api.ts";
+import { type Deployment, isAmountPool, type Pool } from "../../protocol/deployment.ts";
 import type { Database } from "../database.ts";
 import { createApi, httpError, readJson } from "../http.ts";
 import type { Loops } from "../loops.ts";
@@ -21,6 +21,7 @@ import { createQuotes } from "./relayer/quotes.ts";
 import type { RelayerConfig } from "./relayer/settings.ts";
 import { submitWithdrawal } from "./relayer/submit.ts";
 import { createDecisionStore, type DecisionStore } from "./screening/decisions.ts";
+import { createListingStore, type ListingStore } from "./screening/listings.ts";
 
 /** The settings that a writer and a replica have in common. */
 export type ApiSettings = {
@@ -50,6 +51,8 @@ type ServedPool = {
   quotes(): Promise<QuotesAnswer>;
   costs: CostMeter;
   decisions: DecisionStore;
+  listings: ListingStore;
+  refusals(): Promise<Refusals>;
 };
 
 const MAX_BODY_BYTES = 8192;
@@ -78,9 +81,10 @@ export function createSequencerApi(
       const { relayer, quoteSecret: secret } = config();
       const shared = { pool: pool.address, relayer, secret, pricing, now: () => Date.now() / 1000 };
       const quotes = createQuotes(shared);
+      const [decisions, listings] = [createDecisionStore(db, pool), createListingStore(db, pool.address)];
       const served: ServedPool = {
         page,
-        relayerContext: { ...shared, quotes, jobs, rpc, onDearer: meter.doubt, reverted: new Set() },
+        relayerContext: { ...shared, pool, quotes, jobs, rpc, onDearer: meter.doubt, reverted: new Set() },
         async quotes() {
           const { openCount = 0, hasFault = true } = config().conditions.pools[pool.address] ?? {};
           // Many faults leave the relayer working.
@@ -88,8 +92,13 @@ export function createSequencerApi(
           const [issued, affords] = await Promise.all([quotes.issue(), pricing.affordsBatch(openCount + 1)]);
           return { quotes: issued, holdUp: affords ? undefined : "gas" };
         },
-        costs: createCostMeter(rpc, pool.address, createLogStore(db, pool.address)),
-        decisions: createDecisionStore(db, pool.address),
+        costs: createCostMeter(rpc, pool, createLogStore(db, pool.address)),
+        decisions,
+        listings,
+        refusals: async () => ({
+          refusals: await decisions.refusals(),
+          listings: isAmountPool(pool) ? await listings.latest() : undefined,
+        }),
       };
       pools.set(pool.address, served);
       loops.start(`Reading receipts ${pool.address}`, 8 * pollMs, served.costs.refresh);
@@ -125,7 +134,7 @@ function createRoutes(
     })
     .get("/pools/:pool/quotes", async (c) => c.json(z.encode(quotesSchema, await poolOf(c).quotes())))
     .get("/pools/:pool/costs", (c) => c.json(poolOf(c).costs.latest()))
-    .get("/pools/:pool/refusals", async (c) => c.json({ refusals: await poolOf(c).decisions.refusals() }))
+    .get("/pools/:pool/refusals", async (c) => c.json(await poolOf(c).refusals()))
     .post("/pools/:pool/withdrawals", async (c) => {
       const submission = await readJson(c, submissionSchema);
       const id = await submitWithdrawal(poolOf(c).relayerContext, submission, () => limitWithdrawals(c));

@@ -1,10 +1,10 @@
 // What a pool's latest transactions really cost in gas, from their receipts.
-import { type Address, type Client, type Hex, isAddressEqual, TransactionReceiptNotFoundError } from "viem";
+import { type Client, type Hex, isAddressEqual, TransactionReceiptNotFoundError } from "viem";
 import { getTransactionReceipt } from "viem/actions";
 import type { Costs } from "../../protocol/api.ts";
+import type { Pool } from "../../protocol/deployment.ts";
 import type { PoolEvent } from "../../protocol/events.ts";
-import { FIXED_EVENTS } from "../../protocol/fixed/events.ts";
-import type { LogStore } from "./log-store.ts";
+import { eventsOf, type LogStore } from "./log-store.ts";
 
 export type CostMeter = { refresh(): Promise<void>; latest(): Costs };
 
@@ -13,7 +13,7 @@ type Charge = { kind: keyof Costs; gas: number; count: number };
 
 const RECENT_LOGS = 256;
 
-export function createCostMeter(rpc: Client, pool: Address, logs: Pick<LogStore, "recent">): CostMeter {
+export function createCostMeter(rpc: Client, pool: Pool, logs: Pick<LogStore, "recent">): CostMeter {
   const receipts = new Map<Hex, { gas: number; events: PoolEvent[] }>();
   let newest: Hex | undefined;
   let costs: Costs = {};
@@ -22,9 +22,11 @@ export function createCostMeter(rpc: Client, pool: Address, logs: Pick<LogStore,
     const { to, gasUsed, blockNumber, logs } = await getTransactionReceipt(rpc, { hash });
     // A transaction to another contract is left out, because its gas includes that contract's work.
     const own =
-      to && isAddressEqual(to, pool) ? logs.filter(({ address }) => isAddressEqual(address, pool)) : [];
+      to && isAddressEqual(to, pool.address)
+        ? logs.filter(({ address }) => isAddressEqual(address, pool.address))
+        : [];
     const events = own.map(({ topics, data }) =>
-      FIXED_EVENTS.decodeLog({ block: Number(blockNumber), topic: topics[0] as Hex, data }),
+      eventsOf(pool).decodeLog({ block: Number(blockNumber), topic: topics[0] as Hex, data }),
     );
     return { gas: Number(gasUsed), events };
   }
@@ -64,7 +66,9 @@ export function average(receipts: { gas: number; events: PoolEvent[] }[]): Costs
   // A batch counts only if both its seal and its commit are among the receipts.
   const charges = receipts.flatMap(({ gas, events: [first, ...rest] }): Charge[] => {
     if (first?.kind === "Deposited") return [{ kind: "deposit", gas, count: 1 }];
-    if (first?.kind === "Withdrawn") return [{ kind: "withdrawal", gas, count: 1 + rest.length }];
+    // A withdrawal's change can seal its batch.
+    if (first?.kind === "Withdrawn")
+      return [{ kind: "withdrawal", gas, count: 1 + rest.filter(({ kind }) => kind === "Withdrawn").length }];
     if (first?.kind === "Sealed" && committed.has(first.batch)) return [{ kind: "batching", gas, count: 0 }];
     const count = first?.kind === "Committed" && sizes.get(first.batch);
     return count ? [{ kind: "batching", gas, count }] : [];

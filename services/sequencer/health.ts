@@ -2,12 +2,19 @@
 // waits on it.
 import { type Address, type Client, formatEther } from "viem";
 import { getBalance } from "viem/actions";
-import { type Deployment, isLocal, type Pool } from "../../protocol/deployment.ts";
-import type { Snapshot } from "../../protocol/snapshot.ts";
+import { listedBy } from "../../protocol/any-amount/lists.ts";
+import { allPools, type Deployment, isLocal, type Pool } from "../../protocol/deployment.ts";
+import {
+  type AmountSnapshot,
+  isAmountSnapshot,
+  type PostedList,
+  type Snapshot,
+} from "../../protocol/snapshot.ts";
 import { COMMIT } from "../../sdk/chain/gas.ts";
 import type { Ledger } from "../ledger.ts";
 import type { Loops } from "../loops.ts";
 import type { Monitor } from "../monitor.ts";
+import { overdueBatches } from "./batcher.ts";
 import type { GasMeter } from "./gas-meter.ts";
 import type { Indexer } from "./indexer.ts";
 import type { JobStore } from "./relayer/jobs.ts";
@@ -46,12 +53,24 @@ export function watchHealth(watched: Watched): void {
   const inCoins = (wei: bigint): number => Number(formatEther(wei));
   const byPool = (read: (snapshot: Snapshot) => number) => (): Promise<[string, number][]> =>
     Promise.all([...indexers].map(async ([pool, indexer]) => [pool, await indexer.read(read)]));
+  /** Of the any-amount pools in which this sequencer has a seat. */
+  const byList =
+    (read: (snapshot: AmountSnapshot, own: PostedList) => number) =>
+    async (): Promise<[string, number][]> => {
+      const snapshots = await Promise.all(
+        [...indexers.values()].map((indexer) => indexer.read((snapshot) => snapshot)),
+      );
+      return snapshots.filter(isAmountSnapshot).flatMap((snapshot) => {
+        const own = snapshot.lists.find(({ sequencer }) => sequencer === account);
+        return own ? [[snapshot.pool.address, read(snapshot, own)]] : [];
+      });
+    };
 
   let balance = 0n;
   loops.start("Account", POLLS_PER_ACCOUNT_CHECK * pollMs, async () => {
     balance = await getBalance(rpc, { address: account });
     // Gas cannot be measured from an account that has nothing.
-    const commit = balance > 0n && (await meter.costOf(deployment.pools[0] as Pool, COMMIT));
+    const commit = balance > 0n && (await meter.costOf(allPools(deployment)[0] as Pool, COMMIT));
     if (!commit || balance < RESERVE_COMMITS * (commit.gas * (await meter.price()) + commit.dataFee))
       throw new Error(
         `The account ${account} is empty, or nearly. Send it ${deployment.nativeCurrency.symbol}.`,
@@ -91,6 +110,24 @@ export function watchHealth(watched: Watched): void {
     "Sealed batches after the last commit",
     "pool",
     byPool(({ state }) => state.openBatch - state.nextBatch),
+  );
+  gauge(
+    "overdue_batches",
+    "Batches past their deadline whose change is not in the tree",
+    "pool",
+    byList((snapshot) => overdueBatches(snapshot).length),
+  );
+  gauge(
+    "listed",
+    "Addresses on this seat's list on chain",
+    "pool",
+    byList(({ state }, { seat }) => listedBy(state, seat).size),
+  );
+  gauge(
+    "posted_age_seconds",
+    "Since this seat last posted its list, by the chain's clock",
+    "pool",
+    byList(({ clock }, { postedAt }) => clock.now - postedAt),
   );
   gauge("jobs", "Withdrawals that wait, or that ended lately", "state", async () =>
     Object.entries(await jobs.count()),

@@ -1,5 +1,9 @@
 import { and, asc, desc, eq, gt, gte, like, lt } from "drizzle-orm";
 import { type Address, type Hex, numberToHex } from "viem";
+import { AMOUNT_EVENTS } from "../../protocol/any-amount/events.ts";
+import { isAmountPool, type Pool } from "../../protocol/deployment.ts";
+import type { EventFormat, PoolEvent } from "../../protocol/events.ts";
+import { FIXED_EVENTS } from "../../protocol/fixed/events.ts";
 import type { Cursor } from "../../sdk/chain/follower.ts";
 import type { Log } from "../../sdk/chain/logs.ts";
 import type { Database } from "../database.ts";
@@ -17,6 +21,10 @@ export type LogStore = {
   /** The transaction in `block` that spent a nullifier. */
   spender(block: number, nullifierHash: bigint): Promise<Hex | undefined>;
 };
+
+/** How a pool's logs are decoded, and written in pages. */
+export const eventsOf = (pool: Pool): EventFormat<PoolEvent> =>
+  isAmountPool(pool) ? AMOUNT_EVENTS : FIXED_EVENTS;
 
 /** PostgreSQL takes 65,535 parameters in one statement. */
 const ROWS_PER_INSERT = 2000;

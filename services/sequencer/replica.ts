@@ -1,11 +1,12 @@
 import { createClient } from "viem";
 import { getBlockNumber } from "viem/actions";
+import { allPools } from "../../protocol/deployment.ts";
 import { createFailover } from "../../sdk/chain/failover.ts";
 import { openDatabase } from "../database.ts";
 import type { Service } from "../http.ts";
 import { createLoops } from "../loops.ts";
 import { type ApiSettings, createSequencerApi } from "./api.ts";
-import { createLogStore } from "./log-store.ts";
+import { createLogStore, eventsOf } from "./log-store.ts";
 import { loadRelayerConfig } from "./relayer/settings.ts";
 import { followStoredPages } from "./stored-pages.ts";
 
@@ -38,8 +39,8 @@ export async function startReplica(settings: ApiSettings & { databaseUrl: string
     if (isNewKey) throw new Error("The sequencer has a new key. Restart this replica.");
   });
 
-  for (const pool of deployment.pools) {
-    const pages = followStoredPages(rpc, createLogStore(db, pool.address));
+  for (const pool of allPools(deployment)) {
+    const pages = followStoredPages(rpc, createLogStore(db, pool.address), eventsOf(pool));
     await pages.refresh();
     api.addPool(pool, pages.page);
     loops.start(`Following ${pool.address}`, pollMs, async () => {

@@ -13,7 +13,7 @@ import {
   uuid,
 } from "drizzle-orm/pg-core";
 import type { Address, Hex } from "viem";
-import type { Job, ListLabel, Quote, Refusal } from "../../protocol/api.ts";
+import type { Job, Listing, ListLabel, Quote, Refusal } from "../../protocol/api.ts";
 import type { Edition } from "./screening/read-list.ts";
 
 export { ledger } from "../ledger.ts";
@@ -78,6 +78,12 @@ export const decisions = pgTable(
     index("refusals").on(table.pool, table.index).where(sql`verdict <> 'accepted'`),
   ],
 );
+
+/** Why the latest addresses are on this seat's list in each any-amount pool. */
+export const listings = pgTable("listings", {
+  pool: text().$type<Address>().primaryKey(),
+  latest: jsonb().$type<Listing[]>().notNull(),
+});
 
 /** Each list's last good edition, by the hash of its path or URL. */
 export const editions = pgTable("editions", {

@@ -1,4 +1,4 @@
-// The sequencer process: it connects the indexer, the batcher, the relayer and the API, and watches their health.
+// The sequencer process: it connects the indexer, the batcher, the lister, the relayer and the API, and watches their health.
 import { createHmac } from "node:crypto";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
@@ -7,7 +7,7 @@ import { privateKeyToAccount } from "viem/accounts";
 import { readContract } from "viem/actions";
 import { poolAbi } from "../../protocol/abi.ts";
 import type { Circuit } from "../../protocol/circuits.ts";
-import { chainOf, isLocal, type Pool } from "../../protocol/deployment.ts";
+import { allPools, chainOf, isAmountPool, isLocal, type Pool } from "../../protocol/deployment.ts";
 import { toVerifyingKey, verifyingKeyHash } from "../../protocol/proof.ts";
 import { loadHashes } from "../../prover/kernel/hashes.ts";
 import { createFailover } from "../../sdk/chain/failover.ts";
@@ -35,7 +35,9 @@ import {
   type RelayerSettings,
   saveRelayerConfig,
 } from "./relayer/settings.ts";
+import { createLister } from "./screening/lister.ts";
 import { type ListSettings, openLists } from "./screening/lists.ts";
+import { readSeats } from "./seat.ts";
 
 export type SequencerOptions = ApiSettings &
   Pick<BatcherOptions, "confirmations" | "holdSeconds"> & {
@@ -53,8 +55,10 @@ export type SequencerOptions = ApiSettings &
 const POLLS_PER_REPEAT = 30;
 /** A job that could not be sent is tried again after this many polls. */
 const POLLS_PER_RETRY = 10;
+/** The health check fails once a list on chain has been behind for this many polls. */
+const POLLS_PER_POST = 60;
 
-/** Indexes, screens, seals, commits and relays for every pool of a deployment. */
+/** Indexes, screens, seals, commits, lists and relays for every pool of a deployment. */
 export async function startSequencer(options: SequencerOptions): Promise<Service> {
   const { deployment, privateKey, slotCircuit, relaying: settings, pollMs, log } = options;
   const { chainId } = deployment;
@@ -72,7 +76,7 @@ export async function startSequencer(options: SequencerOptions): Promise<Service
     chain: chainOf(deployment),
     transport: failover.transport,
   });
-  for (const pool of deployment.pools) await checkCanCommit(options, rpc, pool);
+  for (const pool of allPools(deployment)) await checkCanCommit(options, rpc, pool);
 
   const rates = await openRates(options.rates.sources, options.rates.maxAgeSeconds);
 
@@ -93,7 +97,7 @@ export async function startSequencer(options: SequencerOptions): Promise<Service
 
     async function readConditions(): Promise<Conditions> {
       const pools: Conditions["pools"] = {};
-      for (const { address } of deployment.pools) {
+      for (const { address } of allPools(deployment)) {
         const open = indexers
           .get(address)
           ?.read(({ state }) => state.batches[state.openBatch]?.entries.length);
@@ -126,14 +130,15 @@ export async function startSequencer(options: SequencerOptions): Promise<Service
       return prover.call({ circuit: slotCircuit, statement });
     };
 
-    for (const pool of deployment.pools) {
+    for (const pool of allPools(deployment)) {
       const logs = createLogStore(db, pool.address);
       const indexer = createIndexer({ pool, rpc, shared, store: logs, hashes, failover, pace, pollMs });
-      const { relayerContext, decisions } = api.addPool(pool, indexer.page);
-      const batcher = await createBatcher({
+      const { relayerContext, decisions, listings } = api.addPool(pool, indexer.page);
+      const batcher = createBatcher({
         ...options,
         chainId,
         pool,
+        seats: await readSeats(rpc, pool, account),
         rpc,
         indexer,
         sender,
@@ -144,6 +149,10 @@ export async function startSequencer(options: SequencerOptions): Promise<Service
         decisions,
         prove,
       });
+      const patienceMs = POLLS_PER_POST * pollMs;
+      const lister = isAmountPool(pool)
+        ? createLister({ pool, indexer, sender, hash: hashes.node, lists, listings, patienceMs, log })
+        : undefined;
       indexers.set(pool.address, indexer);
 
       // Whatever fails here fails again in the loop, which reports it.
@@ -152,6 +161,10 @@ export async function startSequencer(options: SequencerOptions): Promise<Service
       loops.start(`Seat ${pool.address}`, pollMs, batcher.checkSeat);
       loops.start(`Sealing ${pool.address}`, pollMs, batcher.seal);
       loops.start(`Committing ${pool.address}`, pollMs, batcher.commit);
+      if (lister) {
+        loops.start(`Committing late ${pool.address}`, pollMs, batcher.commitLate);
+        loops.start(`Listing ${pool.address}`, pollMs, lister.post);
+      }
       loops.start(
         `Relaying ${pool.address}`,
         pollMs,
@@ -160,6 +173,7 @@ export async function startSequencer(options: SequencerOptions): Promise<Service
           logs,
           sender,
           settings,
+          lister,
           restSeconds: (POLLS_PER_RETRY * pollMs) / 1000,
         }),
       );

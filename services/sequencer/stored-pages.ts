@@ -1,6 +1,5 @@
 import type { Client } from "viem";
-import type { PoolEvent } from "../../protocol/events.ts";
-import { FIXED_EVENTS } from "../../protocol/fixed/events.ts";
+import type { EventFormat, PoolEvent } from "../../protocol/events.ts";
 import { appendToPages, type Pages } from "../../protocol/pages.ts";
 import type { Cursor } from "../../sdk/chain/follower.ts";
 import type { LogStore } from "./log-store.ts";
@@ -9,8 +8,8 @@ import { createPageServer, type ServePage } from "./page-server.ts";
 export type StoredPages = { refresh(): Promise<void>; page: ServePage; block(): number };
 
 /** A pool's pages, from the logs that another process has checked and stored. */
-export function followStoredPages(rpc: Client, store: LogStore): StoredPages {
-  const server = createPageServer(FIXED_EVENTS.pages, rpc);
+export function followStoredPages(rpc: Client, store: LogStore, events: EventFormat<PoolEvent>): StoredPages {
+  const server = createPageServer(events.pages, rpc);
   let pages: Pages<PoolEvent> = { full: [], open: [] };
   let last: Cursor | undefined;
   let seen: Cursor | undefined;
@@ -27,7 +26,7 @@ export function followStoredPages(rpc: Client, store: LogStore): StoredPages {
         ({ logs, cursor } = await store.load());
       }
       for (const log of logs)
-        if (log.block !== last?.block) appendToPages(FIXED_EVENTS.pages, pages, FIXED_EVENTS.decodeLog(log));
+        if (log.block !== last?.block) appendToPages(events.pages, pages, events.decodeLog(log));
       [last, seen] = [logs.at(-1), cursor];
       if (cursor) await server.update(pages, cursor.block);
     },

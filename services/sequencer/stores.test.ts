@@ -27,7 +27,7 @@ const deposit = (index, place, commitment) => ({
 
 test("a replica's pages follow the stored logs, also through a reorg that they slept through", async () => {
   const store = createLogStore(db, pool);
-  const pages = followStoredPages(undefined, store);
+  const pages = followStoredPages(undefined, store, FIXED_EVENTS);
   async function served() {
     await pages.refresh();
     return decodePage(FIXED_EVENTS.pages, pages.page(0).bytes).events.map(({ commitment }) => commitment);
@@ -54,7 +54,7 @@ test("logs and their cursor are stored together or not at all", async () => {
 });
 
 test("a batch that is screened again keeps the later decisions, and only refusals are served", async () => {
-  const store = createDecisionStore(db, pool);
+  const store = createDecisionStore(db, { address: pool });
   const lists = [{ name: "'; drop table decisions; --", sha256: "ab", date: "2026-12-30" }];
   const decided = (...verdicts) =>
     verdicts.map((verdict) => ({ commitment: 1n, depositor: pool, verdict, lists }));

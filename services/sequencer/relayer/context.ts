@@ -1,18 +1,20 @@
 // What the relayer's two halves share: submit.ts, which takes withdrawals in, and relayer.ts, which sends them.
-import { type Address, type Client, encodeFunctionData } from "viem";
+import type { Address, Client } from "viem";
 import { getCode } from "viem/actions";
-import { poolAbi } from "../../../protocol/abi.ts";
-import type { Withdrawal } from "../../../protocol/api.ts";
-import { withdrawalWork } from "../../../sdk/chain/gas.ts";
+import { AMOUNT_BATCH_SIZE } from "../../../protocol/batch.ts";
+import { abiOf, encodeWithdrawals } from "../../../protocol/calls.ts";
+import type { Pool } from "../../../protocol/deployment.ts";
+import { SEAL, withdrawalWork } from "../../../sdk/chain/gas.ts";
 import { revertOf } from "../../failure.ts";
 import type { Call } from "../../sender.ts";
 import type { Pricing } from "../pricing.ts";
 import type { JobStore } from "./jobs.ts";
+import { hasChange, type Relayed } from "./payment.ts";
 import type { Quotes } from "./quotes.ts";
 
 /** All that the relayer needs for one pool, except its key. */
 export type RelayerContext = {
-  pool: Address;
+  pool: Pool;
   relayer: Address;
   /** The key of the HMACs behind quotes and job ids. */
   secret: string;
@@ -35,35 +37,40 @@ export const SPENT = "This note has already been withdrawn.";
 const TOO_MUCH_GAS =
   "Paying this recipient takes more gas than the quote covers. Choose another, or send from your own wallet.";
 export const REVERTED = "A withdrawal of this note failed on chain. Send it from your own wallet.";
+export const LIST_NOT_USABLE =
+  "The list that the proof names is not usable. Prove again under a current list.";
 const REASONS: Record<string, string> = {
   AlreadySpent: SPENT,
   InvalidProof: "The proof does not hold for this recipient, relayer and fee.",
   UnknownRoot: "The proof is for a tree that this pool never had.",
+  ListNotUsable: LIST_NOT_USABLE,
+  FeeTooHigh: "The amount does not cover the fees.",
+  PoolFull: "The pool is full, and takes no more change. Withdraw the whole note.",
   PaymentFailed: "The recipient refuses the payment. Choose another address.",
 };
 
 class TooMuchGasError extends Error {}
 
 /** Returns the call that pays these withdrawals in one transaction. */
-export function callOf({ pool, relayer, pricing }: RelayerContext, withdrawals: Withdrawal[]): Call {
-  const [first] = withdrawals;
-  const data =
-    first && withdrawals.length === 1
-      ? encodeFunctionData({ abi: poolAbi, functionName: "withdraw", args: [first, relayer] })
-      : encodeFunctionData({ abi: poolAbi, functionName: "withdrawMany", args: [withdrawals, relayer] });
-  return { to: pool, data, value: pricing.gasMoneyOf(withdrawals), errors: poolAbi };
+export function callOf({ pool, relayer, pricing }: RelayerContext, withdrawals: Relayed[]): Call {
+  const data = encodeWithdrawals(pool, withdrawals, relayer);
+  return { to: pool.address, data, value: pricing.gasMoneyOf(withdrawals), errors: abiOf(pool) };
+}
+
+/** The gas of the most seals that these withdrawals' change can bring about. That depends on who is mined before them. */
+export async function sealGasOf({ pricing }: RelayerContext, withdrawals: Relayed[]): Promise<bigint> {
+  const seals = Math.ceil(withdrawals.filter(hasChange).length / AMOUNT_BATCH_SIZE);
+  return seals === 0 ? 0n : BigInt(seals) * (await pricing.gasOf(SEAL));
 }
 
 /**
  * Throws if a recipient's code makes its withdrawal take more gas than a quote covers. Any other withdrawal that does
  * so shows that the measure is wrong, which is no reason to refuse it.
  */
-export async function checkGas(
-  context: RelayerContext,
-  { recipient, refund }: Withdrawal,
-  gas: bigint,
-): Promise<void> {
-  if (gas <= (await context.pricing.gasOf(withdrawalWork({} as never, 1, refund > 0n)))) return;
+export async function checkGas(context: RelayerContext, withdrawal: Relayed, gas: bigint): Promise<void> {
+  const { recipient, refund } = withdrawal;
+  const measured = await context.pricing.gasOf(withdrawalWork(context.pool, 1, refund > 0n));
+  if (gas <= measured + (await sealGasOf(context, [withdrawal]))) return;
   context.onDearer();
   if (await getCode(context.rpc, { address: recipient })) throw new TooMuchGasError();
 }

@@ -2,21 +2,24 @@
 import { and, asc, count, eq, inArray, isNull, lt, sql } from "drizzle-orm";
 import type { Address } from "viem";
 import * as z from "zod/mini";
-import { type Job, type Withdrawal, withdrawalSchema } from "../../../protocol/api.ts";
+import { type Job, submissionSchema } from "../../../protocol/api.ts";
 import type { Database } from "../../database.ts";
 import { jobs, type Outcome } from "../schema.ts";
+import { isSameOffer, isSamePayment, isSameVersion, type Relayed, versionOf } from "./payment.ts";
 import { MAX_QUOTE_SECONDS } from "./quotes.ts";
 
-export type StoredJob = Omit<typeof jobs.$inferSelect, "withdrawal"> & { withdrawal: Withdrawal };
+export type StoredJob = Omit<typeof jobs.$inferSelect, "withdrawal"> & { withdrawal: Relayed };
 
 export type NewJob = Omit<StoredJob, "outcome" | "settledAt" | "nonce">;
 
 export type JobStore = {
   /** Returns the job with this id, or else the job that holds this note: one that is waiting or paid. */
   findEarlier(job: NewJob): Promise<StoredJob | undefined>;
+  /** Returns all the jobs that are kept for this job's note. */
+  ofNote(job: NewJob): Promise<StoredJob[]>;
   /**
    * Stores a job unless `findEarlier` finds one, as one step even among processes. Returns whichever is stored. An
-   * earlier job that the new one outbids takes on its proof, fee and time.
+   * earlier job that the new one replaces takes on its proof, fee and time.
    */
   addOnce(job: NewJob): Promise<StoredJob>;
   /** Returns the job as the API shows it. */
@@ -28,6 +31,8 @@ export type JobStore = {
   markSigned(ids: string[], nonce: number): Promise<unknown>;
   /** Stores a job's outcome. With `null`, the job waits again. */
   settle(id: string, outcome: Outcome | null, now: number): Promise<unknown>;
+  /** Stores that a job has failed, unless a later submission has replaced its withdrawal since it was read. */
+  fail(job: StoredJob, reason: string, now: number): Promise<unknown>;
   /**
    * Deletes the jobs that ended over `keepSeconds` ago. A job outlasts its quote too: while that is valid, a repeat of
    * the submission would make a second job.
@@ -35,34 +40,39 @@ export type JobStore = {
   prune(keepSeconds: number, now: number): Promise<unknown>;
 };
 
-/** Whether a job makes the same payment as one that waits, at a higher fee. */
-export function outbids({ withdrawal }: NewJob, earlier: StoredJob): boolean {
-  const { recipient, refund, fee } = earlier.withdrawal;
-  return (
-    !earlier.outcome &&
-    withdrawal.recipient === recipient &&
-    withdrawal.refund === refund &&
-    withdrawal.fee > fee
-  );
+const withdrawalSchema = submissionSchema.shape.withdrawal;
+
+/** Whether a job makes the same payment as one that waits, at a higher fee or under another list. */
+export function replaces({ id, withdrawal }: NewJob, earlier: StoredJob): boolean {
+  const old = earlier.withdrawal;
+  if (earlier.outcome || id === earlier.id) return false;
+  if (isSameOffer(withdrawal, old)) return !isSameVersion(withdrawal, old);
+  return isSamePayment(withdrawal, old) && withdrawal.refund === old.refund && withdrawal.fee > old.fee;
 }
 
 function decodeJob(row: typeof jobs.$inferSelect): StoredJob {
   return { ...row, withdrawal: withdrawalSchema.parse(row.withdrawal) };
 }
 
-async function findEarlier(db: Database, { id, pool, withdrawal }: NewJob): Promise<StoredJob | undefined> {
-  const ofNote = sql`${jobs.withdrawal}->>'nullifierHash' = ${String(withdrawal.nullifierHash)}`;
-  const rows = await db
-    .select()
-    .from(jobs)
-    .where(and(eq(jobs.pool, pool), ofNote));
-  const row = rows.find((job) => job.id === id) ?? rows.find(({ outcome }) => outcome?.state !== "failed");
-  return row && decodeJob(row);
+async function ofNote(db: Database, { pool, withdrawal }: NewJob): Promise<StoredJob[]> {
+  const isOfNote = sql`${jobs.withdrawal}->>'nullifierHash' = ${String(withdrawal.nullifierHash)}`;
+  return (
+    await db
+      .select()
+      .from(jobs)
+      .where(and(eq(jobs.pool, pool), isOfNote))
+  ).map(decodeJob);
+}
+
+async function findEarlier(db: Database, job: NewJob): Promise<StoredJob | undefined> {
+  const kept = await ofNote(db, job);
+  return kept.find(({ id }) => id === job.id) ?? kept.find(({ outcome }) => outcome?.state !== "failed");
 }
 
 export function createJobStore(db: Database): JobStore {
   return {
     findEarlier: (job) => findEarlier(db, job),
+    ofNote: (job) => ofNote(db, job),
     addOnce: (job) =>
       db.transaction(async (tx) => {
         const note = `slotpool job ${job.pool} ${job.withdrawal.nullifierHash}`;
@@ -73,11 +83,12 @@ export function createJobStore(db: Database): JobStore {
           await tx.insert(jobs).values(row);
           return { ...job, outcome: null, settledAt: null, nonce: null };
         }
-        if (!outbids(job, earlier)) return earlier;
+        if (!replaces(job, earlier)) return earlier;
         const { id } = earlier;
+        // The writer may have failed the job for its old withdrawal just now.
         await tx
           .update(jobs)
-          .set({ ...row, id })
+          .set({ ...row, id, outcome: null, settledAt: null })
           .where(eq(jobs.id, id));
         return { ...earlier, ...job, id };
       }),
@@ -109,6 +120,16 @@ export function createJobStore(db: Database): JobStore {
         .update(jobs)
         .set({ outcome, settledAt: outcome && Math.ceil(now) })
         .where(eq(jobs.id, id)),
+    fail: ({ id, withdrawal }, reason, now) =>
+      db
+        .update(jobs)
+        .set({ outcome: { state: "failed", reason }, settledAt: Math.ceil(now) })
+        .where(
+          and(
+            eq(jobs.id, id),
+            sql`${jobs.withdrawal} @> ${JSON.stringify(versionOf(withdrawal))}::text::jsonb`,
+          ),
+        ),
     prune: (keepSeconds, now) =>
       db.delete(jobs).where(lt(jobs.settledAt, Math.floor(now) - Math.max(keepSeconds, MAX_QUOTE_SECONDS))),
   };

@@ -3,8 +3,10 @@
 import { isDeepStrictEqual } from "node:util";
 import { isAddressEqual, parseEventLogs, type RpcTransactionReceipt } from "viem";
 import { getCode, getTransactionCount } from "viem/actions";
-import { poolAbi } from "../../../protocol/abi.ts";
+import { usableLists } from "../../../protocol/any-amount/lists.ts";
 import { MAX_WITHDRAWALS } from "../../../protocol/api.ts";
+import { abiOf } from "../../../protocol/calls.ts";
+import { isAmountSnapshot, type Snapshot } from "../../../protocol/snapshot.ts";
 import type { Payout, PoolState } from "../../../protocol/state.ts";
 import { most } from "../../bids.ts";
 import { describeFailure, revertOf } from "../../failure.ts";
@@ -12,8 +14,10 @@ import { type Outcome as Mined, type Sender, TooDearError } from "../../sender.t
 import type { Indexer } from "../indexer.ts";
 import type { LogStore } from "../log-store.ts";
 import type { Outcome } from "../schema.ts";
-import { callOf, checkGas, REVERTED, type RelayerContext, refusalOf, SPENT } from "./context.ts";
+import type { Lister } from "../screening/lister.ts";
+import { callOf, checkGas, REVERTED, type RelayerContext, refusalOf, SPENT, sealGasOf } from "./context.ts";
 import type { StoredJob } from "./jobs.ts";
+import { isSamePayment, isSameVersion, isSpend, type Relayed } from "./payment.ts";
 import type { RelayerSettings } from "./settings.ts";
 
 export type RelayerOptions = {
@@ -21,15 +25,17 @@ export type RelayerOptions = {
   logs: Pick<LogStore, "spender">;
   sender: Sender;
   settings: RelayerSettings;
+  /** Only an any-amount pool has one. */
+  lister?: Pick<Lister, "isChanging">;
   /** How long a job that could not be sent rests before its next try. */
   restSeconds: number;
 };
 
-/** What this process knows of a waiting job, at the fee that it has now. */
+/** What this process knows of a waiting job, with the withdrawal that it has now. */
 type Task = {
   job: StoredJob;
-  /** Its transaction, until the indexer has passed the block of that. */
-  sent?: { wasAlone: boolean; mined?: Mined };
+  /** Its transaction, until the indexer has passed the block of that. `at` is the chain's time before it was sent. */
+  sent?: { alone?: Relayed; at: number; mined?: Mined };
   hasCode?: boolean;
   /** `withdrawMany` skips a recipient that has code, which it can gain and lose at will. So a job gets one bundle only. */
   wasBundled?: boolean;
@@ -45,10 +51,23 @@ const TOO_DEAR = "Gas rose too far above the quoted fee. Ask for a new quote.";
 /** The pool gave these for a withdrawal that it once took. The RPC is behind, or the indexer will show what happened. */
 const PASSING_REVERTS = ["AlreadySpent", "NothingToPay", "UnknownRoot"];
 
+/** Whether a withdrawal needs no list, or names a usable one that was posted before `postedBefore`. */
+function hasUsableList(
+  snapshot: Snapshot,
+  withdrawal: Relayed,
+  postedBefore = Number.POSITIVE_INFINITY,
+): boolean {
+  if (!isAmountSnapshot(snapshot) || !isSpend(withdrawal)) return true;
+  return usableLists(snapshot).some(
+    ({ seat, root, postedAt }) =>
+      BigInt(seat) === withdrawal.seat && root === withdrawal.listRoot && postedAt < postedBefore,
+  );
+}
+
 /** Returns the task of a pool's relaying loop: it settles jobs by what the chain shows, and sends those that are due. */
 export function createRelayer(context: RelayerContext, options: RelayerOptions): () => Promise<void> {
   const { pool, relayer, rpc, jobs, pricing, reverted, now } = context;
-  const { indexer, logs, sender, settings, restSeconds } = options;
+  const { indexer, logs, sender, settings, lister, restSeconds } = options;
   /** By job id. */
   let tasks = new Map<string, Task>();
   /** The state against which finished jobs were last checked. They can change only when it does. */
@@ -59,7 +78,7 @@ export function createRelayer(context: RelayerContext, options: RelayerOptions):
   async function outcomeIn(state: PoolState, { withdrawal, outcome }: StoredJob): Promise<Outcome | null> {
     const payout = state.withdrawals.get(withdrawal.nullifierHash);
     if (!payout) return outcome?.state === "failed" && outcome.reason !== SPENT ? outcome : null;
-    if (payout.recipient !== withdrawal.recipient) return { state: "failed", reason: SPENT };
+    if (!isSamePayment(payout, withdrawal)) return { state: "failed", reason: SPENT };
     if (outcome?.state === "paid" && stored.has(payout)) return outcome;
     const transaction = await logs.spender(payout.block, withdrawal.nullifierHash);
     if (transaction) stored.add(payout);
@@ -69,32 +88,35 @@ export function createRelayer(context: RelayerContext, options: RelayerOptions):
   /** Stores new outcomes, and keeps a task for each waiting job, among them any that a reorg left unpaid. */
   async function settle(state: PoolState): Promise<void> {
     const waiting: typeof tasks = new Map();
-    for (const job of await jobs.list(pool, state === settledOn ? "waiting" : "all")) {
+    for (const job of await jobs.list(pool.address, state === settledOn ? "waiting" : "all")) {
       const outcome = await outcomeIn(state, job);
       if (!isDeepStrictEqual(outcome, job.outcome)) await jobs.settle(job.id, outcome, now());
       if (outcome) continue;
       const task = tasks.get(job.id) ?? { job };
-      if (task.job.withdrawal.fee !== job.withdrawal.fee) task.problem = undefined;
+      if (!isSameVersion(task.job.withdrawal, job.withdrawal)) task.problem = undefined;
       waiting.set(job.id, Object.assign(task, { job }));
     }
     [tasks, settledOn] = [waiting, state];
   }
 
-  /** Frees a task whose transaction is over, and has not paid it as of `block`. */
-  function review(task: Task, block: number): void {
-    const { mined, wasAlone } = task.sent ?? {};
-    if (!mined || (mined.status !== "replaced" && mined.block > block)) return;
+  /** Frees a task whose transaction is over, and has not paid it as of `snapshot`. */
+  function review(task: Task, snapshot: Snapshot): void {
+    const { mined, alone, at = 0 } = task.sent ?? {};
+    if (!mined || (mined.status !== "replaced" && mined.block > snapshot.clock.block)) return;
     task.sent = undefined;
-    task.wasBundled ||= mined.status !== "replaced" && !wasAlone;
-    if (mined.status === "reverted" && wasAlone) reverted.add(task.job.withdrawal.nullifierHash);
+    task.wasBundled ||= mined.status !== "replaced" && !alone;
+    // A revert is not held against a note if its list can explain that.
+    if (mined.status === "reverted" && alone && hasUsableList(snapshot, alone, at))
+      reverted.add(alone.nullifierHash);
   }
 
   /** The pool's state at `block` shows the job unpaid. If its nonce is not used by then, it has that done first. */
-  async function fail({ id, nonce }: StoredJob, reason: string, block: number): Promise<void> {
+  async function fail(job: StoredJob, reason: string, block: number): Promise<void> {
+    const { nonce } = job;
     const isOver =
       nonce === null ||
       nonce < (await getTransactionCount(rpc, { address: relayer, blockNumber: BigInt(block) }));
-    await (isOver ? jobs.settle(id, { state: "failed", reason }, now()) : sender.cancel(nonce));
+    await (isOver ? jobs.fail(job, reason, now()) : sender.cancel(nonce));
   }
 
   function postpone(task: Task, error: unknown): void {
@@ -103,6 +125,9 @@ export function createRelayer(context: RelayerContext, options: RelayerOptions):
     const isFinal = refusal || now() > task.job.sendBy + RETRY_SECONDS;
     task.problem = { reason, retryAt: isFinal ? undefined : now() + restSeconds };
   }
+
+  const isRested = ({ problem }: Task): boolean =>
+    !problem || now() >= (problem.retryAt ?? Number.POSITIVE_INFINITY);
 
   /** Sends these in one transaction, or throws. */
   async function submit(bundle: Task[]): Promise<void> {
@@ -121,9 +146,11 @@ export function createRelayer(context: RelayerContext, options: RelayerOptions):
     const incomeOf = (paid: typeof withdrawals): bigint =>
       paid.reduce((sum, each) => sum + pricing.incomeOf(each), 0n);
 
+    const at = await indexer.read(({ clock }) => clock.now);
     const { mined } = await sender.submit({
       ...call,
       gas,
+      spareGas: await sealGasOf(context, withdrawals),
       income: incomeOf(withdrawals),
       incomeIn(receipt) {
         const paid = nullifiersIn(receipt);
@@ -137,12 +164,12 @@ export function createRelayer(context: RelayerContext, options: RelayerOptions):
           nonce,
         ),
       isWanted: async () =>
-        sending.every(
-          ({ id, sendBy, withdrawal }) =>
-            tasks.get(id)?.job.withdrawal.fee === withdrawal.fee && now() <= sendBy + RETRY_SECONDS,
-        ),
+        sending.every(({ id, sendBy, withdrawal }) => {
+          const task = tasks.get(id);
+          return task && isSameVersion(task.job.withdrawal, withdrawal) && now() <= sendBy + RETRY_SECONDS;
+        }),
     });
-    const sent: Task["sent"] = { wasAlone: bundle.length === 1 };
+    const sent: Task["sent"] = { alone: bundle.length === 1 ? first : undefined, at };
     for (const task of bundle) Object.assign(task, { sent, problem: undefined });
     void mined.then(
       (outcome) => Object.assign(sent, { mined: outcome }),
@@ -151,8 +178,8 @@ export function createRelayer(context: RelayerContext, options: RelayerOptions):
   }
 
   function nullifiersIn(receipt: RpcTransactionReceipt): bigint[] {
-    const own = receipt.logs.filter(({ address }) => isAddressEqual(address, pool));
-    return parseEventLogs({ abi: poolAbi, eventName: "Withdrawn", logs: own }).map(
+    const own = receipt.logs.filter(({ address }) => isAddressEqual(address, pool.address));
+    return parseEventLogs({ abi: abiOf(pool), eventName: "Withdrawn", logs: own }).map(
       ({ args }) => args.nullifierHash,
     );
   }
@@ -180,7 +207,7 @@ export function createRelayer(context: RelayerContext, options: RelayerOptions):
     const isDue = ({ job }: Task): boolean => job.sendBy <= now();
     // Once one job is due, the others join it early, because that makes the transaction cheaper for each.
     const isTime = (some: Task[]): boolean => some.some(isDue) || some.length >= settings.bundleSize;
-    if (!isTime(ready)) return;
+    if (!isTime(ready) || lister?.isChanging()) return;
     for (const task of ready)
       task.hasCode = Boolean(await getCode(rpc, { address: task.job.withdrawal.recipient }));
     const together = ready.filter(({ hasCode, wasBundled }) => !hasCode && !wasBundled);
@@ -190,16 +217,20 @@ export function createRelayer(context: RelayerContext, options: RelayerOptions):
   }
 
   return async () => {
-    const { state, clock } = await indexer.read((snapshot) => snapshot);
-    await settle(state);
+    const snapshot = await indexer.read((latest) => latest);
+    await settle(snapshot.state);
     const ready: Task[] = [];
     for (const task of tasks.values()) {
-      review(task, clock.block);
+      review(task, snapshot);
       if (task.sent) continue;
       if (reverted.has(task.job.withdrawal.nullifierHash)) task.problem = { reason: REVERTED };
+      const { withdrawal } = task.job;
+      // The indexer may only be behind, so the chain is asked.
+      if (isRested(task) && !hasUsableList(snapshot, withdrawal))
+        await sender.simulate(callOf(context, [withdrawal])).catch((error: unknown) => postpone(task, error));
       const { job, problem } = task;
-      if (problem && problem.retryAt === undefined) await fail(job, problem.reason, clock.block);
-      else if (now() >= (problem?.retryAt ?? 0)) ready.push(task);
+      if (problem && problem.retryAt === undefined) await fail(job, problem.reason, snapshot.clock.block);
+      else if (isRested(task)) ready.push(task);
     }
     await sendDue(ready);
     const held = [...tasks.values()].find(({ problem }) => problem?.retryAt !== undefined);

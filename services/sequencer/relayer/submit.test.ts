@@ -42,7 +42,14 @@ async function setUp({ speed = "now", wait = 0, affordsAlone = false } = {}) {
   // Each call has a context of its own, as a replica or a restarted writer would.
   const submit = (changes = {}, charge = async () => {}) =>
     submitWithdrawal(
-      { ...shared, quotes, jobs: createJobStore(db), rpc: client, reverted: new Set() },
+      {
+        ...shared,
+        pool: { address: shared.pool },
+        quotes,
+        jobs: createJobStore(db),
+        rpc: client,
+        reverted: new Set(),
+      },
       { quote, withdrawal: { ...withdrawal, ...changes } },
       charge,
     );

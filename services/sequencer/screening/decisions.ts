@@ -2,7 +2,16 @@
 import { and, desc, eq, ne, sql } from "drizzle-orm";
 import { type Address, numberToHex } from "viem";
 import type { ListLabel, Refusal } from "../../../protocol/api.ts";
-import { BATCH_SIZE, type Batch, type Entry, hasBit, withBit } from "../../../protocol/batch.ts";
+import {
+  AMOUNT_BATCH_SIZE,
+  BATCH_SIZE,
+  type Batch,
+  type Entry,
+  hasBit,
+  isChange,
+  withBit,
+} from "../../../protocol/batch.ts";
+import { isAmountPool, type Pool } from "../../../protocol/deployment.ts";
 import type { Database } from "../../database.ts";
 import { decisions, type Verdict } from "../schema.ts";
 import type { ActiveList } from "./lists.ts";
@@ -10,35 +19,45 @@ import type { ActiveList } from "./lists.ts";
 /** `lists` names the lists that caused a refusal or, for any other verdict, all the lists that were checked. */
 export type Decision = Entry & { verdict: Verdict; lists: ListLabel[] };
 
+/** Why screening turns a depositor away. */
+export type Exclusion = { verdict: "denied" | "not-allowed"; lists: ListLabel[] };
+
+const labelsOf = (lists: readonly ActiveList[]): ListLabel[] => lists.map(({ label }) => label);
+
+/** Returns `undefined` for a depositor who passes. */
+export function exclusionOf(depositor: Address, lists: readonly ActiveList[]): Exclusion | undefined {
+  const naming = lists.filter(({ addresses }) => addresses.has(depositor));
+  const denying = naming.filter(({ kind }) => kind === "deny");
+  if (denying.length > 0) return { verdict: "denied", lists: labelsOf(denying) };
+  const allowing = naming.length > 0 ? [] : lists.filter(({ kind }) => kind === "allow");
+  return allowing.length > 0 ? { verdict: "not-allowed", lists: labelsOf(allowing) } : undefined;
+}
+
 /**
- * Decides each entry of a batch. An entry is refused if the lists exclude its depositor, or if its commitment is
- * already a leaf: a note pays once, so the second deposit would be lost. A refused entry does not count as a leaf,
- * or a denied address could censor a deposit by copying its commitment first.
+ * Decides each entry of a batch. Change is always accepted, and a deposit is refused if the lists exclude its depositor.
+ * In a fixed pool it is also refused if its commitment is already a leaf: a note pays once, so the second deposit would
+ * be lost. A refused entry does not count as a leaf, or a denied address could censor a deposit by copying its
+ * commitment first.
  */
 export function screen(
   entries: readonly Entry[],
   history: readonly Pick<Batch, "entries" | "accepted">[],
   lists: readonly ActiveList[],
 ): Decision[] {
+  const mayRepeat = entries.every(({ amount }) => amount !== undefined);
   const unused = new Set(entries.map(({ commitment }) => commitment));
-  for (const batch of history) {
+  for (const batch of mayRepeat ? [] : history) {
     batch.entries.forEach(({ commitment }, position) => {
       if (hasBit(batch.accepted ?? 0, position)) unused.delete(commitment);
     });
   }
-  const allowing = lists.filter(({ kind }) => kind === "allow");
 
   return entries.map((entry) => {
-    const decide = (verdict: Verdict, cited: readonly ActiveList[]): Decision => ({
-      ...entry,
-      verdict,
-      lists: cited.map(({ label }) => label),
-    });
-    const naming = lists.filter(({ addresses }) => addresses.has(entry.depositor));
-    const denying = naming.filter(({ kind }) => kind === "deny");
-    if (denying.length > 0) return decide("denied", denying);
-    if (allowing.length > 0 && naming.length === 0) return decide("not-allowed", allowing);
-    return decide(unused.delete(entry.commitment) ? "accepted" : "repeated", lists);
+    if (isChange(entry)) return { ...entry, verdict: "accepted", lists: [] };
+    const exclusion = exclusionOf(entry.depositor, lists);
+    if (exclusion) return { ...entry, ...exclusion };
+    const verdict = mayRepeat || unused.delete(entry.commitment) ? "accepted" : "repeated";
+    return { ...entry, verdict, lists: labelsOf(lists) };
   });
 }
 
@@ -59,7 +78,8 @@ export type DecisionStore = {
 
 const REFUSALS_SERVED = 500;
 
-export function createDecisionStore(db: Database, pool: Address): DecisionStore {
+export function createDecisionStore(db: Database, pool: Pool): DecisionStore {
+  const batchSize = isAmountPool(pool) ? AMOUNT_BATCH_SIZE : BATCH_SIZE;
   const { index, depositor, verdict, lists } = decisions;
   const replaced = Object.fromEntries(
     ["commitment", "depositor", "verdict", "lists"].map((column) => [
@@ -74,8 +94,8 @@ export function createDecisionStore(db: Database, pool: Address): DecisionStore 
         .values(
           made.map((decision, position) => ({
             ...decision,
-            pool,
-            index: batch * BATCH_SIZE + position,
+            pool: pool.address,
+            index: batch * batchSize + position,
             commitment: numberToHex(decision.commitment, { size: 32 }),
           })),
         )
@@ -84,7 +104,7 @@ export function createDecisionStore(db: Database, pool: Address): DecisionStore 
       (await db
         .select({ index, depositor, verdict, lists })
         .from(decisions)
-        .where(and(eq(decisions.pool, pool), ne(verdict, "accepted")))
+        .where(and(eq(decisions.pool, pool.address), ne(verdict, "accepted")))
         .orderBy(desc(index))
         .limit(REFUSALS_SERVED)) as Refusal[],
   };
