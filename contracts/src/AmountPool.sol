@@ -95,6 +95,7 @@ abstract contract AmountPool is IAmountPool, Withdrawals {
     function withdraw(Spend calldata spend, address relayer) external payable {
         if (msg.value != spend.refund) revert WrongValue();
         if (!_hasUsableList(spend)) revert ListNotUsable();
+        _checkSpendable(spend.root, spend.nullifierHash);
         bytes memory signals = _spend(spend, relayer);
         if (!Groth16.verify(Groth16.load(spendKey), spend.proof, signals)) revert InvalidProof();
 
@@ -166,14 +167,16 @@ abstract contract AmountPool is IAmountPool, Withdrawals {
         sum.verify(Groth16.load(spendKey));
     }
 
-    /// Marks a note spent and queues its change, after every check but those of its list and its proof, and returns
-    /// the signals to check the proof with.
+    /// Marks a spendable note spent, checks its terms, queues its change, and returns the signals to check its proof
+    /// with. The caller has checked its list.
     function _spend(Spend calldata spend, address relayer) private returns (bytes memory signals) {
-        _markSpent(spend.root, spend.nullifierHash);
+        _markSpent(spend.nullifierHash);
         if (spend.change >= FIELD_PRIME) revert ChangeOutOfField();
         if (spend.amount >= AMOUNT_BOUND) revert AmountOutOfRange();
         if (spend.fee > spend.amount || _heldBack(spend) > spend.amount - spend.fee) revert FeeTooHigh();
-        if (spend.isExit && spend.change | spend.listRoot | spend.fee | spend.refund != 0) revert InvalidExit();
+        if (spend.isExit && spend.change | spend.listRoot | spend.fee | spend.refund != 0) {
+            revert InvalidExit();
+        }
         signals = abi.encode(
             spend.root,
             spend.nullifierHash,
@@ -222,8 +225,9 @@ abstract contract AmountPool is IAmountPool, Withdrawals {
         for (uint256 i; i < entries.length; ++i) {
             AmountEntry calldata entry = entries[i];
             digest = _chain(digest, entry.commitment, entry.tag);
-            // forge-lint: disable-next-line(incorrect-shift)
-            if (entry.tag == 0) change |= uint32(1) << i;
+            // A batch has at most 16 entries, and any others are refused below.
+            // forge-lint: disable-next-line(incorrect-shift, unsafe-typecast)
+            if (entry.tag == 0) change |= uint32(1 << i);
         }
         _checkEntries(batch, digest, entries.length);
     }

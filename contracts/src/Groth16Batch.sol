@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-only
 pragma solidity 0.8.39;
 
+import {Hashes} from "@openzeppelin/contracts/utils/cryptography/Hashes.sol";
 import {EC_ADD, EC_MUL, EC_PAIRING, FIELD_PRIME, Groth16, Proof} from "./Groth16.sol";
 import {IQueue} from "./IQueue.sol";
 
@@ -84,7 +85,7 @@ library Groth16Batch {
     /// The next proof's weight, from 1 to p - 1: a weight of 0 would leave it unchecked. `size` differs for each proof.
     function _weight(Sum memory sum) private pure returns (uint256) {
         unchecked {
-            return uint256(keccak256(abi.encode(sum.seed, sum.size))) % (FIELD_PRIME - 1) + 1;
+            return uint256(Hashes.efficientKeccak256(sum.seed, bytes32(sum.size))) % (FIELD_PRIME - 1) + 1;
         }
     }
 

@@ -54,6 +54,7 @@ abstract contract Pool is IPool, Withdrawals, WithdrawKey {
 
     function withdraw(Withdrawal calldata withdrawal, address relayer) external payable {
         if (msg.value != withdrawal.refund) revert WrongValue();
+        _checkSpendable(withdrawal.root, withdrawal.nullifierHash);
         bytes memory signals = _spend(withdrawal, relayer);
         if (!Groth16.verify(_withdrawKey(), withdrawal.proof, signals)) revert InvalidProof();
 
@@ -97,11 +98,11 @@ abstract contract Pool is IPool, Withdrawals, WithdrawKey {
         sum.verify(_withdrawKey());
     }
 
-    /// Marks a note spent, after every check but that of its proof, and returns the signals to check that with.
+    /// Marks a spendable note spent, checks its terms, and returns the signals to check its proof with.
     function _spend(Withdrawal calldata withdrawal, address relayer) private returns (bytes memory signals) {
         (uint256 nullifierHash, address recipient, uint256 fee) =
             (withdrawal.nullifierHash, withdrawal.recipient, withdrawal.fee);
-        _markSpent(withdrawal.root, nullifierHash);
+        _markSpent(nullifierHash);
         if (fee > denomination) revert FeeTooHigh();
         signals =
             abi.encode(withdrawal.root, nullifierHash, _context(recipient, relayer, fee, withdrawal.refund));

@@ -95,9 +95,10 @@ abstract contract Queue is IQueue, Payments {
     }
 
     function seal() external {
-        if (_open.room == _batchSize()) revert EmptyBatch();
-        if (block.timestamp < _previousSeal(_open.number) + maxWait) revert TooEarlyToSeal();
-        _seal();
+        OpenBatch memory open = _open;
+        if (open.room == _batchSize()) revert EmptyBatch();
+        if (block.timestamp < _previousSeal(open.number) + maxWait) revert TooEarlyToSeal();
+        _seal(open.number, open.digest, _batchSize() - open.room);
     }
 
     function replaceSequencer(uint256 seat, address sequencer) external {
@@ -136,7 +137,9 @@ abstract contract Queue is IQueue, Payments {
             uint256 lastSealedAt
         )
     {
-        return (_nextBatch, _open.number, _batchSize() - _open.room, _open.digest, _previousSeal(_open.number));
+        return (
+            _nextBatch, _open.number, _batchSize() - _open.room, _open.digest, _previousSeal(_open.number)
+        );
     }
 
     function batches(uint256[] calldata numbers) external view returns (Batch[] memory found) {
@@ -169,7 +172,7 @@ abstract contract Queue is IQueue, Payments {
     }
 
     function _sealIfFull(uint256 index) internal {
-        if (index % _batchSize() == _batchSize() - 1) _seal();
+        if (index % _batchSize() == _batchSize() - 1) _seal(_open.number, _open.digest, _batchSize());
     }
 
     function _isFull() internal view returns (bool) {
@@ -195,12 +198,12 @@ abstract contract Queue is IQueue, Payments {
         uint256 newRoot,
         Proof calldata proof
     ) internal {
-        _checkOrder(batch);
-        _checkTurn(batch);
+        SealedBatch storage record = _record(batch);
+        _checkOrder(batch, record);
+        _checkTurn(batch, record);
 
         if (accepted != 0) {
             _checkInsertion(batch, leaves, root, newRoot, proof);
-            SealedBatch storage record = _record(batch);
             if (acceptedCount == count) record.count |= ALL_LEAVES;
             else _settled[batch] = accepted;
             root = newRoot;
@@ -223,11 +226,12 @@ abstract contract Queue is IQueue, Payments {
         uint256 newRoot,
         Proof calldata proof
     ) internal {
-        if (!_isPastDeadline(batch)) revert BatchPending();
+        SealedBatch storage record = _record(batch);
+        if (!_isPastDeadline(record)) revert BatchPending();
         if (_describe(batch).settled & accepted != 0) revert AlreadySettled();
 
         _checkInsertion(batch, leaves, isAlone ? EMPTY_ROOT : root, newRoot, proof);
-        _copy(_record(batch), _byRoot[newRoot]);
+        _copy(record, _byRoot[newRoot]);
         if (isAlone) return;
         _settled[batch] |= accepted;
         root = newRoot;
@@ -237,7 +241,7 @@ abstract contract Queue is IQueue, Payments {
     function _reclaim(uint256 batch, uint256 count, uint256 position) internal {
         if (position >= count) revert NoSuchEntry();
         // The opposite of what `commit` needs, so no batch can be both committed later and reclaimed now.
-        if (batch >= _nextBatch && !_isPastDeadline(batch)) revert BatchPending();
+        if (batch >= _nextBatch && !_isPastDeadline(_record(batch))) revert BatchPending();
         // `position` is below the count, and so below 32.
         // forge-lint: disable-next-line(unsafe-typecast)
         uint32 bit = uint32(2 ** position);
@@ -274,8 +278,7 @@ abstract contract Queue is IQueue, Payments {
         _seats[sequencer] = seat + 1;
     }
 
-    function _seal() private {
-        (uint216 digest, uint32 batch, uint8 count) = (_open.digest, _open.number, _batchSize() - _open.room);
+    function _seal(uint32 batch, uint216 digest, uint8 count) private {
         // This wraps after 136 years. Batches then expire as they are sealed, so deposits still go back.
         // forge-lint: disable-next-line(unsafe-typecast)
         uint32 delay = uint32(block.timestamp - deployedAt);
@@ -293,17 +296,17 @@ abstract contract Queue is IQueue, Payments {
         }
     }
 
-    function _checkOrder(uint256 batch) private view {
-        if (_isPastDeadline(batch)) revert BatchExpired();
+    function _checkOrder(uint256 batch, SealedBatch storage record) private view {
+        if (_isPastDeadline(record)) revert BatchExpired();
         if (batch < _nextBatch) revert AlreadyCommitted();
         // Deadlines come in the order of the batches, so all that are passed over have then expired.
-        if (batch > _nextBatch && !_isPastDeadline(batch - 1)) revert OutOfOrder();
+        if (batch > _nextBatch && !_isPastDeadline(_record(batch - 1))) revert OutOfOrder();
     }
 
     /// The first turn moves one seat on with each batch. A turn never ends, so a dead sequencer only delays.
-    function _checkTurn(uint256 batch) private view {
+    function _checkTurn(uint256 batch, SealedBatch storage record) private view {
         uint256 turn = (_callerSeat() + sequencerCount - batch % sequencerCount) % sequencerCount;
-        if (block.timestamp < _sealedAt(batch) + turn * turnLength) revert NotYourTurn();
+        if (block.timestamp < _sealedAt(record) + turn * turnLength) revert NotYourTurn();
     }
 
     /// Checks that `newRoot` is the tree of `oldRoot` with `leaves` in the slot of `batch`, which was empty.
@@ -343,22 +346,19 @@ abstract contract Queue is IQueue, Payments {
     function _unpack(SealedBatch storage record) private view returns (Batch memory) {
         uint8 count = record.count % ALL_LEAVES;
         uint32 settled = record.count >= ALL_LEAVES ? type(uint32).max >> (32 - count) : 0;
-        return
-            Batch({
-                digest: record.digest, count: count, sealedAt: deployedAt + record.delay, settled: settled
-            });
+        return Batch({digest: record.digest, count: count, sealedAt: _sealedAt(record), settled: settled});
     }
 
-    function _sealedAt(uint256 batch) private view returns (uint256) {
-        return deployedAt + _record(batch).delay;
+    function _sealedAt(SealedBatch storage record) private view returns (uint256) {
+        return deployedAt + record.delay;
     }
 
     function _previousSeal(uint256 batch) private view returns (uint256) {
-        return batch == 0 ? deployedAt : _sealedAt(batch - 1);
+        return batch == 0 ? deployedAt : _sealedAt(_record(batch - 1));
     }
 
-    function _isPastDeadline(uint256 batch) private view returns (bool) {
-        return block.timestamp > _sealedAt(batch) + commitDeadline;
+    function _isPastDeadline(SealedBatch storage record) private view returns (bool) {
+        return block.timestamp > _sealedAt(record) + commitDeadline;
     }
 
     /// The sum of `leaves[i] * point^i`, by Horner's rule.

@@ -15,12 +15,16 @@ abstract contract Withdrawals is Queue {
         return _spent[nullifierHash] != 0;
     }
 
-    /// Marks a note spent. The caller checks its proof.
-    function _markSpent(uint256 treeRoot, uint256 nullifierHash) internal {
+    /// What `withdraw` asks first. In `withdrawMany`, `_isSkipped` asks the same.
+    function _checkSpendable(uint256 treeRoot, uint256 nullifierHash) internal view {
         if (!isKnownRoot(treeRoot)) revert UnknownRoot();
+        if (spent(nullifierHash)) revert AlreadySpent();
+    }
+
+    /// Marks a note spent, once `_checkSpendable` or `_isSkipped` has let it through. The caller checks its proof.
+    function _markSpent(uint256 nullifierHash) internal {
         // A proof for h also holds for h + p, which `spent` would take for another note.
         if (nullifierHash >= FIELD_PRIME) revert NullifierOutOfField();
-        if (spent(nullifierHash)) revert AlreadySpent();
         _spent[nullifierHash] = 1;
     }
 
