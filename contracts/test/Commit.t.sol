@@ -2,7 +2,8 @@
 pragma solidity 0.8.39;
 
 import {FIELD_PRIME} from "../src/Groth16.sol";
-import {Entry, IPool} from "../src/IPool.sol";
+import {Entry} from "../src/IPool.sol";
+import {IQueue} from "../src/IQueue.sol";
 import {Commit, Harness} from "./support/Harness.sol";
 import {Payee} from "./support/Payee.sol";
 import {Trapdoor} from "./support/Trapdoor.sol";
@@ -20,7 +21,7 @@ contract CommitTest is Harness {
         Commit memory commit = _honestCommit(_sealedBatch(count), accepted);
 
         vm.expectEmit();
-        emit IPool.Committed(0, accepted, commit.newRoot);
+        emit IQueue.Committed(0, accepted, commit.newRoot);
         _send(commit);
 
         (uint256 nextBatch,,,,) = pool.queue();
@@ -38,7 +39,7 @@ contract CommitTest is Harness {
         uint256 root = pool.root();
 
         vm.expectEmit();
-        emit IPool.Committed(0, 0, root);
+        emit IQueue.Committed(0, 0, root);
         _send(commit);
 
         vm.assertEq(pool.root(), root);
@@ -52,7 +53,7 @@ contract CommitTest is Harness {
         if (changeDepositor) commit.entries[position % 5].depositor = commit.sequencer;
         else commit.entries[position % 5].commitment = 7;
         _prove(commit);
-        _expectRefused(commit, IPool.WrongEntries.selector);
+        _expectRefused(commit, IQueue.WrongEntries.selector);
     }
 
     /// Property 3.
@@ -61,17 +62,17 @@ contract CommitTest is Harness {
         Commit memory commit = _honestCommit(_sealedBatch(5), _first(5));
         (commit.entries[0], commit.entries[position]) = (commit.entries[position], commit.entries[0]);
         _prove(commit);
-        _expectRefused(commit, IPool.WrongEntries.selector);
+        _expectRefused(commit, IQueue.WrongEntries.selector);
     }
 
     /// Property 3.
     function test_aSequencerCannotAddOrDropAnEntry() public {
         _sealedBatch(5);
         entriesOf[0].push(Entry({commitment: 7, depositor: RECIPIENT}));
-        _expectRefused(_honestCommit(0, _first(6)), IPool.WrongEntries.selector);
+        _expectRefused(_honestCommit(0, _first(6)), IQueue.WrongEntries.selector);
         entriesOf[0].pop();
         entriesOf[0].pop();
-        _expectRefused(_honestCommit(0, _first(4)), IPool.WrongEntries.selector);
+        _expectRefused(_honestCommit(0, _first(4)), IQueue.WrongEntries.selector);
     }
 
     /// Property 3. The circuit takes any challenge, but evaluates the leaves that it really inserted.
@@ -96,13 +97,13 @@ contract CommitTest is Harness {
     /// Property 6.
     function test_aRefusalCannotBeTakenBack(uint32 accepted) public {
         _send(_honestCommit(_sealedBatch(5), accepted & _first(4)));
-        _expectRefused(_honestCommit(0, _first(5)), IPool.AlreadyCommitted.selector);
+        _expectRefused(_honestCommit(0, _first(5)), IQueue.AlreadyCommitted.selector);
     }
 
     function test_noPositionPastTheCountCanBeAccepted(uint256 count, uint256 position) public {
         count = _between(count, 1, 31);
         uint32 accepted = _first(count) | _bit(_between(position, count, 31));
-        _expectRefused(_honestCommit(_sealedBatch(count), accepted), IPool.NoSuchEntry.selector);
+        _expectRefused(_honestCommit(_sealedBatch(count), accepted), IQueue.NoSuchEntry.selector);
     }
 
     function test_aSlotProofHoldsOnlyForItsOwnSignals(uint256 changed) public {
@@ -110,21 +111,21 @@ contract CommitTest is Harness {
         uint256[] memory signals = _slotSignals(commit, _leaves(commit));
         signals[changed % 5] += 1;
         commit.proof = Trapdoor.prove(signals);
-        _expectRefused(commit, IPool.InvalidProof.selector);
+        _expectRefused(commit, IQueue.InvalidProof.selector);
     }
 
     function test_aSequencerCannotEarnWithAnothersProof() public {
         Commit memory commit = _honestCommit(_sealedBatch(2), _first(2));
         commit.sequencer = _sequencer(1);
         _wait(TURN_LENGTH);
-        _expectRefused(commit, IPool.InvalidProof.selector);
+        _expectRefused(commit, IQueue.InvalidProof.selector);
     }
 
     function test_theNewRootMustBeInTheField(uint256 newRoot) public {
         Commit memory commit = _honestCommit(_sealedBatch(1), 1);
         commit.newRoot = _between(newRoot, FIELD_PRIME, type(uint256).max);
         _prove(commit);
-        _expectRefused(commit, IPool.RootOutOfField.selector);
+        _expectRefused(commit, IQueue.RootOutOfField.selector);
     }
 
     function test_onlyASequencerCommits(address caller) public {
@@ -132,7 +133,7 @@ contract CommitTest is Harness {
         Commit memory commit = _honestCommit(_sealedBatch(1), 0);
         commit.sequencer = caller;
         _wait(DEADLINE);
-        _expectRefused(commit, IPool.NotSequencer.selector);
+        _expectRefused(commit, IQueue.NotSequencer.selector);
     }
 
     function test_turnsRotateAndADeadSequencerOnlyDelays(uint256 batch, uint256 turn) public {
@@ -143,16 +144,16 @@ contract CommitTest is Harness {
 
         if (turn != 0) {
             _wait(turn * TURN_LENGTH - 1);
-            _expectRefused(commit, IPool.NotYourTurn.selector);
+            _expectRefused(commit, IQueue.NotYourTurn.selector);
             _wait(1);
         }
         _send(commit);
     }
 
     function test_anOpenBatchCannotBeCommitted() public {
-        _expectRefused(_honestCommit(0, 0), IPool.BatchNotSealed.selector);
+        _expectRefused(_honestCommit(0, 0), IQueue.BatchNotSealed.selector);
         _depositMany(1);
-        _expectRefused(_honestCommit(0, 1), IPool.BatchNotSealed.selector);
+        _expectRefused(_honestCommit(0, 1), IQueue.BatchNotSealed.selector);
     }
 
     /// Property 2.
@@ -162,7 +163,7 @@ contract CommitTest is Harness {
         vm.warp(sealedAt[0] + DEADLINE);
         _send(_honestCommit(0, 1));
         vm.warp(sealedAt[1] + DEADLINE + 1);
-        _expectRefused(_honestCommit(1, 1), IPool.BatchExpired.selector);
+        _expectRefused(_honestCommit(1, 1), IQueue.BatchExpired.selector);
     }
 
     /// Property 3.
@@ -172,7 +173,7 @@ contract CommitTest is Harness {
         Commit memory commit = _honestCommit(ahead, 1);
 
         vm.warp(sealedAt[ahead - 1] + DEADLINE);
-        _expectRefused(commit, IPool.OutOfOrder.selector);
+        _expectRefused(commit, IQueue.OutOfOrder.selector);
         _wait(1);
         _send(commit);
     }
@@ -180,7 +181,7 @@ contract CommitTest is Harness {
     function test_aSequencerThatRefusesItsFeeHoldsUpNoOther() public {
         Commit memory commit = _honestCommit(_sealedBatch(1), 1);
         _giveCode(commit.sequencer).refuse(true);
-        _expectRefused(commit, IPool.PaymentFailed.selector);
+        _expectRefused(commit, IQueue.PaymentFailed.selector);
 
         commit.sequencer = _sequencer(1);
         _prove(commit);
@@ -194,12 +195,7 @@ contract CommitTest is Harness {
         Payee sequencer = _giveCode(commit.sequencer);
         sequencer.callBackOnce(_encode(_honestCommit(0, 0)));
         _send(commit);
-        vm.assertEq(sequencer.callbackError(), abi.encodePacked(IPool.AlreadyCommitted.selector));
-    }
-
-    function _giveCode(address sequencer) private returns (Payee) {
-        vm.etch(sequencer, type(Payee).runtimeCode);
-        return Payee(payable(sequencer));
+        vm.assertEq(sequencer.callbackError(), abi.encodePacked(IQueue.AlreadyCommitted.selector));
     }
 
     function _expectInsertionRefused(Commit memory commit, uint256 position, uint256 leaf) private {
@@ -208,7 +204,7 @@ contract CommitTest is Harness {
         leaves[position] = leaf;
         signals[4] = _evaluate(leaves, signals[3]);
         commit.proof = Trapdoor.prove(signals);
-        _expectRefused(commit, IPool.InvalidProof.selector);
+        _expectRefused(commit, IQueue.InvalidProof.selector);
     }
 
     function _expectRefused(Commit memory commit, bytes4 reason) private {

@@ -2,6 +2,7 @@
 pragma solidity 0.8.39;
 
 import {IPool, PoolSettings} from "../src/IPool.sol";
+import {IQueue} from "../src/IQueue.sol";
 import {StoredKey, VerifyingKey} from "../src/StoredKey.sol";
 import {Harness} from "./support/Harness.sol";
 import {Trapdoor} from "./support/Trapdoor.sol";
@@ -24,10 +25,10 @@ contract DeploymentTest is Harness {
             ),
             abi.encode(DENOMINATION, COMMIT_FEE, MAX_WAIT, TURN_LENGTH, DEADLINE)
         );
-        vm.assertEq(abi.encode(pool.sequencers()), abi.encode(settings.sequencers));
-        vm.assertEq(abi.encode(pool.seatOwners()), abi.encode(settings.seatOwners));
+        vm.assertEq(abi.encode(pool.sequencers()), abi.encode(settings.queue.sequencers));
+        vm.assertEq(abi.encode(pool.seatOwners()), abi.encode(settings.queue.seatOwners));
         vm.assertTrue(pool.withdrawKeyHash() == keccak256(settings.withdrawKey.code));
-        vm.assertTrue(pool.slotKeyHash() == keccak256(settings.slotKey.code));
+        vm.assertTrue(pool.slotKeyHash() == keccak256(settings.queue.slotKey.code));
     }
 
     function test_aPoolNeedsADenomination() public {
@@ -38,48 +39,48 @@ contract DeploymentTest is Harness {
 
     function test_aPoolNeedsSequencersThatAreRealAndDistinct() public {
         PoolSettings memory settings = _settings();
-        settings.sequencers[2] = settings.sequencers[0];
-        _expectRefused(settings, IPool.InvalidSequencers.selector);
-        settings.sequencers[2] = address(0);
-        _expectRefused(settings, IPool.InvalidSequencers.selector);
-        settings.sequencers = new address[](0);
-        _expectRefused(settings, IPool.InvalidSequencers.selector);
+        settings.queue.sequencers[2] = settings.queue.sequencers[0];
+        _expectRefused(settings, IQueue.InvalidSequencers.selector);
+        settings.queue.sequencers[2] = address(0);
+        _expectRefused(settings, IQueue.InvalidSequencers.selector);
+        settings.queue.sequencers = new address[](0);
+        _expectRefused(settings, IQueue.InvalidSequencers.selector);
     }
 
     function test_eachSeatNeedsAnOwner() public {
         PoolSettings memory settings = _settings();
-        settings.seatOwners[1] = address(0);
-        _expectRefused(settings, IPool.InvalidSequencers.selector);
-        settings.seatOwners = new address[](1);
-        settings.seatOwners[0] = _owner(0);
-        _expectRefused(settings, IPool.InvalidSequencers.selector);
+        settings.queue.seatOwners[1] = address(0);
+        _expectRefused(settings, IQueue.InvalidSequencers.selector);
+        settings.queue.seatOwners = new address[](1);
+        settings.queue.seatOwners[0] = _owner(0);
+        _expectRefused(settings, IQueue.InvalidSequencers.selector);
     }
 
     function test_aPoolNeedsAWaitAndATurnLength() public {
         PoolSettings memory settings = _settings();
-        settings.maxWait = 0;
-        _expectRefused(settings, IPool.InvalidTiming.selector);
-        (settings.maxWait, settings.turnLength) = (MAX_WAIT, 0);
-        _expectRefused(settings, IPool.InvalidTiming.selector);
+        settings.queue.maxWait = 0;
+        _expectRefused(settings, IQueue.InvalidTiming.selector);
+        (settings.queue.maxWait, settings.queue.turnLength) = (MAX_WAIT, 0);
+        _expectRefused(settings, IQueue.InvalidTiming.selector);
     }
 
     function test_allTurnsFitInHalfTheDeadline(uint16 turnLength) public {
         vm.assume(turnLength != 0);
         PoolSettings memory settings = _settings();
-        settings.turnLength = turnLength;
-        settings.commitDeadline = 6 * settings.turnLength;
+        settings.queue.turnLength = turnLength;
+        settings.queue.commitDeadline = 6 * settings.queue.turnLength;
         _deploy(settings);
-        settings.commitDeadline -= 1;
-        _expectRefused(settings, IPool.InvalidTiming.selector);
+        settings.queue.commitDeadline -= 1;
+        _expectRefused(settings, IQueue.InvalidTiming.selector);
     }
 
     function test_eachKeyMustHaveItsCircuitsNumberOfInputs() public {
         PoolSettings memory settings = _settings();
-        (address withdrawKey, address slotKey) = (settings.withdrawKey, settings.slotKey);
-        (settings.withdrawKey, settings.slotKey) = (slotKey, slotKey);
-        _expectRefused(settings, IPool.WrongKeySize.selector);
-        (settings.withdrawKey, settings.slotKey) = (withdrawKey, withdrawKey);
-        _expectRefused(settings, IPool.WrongKeySize.selector);
+        (address withdrawKey, address slotKey) = (settings.withdrawKey, settings.queue.slotKey);
+        (settings.withdrawKey, settings.queue.slotKey) = (slotKey, slotKey);
+        _expectRefused(settings, IQueue.WrongKeySize.selector);
+        (settings.withdrawKey, settings.queue.slotKey) = (withdrawKey, withdrawKey);
+        _expectRefused(settings, IQueue.WrongKeySize.selector);
     }
 
     function test_aKeyThatAnyoneCouldForgeProofsForIsRefused() public {
@@ -126,7 +127,7 @@ contract DeploymentTest is Harness {
 
     // Forge ends a test at an expected revert of `new`, so these give each attempt a call of its own.
     function create(PoolSettings calldata settings) external {
-        _create("NativePool.sol", abi.encode(settings));
+        _create("NativePool", abi.encode(settings));
     }
 
     function store(VerifyingKey calldata key) external {

@@ -2,7 +2,8 @@
 pragma solidity 0.8.39;
 
 import {FIELD_PRIME} from "../src/Groth16.sol";
-import {Batch, IPool} from "../src/IPool.sol";
+import {IPool} from "../src/IPool.sol";
+import {Batch, IQueue} from "../src/IQueue.sol";
 import {Harness} from "./support/Harness.sol";
 import {vm} from "./support/Vm.sol";
 
@@ -31,7 +32,7 @@ contract DepositTest is Harness {
         _depositMany(31);
         _wait(delay);
         vm.expectEmit();
-        emit IPool.Sealed(0, 32);
+        emit IQueue.Sealed(0, 32);
         _depositMany(1);
 
         Batch memory expected =
@@ -41,22 +42,22 @@ contract DepositTest is Harness {
 
     function test_aDepositPaysExactlyTheDenominationAndTheFee(uint256 gap) public {
         gap = _between(gap, 1, PRICE);
-        vm.expectRevert(IPool.WrongValue.selector);
+        vm.expectRevert(IQueue.WrongValue.selector);
         pool.deposit{value: PRICE - gap}(1);
-        vm.expectRevert(IPool.WrongValue.selector);
+        vm.expectRevert(IQueue.WrongValue.selector);
         pool.deposit{value: PRICE + gap}(1);
     }
 
     function test_aCommitmentMustBeInTheField(uint256 commitment) public {
-        vm.expectRevert(IPool.CommitmentOutOfField.selector);
+        vm.expectRevert(IQueue.CommitmentOutOfField.selector);
         pool.deposit{value: PRICE}(_between(commitment, FIELD_PRIME, type(uint256).max));
-        vm.expectRevert(IPool.CommitmentOutOfField.selector);
+        vm.expectRevert(IQueue.CommitmentOutOfField.selector);
         pool.deposit{value: PRICE}(FIELD_PRIME);
         _deposit(RECIPIENT, FIELD_PRIME - 1);
     }
 
     function test_theEmptyLeafCannotBeDeposited() public {
-        vm.expectRevert(IPool.CommitmentIsEmptyLeaf.selector);
+        vm.expectRevert(IQueue.CommitmentIsEmptyLeaf.selector);
         pool.deposit{value: PRICE}(EMPTY_LEAF);
     }
 
@@ -66,18 +67,14 @@ contract DepositTest is Harness {
     }
 
     function test_theLastBatchSettlesLikeAnyOtherAndNoneFollowsIt() public {
-        // The pool's first word is the open batch: from the top, its room, its number and its digest.
-        uint256 last = 2 ** 20 - 1;
-        vm.store(address(pool), 0, bytes32(32 * 2 ** 248 + last * 2 ** 216));
-        openBatch = last;
-        _wait(DEADLINE);
+        _openLastBatch(32);
         _sealedBatch(32);
 
-        vm.expectRevert(IPool.PoolFull.selector);
+        vm.expectRevert(IQueue.PoolFull.selector);
         pool.deposit{value: PRICE}(1);
-        _send(_honestCommit(last, _first(31)));
+        _send(_honestCommit(LAST_BATCH, _first(31)));
         vm.expectEmit();
-        emit IPool.Reclaimed(2 ** 25 - 1);
-        _reclaim(last, 31);
+        emit IQueue.Reclaimed(2 ** 25 - 1);
+        _reclaim(LAST_BATCH, 31);
     }
 }

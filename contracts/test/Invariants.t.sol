@@ -2,37 +2,27 @@
 pragma solidity 0.8.39;
 
 import {Crowd} from "./support/Crowd.sol";
+import {CrowdRun} from "./support/CrowdRun.sol";
 
-abstract contract Invariants {
-    /// The shape in which forge asks which functions to call.
-    struct Target {
-        address addr;
-        bytes4[] selectors;
-    }
+abstract contract Invariants is CrowdRun {
+    Crowd private crowd;
 
-    Crowd internal crowd;
-    bytes4[] private moves = [
-        Crowd.deposit.selector,
-        Crowd.wait.selector,
-        Crowd.seal.selector,
-        Crowd.commit.selector,
-        Crowd.rush.selector,
-        Crowd.replaceSequencer.selector,
-        Crowd.commitWithoutASeat.selector,
-        Crowd.reclaim.selector,
-        Crowd.withdraw.selector,
-        Crowd.withdrawMany.selector,
-        Crowd.withdrawAgain.selector
-    ];
-
-    function targetContracts() public view returns (address[] memory targets) {
-        targets = new address[](1);
-        targets[0] = address(crowd);
-    }
-
-    function targetSelectors() public view returns (Target[] memory targets) {
-        targets = new Target[](1);
-        targets[0] = Target({addr: address(crowd), selectors: moves});
+    function _start(bool withToken) internal {
+        crowd = new Crowd(withToken);
+        _target(address(crowd));
+        moves = [
+            crowd.deposit.selector,
+            crowd.wait.selector,
+            crowd.seal.selector,
+            crowd.commit.selector,
+            crowd.rush.selector,
+            crowd.replaceSequencer.selector,
+            crowd.commitWithoutASeat.selector,
+            crowd.reclaim.selector,
+            crowd.withdraw.selector,
+            crowd.withdrawMany.selector,
+            crowd.withdrawAgain.selector
+        ];
     }
 
     /// Property 1. The crowd's moves check properties 3, 4 and 6 as they go.
@@ -57,12 +47,12 @@ abstract contract Invariants {
 
 contract NativeInvariantsTest is Invariants {
     function setUp() public {
-        crowd = new Crowd({withToken: false});
+        _start({withToken: false});
     }
 }
 
 contract TokenInvariantsTest is Invariants {
     function setUp() public {
-        crowd = new Crowd({withToken: true});
+        _start({withToken: true});
     }
 }

@@ -4,6 +4,7 @@ pragma solidity 0.8.39;
 import {EC_ADD, FIELD_PRIME, Groth16, Proof} from "../src/Groth16.sol";
 import {Groth16Batch} from "../src/Groth16Batch.sol";
 import {IPool, PoolSettings, Withdrawal} from "../src/IPool.sol";
+import {IQueue} from "../src/IQueue.sol";
 import {StoredKey, VerifyingKey} from "../src/StoredKey.sol";
 import {Commit, Harness} from "./support/Harness.sol";
 import {Trapdoor} from "./support/Trapdoor.sol";
@@ -28,16 +29,16 @@ contract RealProofsTest is Harness {
 
     function setUp() public {
         (VerifyingKey memory withdrawKey, VerifyingKey memory slotKey) =
-            abi.decode(_askProver(""), (VerifyingKey, VerifyingKey));
+            abi.decode(_ask("ffi.fixture.ts", ""), (VerifyingKey, VerifyingKey));
         PoolSettings memory settings = _settings();
         settings.withdrawKey = storedKey = address(new StoredKey(withdrawKey));
-        settings.slotKey = address(new StoredKey(slotKey));
+        settings.queue.slotKey = address(new StoredKey(slotKey));
         _deploy(settings);
 
         bytes memory request =
             abi.encode(block.chainid, pool, _sequencer(BATCH), BATCH, FIRST, NOTES, RECIPIENT, RELAYER, FEE);
         (uint256[] memory commitments, Proof memory proof, Withdrawal[] memory withdrawals) =
-            abi.decode(_askProver(request), (uint256[], Proof, Withdrawal[]));
+            abi.decode(_ask("ffi.fixture.ts", request), (uint256[], Proof, Withdrawal[]));
         (slotProof, proved) = (proof, abi.encode(withdrawals));
 
         _send(_honestCommit(_sealedBatch(1), 0));
@@ -67,7 +68,7 @@ contract RealProofsTest is Harness {
         Commit memory commit = _realCommit();
         commit.accepted = accepted & _first(NOTES + 2);
         vm.assume(commit.accepted != 0 && commit.accepted != ACCEPTED);
-        vm.expectRevert(IPool.InvalidProof.selector);
+        vm.expectRevert(IQueue.InvalidProof.selector);
         _send(commit);
     }
 
@@ -76,11 +77,11 @@ contract RealProofsTest is Harness {
         Withdrawal memory withdrawal = _withdrawals()[0];
         _send(_realCommit());
         pool.withdraw(withdrawal, RELAYER);
-        vm.expectRevert(IPool.AlreadySpent.selector);
+        vm.expectRevert(IQueue.AlreadySpent.selector);
         pool.withdraw(withdrawal, RELAYER);
 
         withdrawal.nullifierHash += FIELD_PRIME;
-        vm.expectRevert(IPool.NullifierOutOfField.selector);
+        vm.expectRevert(IQueue.NullifierOutOfField.selector);
         pool.withdraw(withdrawal, RELAYER);
     }
 
@@ -89,7 +90,7 @@ contract RealProofsTest is Harness {
         Withdrawal memory withdrawal = _withdrawals()[0];
         _send(_realCommit());
         withdrawal.recipient = RELAYER;
-        vm.expectRevert(IPool.InvalidProof.selector);
+        vm.expectRevert(IQueue.InvalidProof.selector);
         pool.withdraw(withdrawal, RELAYER);
     }
 
@@ -111,8 +112,8 @@ contract RealProofsTest is Harness {
         Withdrawal[] memory withdrawals = _withdrawals();
         withdrawals[1] = _withdrawals()[0];
         withdrawals[1].nullifierHash += FIELD_PRIME;
-        this.verifyWeighted(withdrawals, [uint256(2), 3, 5]);
-        _expectRefused(withdrawals, IPool.NullifierOutOfField.selector);
+        this.verifySeeded(withdrawals, 0);
+        _expectRefused(withdrawals, IQueue.NullifierOutOfField.selector);
     }
 
     /// Property 4.
@@ -132,41 +133,44 @@ contract RealProofsTest is Harness {
             if (points & 1 != 0) (one.a, other.a) = (other.a, one.a);
             if (points & 2 != 0) (one.b, other.b) = (other.b, one.b);
             if (points & 4 != 0) (one.c, other.c) = (other.c, one.c);
-            _expectRefused(withdrawals, IPool.InvalidProof.selector);
+            _expectRefused(withdrawals, IQueue.InvalidProof.selector);
         }
     }
 
     function test_aBatchPaysNothingForErrorsThatCancelUnderEqualWeights() public {
-        _expectRefusedThoughErrorsCancel([uint256(1), 1, 1]);
+        _send(_realCommit());
+        _expectRefused(_withErrorsThatCancel(1, 1), IQueue.InvalidProof.selector);
     }
 
     function test_aBatchPaysNothingForErrorsThatCancelUnderTheHonestCallsWeights() public {
+        _send(_realCommit());
         Withdrawal[] memory honest = _withdrawals();
-        _expectRefusedThoughErrorsCancel([_weight(honest, 0), _weight(honest, 1), _weight(honest, 2)]);
+        Withdrawal[] memory forged = _withErrorsThatCancel(_weight(honest, 0), _weight(honest, 1));
+        this.verifySeeded(forged, keccak256(abi.encodeCall(IPool.withdrawMany, (honest, RELAYER))));
+        _expectRefused(forged, IQueue.InvalidProof.selector);
     }
 
-    /// The pairing check alone, with chosen weights. It shows that a forgery is good but for the pool's guard.
-    function verifyWeighted(Withdrawal[] calldata withdrawals, uint256[NOTES] calldata weights)
-        external
-        view
-    {
-        Groth16Batch.Sum memory sum = Groth16Batch.start(NOTES);
+    /// The pairing check alone, with the weights that `seed` gives. It shows that a forgery is good but for the pool's guard.
+    function verifySeeded(Withdrawal[] calldata withdrawals, bytes32 seed) external view {
+        Groth16Batch.Sum memory sum = Groth16Batch.start(NOTES, 3);
+        sum.seed = seed;
         for (uint256 i; i < NOTES; ++i) {
             Withdrawal calldata one = withdrawals[i];
-            Groth16Batch.add(
-                sum, one.proof, [one.root, one.nullifierHash, _context(one, RELAYER)], weights[i]
-            );
+            uint256 context = _context(one.recipient, RELAYER, one.fee, one.refund);
+            Groth16Batch.add(sum, one.proof, abi.encode(one.root, one.nullifierHash, context));
         }
         Groth16Batch.verify(sum, Groth16.load(storedKey));
     }
 
-    function _expectRefusedThoughErrorsCancel(uint256[NOTES] memory weights) private {
-        _send(_realCommit());
-        Withdrawal[] memory withdrawals = _withdrawals();
-        withdrawals[0].proof.c = _shift(withdrawals[0].proof.c, weights[1]);
-        withdrawals[1].proof.c = _shift(withdrawals[1].proof.c, FIELD_PRIME - weights[0]);
-        this.verifyWeighted(withdrawals, weights);
-        _expectRefused(withdrawals, IPool.InvalidProof.selector);
+    /// The first two proofs are false, but their sum under these weights is that of the true ones.
+    function _withErrorsThatCancel(uint256 first, uint256 second)
+        private
+        view
+        returns (Withdrawal[] memory forged)
+    {
+        forged = _withdrawals();
+        forged[0].proof.c = _shift(forged[0].proof.c, second);
+        forged[1].proof.c = _shift(forged[1].proof.c, FIELD_PRIME - first);
     }
 
     /// Makes change number `mutation`, and returns whether the withdrawal is still valid.
@@ -224,14 +228,5 @@ contract RealProofsTest is Harness {
     function _realCommit() private view returns (Commit memory commit) {
         commit = _honestCommit(BATCH, ACCEPTED);
         (commit.newRoot, commit.proof) = (_withdrawals()[0].root, slotProof);
-    }
-
-    function _askProver(bytes memory request) private returns (bytes memory) {
-        string[] memory command = new string[](4);
-        command[0] = "node";
-        command[1] = "--import=tsx";
-        command[2] = "contracts/test/ffi.fixture.ts";
-        command[3] = request.length == 0 ? "" : vm.toString(request);
-        return vm.ffi(command);
     }
 }

@@ -2,6 +2,7 @@
 pragma solidity 0.8.39;
 
 import {IPool} from "../src/IPool.sol";
+import {IQueue} from "../src/IQueue.sol";
 import {Harness} from "./support/Harness.sol";
 import {Payee} from "./support/Payee.sol";
 import {vm} from "./support/Vm.sol";
@@ -22,7 +23,7 @@ contract ReclaimTest is Harness {
         }
         _wait(DEADLINE + 1);
         for (uint256 position; position < count; ++position) {
-            _expectRefused(0, position, IPool.AlreadySettled.selector);
+            _expectRefused(0, position, IQueue.AlreadySettled.selector);
         }
         vm.assertEq(address(pool).balance, _countBits(accepted) * DENOMINATION);
     }
@@ -32,16 +33,16 @@ contract ReclaimTest is Harness {
         position %= 3;
         _send(_honestCommit(_sealedBatch(3), 0));
         entriesOf[0][position].depositor = RECIPIENT;
-        _expectRefused(0, position, IPool.WrongEntries.selector);
+        _expectRefused(0, position, IQueue.WrongEntries.selector);
     }
 
     /// Property 2.
     function test_anUncommittedEntryGoesBackOnlyAfterTheDeadline(uint256 position) public {
         position %= 3;
         _sealedBatch(3);
-        _expectRefused(0, position, IPool.BatchPending.selector);
+        _expectRefused(0, position, IQueue.BatchPending.selector);
         _wait(DEADLINE);
-        _expectRefused(0, position, IPool.BatchPending.selector);
+        _expectRefused(0, position, IQueue.BatchPending.selector);
         _wait(1);
         _expectRefund(0, position);
     }
@@ -64,14 +65,14 @@ contract ReclaimTest is Harness {
         _wait(DEADLINE);
         _expectRefund(_sealedBatch(2) - 1, 0);
         _send(_honestCommit(1, _first(2)));
-        _expectRefused(0, 0, IPool.AlreadySettled.selector);
+        _expectRefused(0, 0, IQueue.AlreadySettled.selector);
         _expectRefund(0, 1);
     }
 
     function test_anOpenBatchNeverExpires(uint32 delay) public {
         _depositMany(1);
         _wait(delay);
-        _expectRefused(0, 0, IPool.BatchNotSealed.selector);
+        _expectRefused(0, 0, IQueue.BatchNotSealed.selector);
     }
 
     function test_depositsStillGoBackOnceThePoolsClockHasWrapped() public {
@@ -81,8 +82,8 @@ contract ReclaimTest is Harness {
 
     function test_aPositionPastTheCountHasNoRefund(uint256 position) public {
         _send(_honestCommit(_sealedBatch(3), 0));
-        _expectRefused(0, 3, IPool.NoSuchEntry.selector);
-        _expectRefused(0, _between(position, 3, type(uint256).max), IPool.NoSuchEntry.selector);
+        _expectRefused(0, 3, IQueue.NoSuchEntry.selector);
+        _expectRefused(0, _between(position, 3, type(uint256).max), IQueue.NoSuchEntry.selector);
     }
 
     function test_aDepositorThatRefusesPaymentHoldsUpOnlyItself() public {
@@ -91,7 +92,7 @@ contract ReclaimTest is Harness {
         _send(_honestCommit(_sealedBatch(1), 0));
 
         depositor.refuse(true);
-        _expectRefused(0, 0, IPool.PaymentFailed.selector);
+        _expectRefused(0, 0, IQueue.PaymentFailed.selector);
         _expectRefund(0, 1);
         depositor.refuse(false);
         _expectRefund(0, 0);
@@ -105,12 +106,12 @@ contract ReclaimTest is Harness {
 
         depositor.callBackOnce(abi.encodeCall(IPool.reclaim, (0, entriesOf[0], 0)));
         _expectRefund(0, 0);
-        vm.assertEq(depositor.callbackError(), abi.encodePacked(IPool.AlreadySettled.selector));
+        vm.assertEq(depositor.callbackError(), abi.encodePacked(IQueue.AlreadySettled.selector));
     }
 
     function _expectRefund(uint256 batch, uint256 position) private {
         vm.expectEmit();
-        emit IPool.Reclaimed(32 * batch + position);
+        emit IQueue.Reclaimed(32 * batch + position);
         _reclaim(batch, position);
         vm.assertEq(entriesOf[batch][position].depositor.balance, PRICE);
     }

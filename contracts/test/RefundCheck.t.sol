@@ -2,6 +2,7 @@
 pragma solidity 0.8.39;
 
 import {IPool} from "../src/IPool.sol";
+import {IQueue} from "../src/IQueue.sol";
 import {Payments} from "../src/Payments.sol";
 import {Harness} from "./support/Harness.sol";
 import {Payee} from "./support/Payee.sol";
@@ -109,7 +110,7 @@ contract RefundCheckTest is Harness {
     }
 
     function test_aContractCannotDepositBeforeItHasItsCode() public {
-        vm.expectRevert(IPool.CannotReceiveRefund.selector);
+        vm.expectRevert(IQueue.CannotReceiveRefund.selector);
         this.depositInConstructor();
     }
 
@@ -173,8 +174,8 @@ contract RefundCheckTest is Harness {
     }
 
     function _expectRefused(address depositor) private {
-        _fund(depositor);
-        vm.expectRevert(IPool.CannotReceiveRefund.selector);
+        _fund(depositor, PRICE);
+        vm.expectRevert(IQueue.CannotReceiveRefund.selector);
         vm.prank(depositor, depositor);
         pool.deposit{value: _isNative() ? PRICE : 0, gas: 800_000}(7);
     }

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-only
 pragma solidity 0.8.39;
 
-import {Entry, IPool, Withdrawal} from "../src/IPool.sol";
+import {Entry, Withdrawal} from "../src/IPool.sol";
+import {IQueue} from "../src/IQueue.sol";
 import {Commit, Harness} from "./support/Harness.sol";
 import {vm} from "./support/Vm.sol";
 
@@ -59,7 +60,7 @@ contract RingTest is Harness {
         _reclaim(0, 2);
         for (uint256 position = expires ? 1 : 0; position < 3; ++position) {
             vm.assertEq(entriesOf[0][position].depositor.balance, position == 0 ? 0 : PRICE);
-            vm.expectRevert(IPool.AlreadySettled.selector);
+            vm.expectRevert(IQueue.AlreadySettled.selector);
             _reclaim(0, position);
         }
         _assertSame(_batch(0), _expected(0, expires ? 6 : 7));
@@ -72,11 +73,11 @@ contract RingTest is Harness {
         _wait(DEADLINE + 1);
         Entry[][3] memory claimed = [entriesOf[0], entriesOf[RING_SIZE], entriesOf[openBatch]];
         for (uint256 i; i < claimed.length; ++i) {
-            vm.expectRevert(IPool.AlreadySettled.selector);
+            vm.expectRevert(IQueue.AlreadySettled.selector);
             pool.reclaim(0, claimed[i], 0);
         }
         Commit memory again = _honestCommit(0, 1);
-        vm.expectRevert(IPool.AlreadySettled.selector);
+        vm.expectRevert(IQueue.AlreadySettled.selector);
         _send(again);
     }
 
@@ -87,7 +88,7 @@ contract RingTest is Harness {
             _send(_honestCommit(batch, accepted));
             _assertSame(_batch(batch), _expected(batch, accepted));
         }
-        vm.expectRevert(IPool.AlreadySettled.selector);
+        vm.expectRevert(IQueue.AlreadySettled.selector);
         _reclaim(1, 1);
         _reclaim(0, 1);
     }

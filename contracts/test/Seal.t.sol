@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-only
 pragma solidity 0.8.39;
 
-import {Batch, IPool} from "../src/IPool.sol";
+import {IPool} from "../src/IPool.sol";
+import {Batch, IQueue} from "../src/IQueue.sol";
 import {Harness} from "./support/Harness.sol";
 import {vm} from "./support/Vm.sol";
 
@@ -17,14 +18,14 @@ contract SealTest is Harness {
         vm.warp(time);
 
         vm.expectEmit();
-        emit IPool.Sealed(0, count);
+        emit IQueue.Sealed(0, count);
         vm.prank(caller);
         pool.seal();
 
         Batch memory expected =
             Batch({digest: _digest(entriesOf[0]), count: count, sealedAt: time, settled: 0});
         vm.assertEq(abi.encode(_batch(0)), abi.encode(expected));
-        (bool ok, bytes memory queue) = address(pool).staticcall(abi.encodeCall(IPool.queue, ()));
+        (bool ok, bytes memory queue) = address(pool).staticcall(abi.encodeCall(IQueue.queue, ()));
         vm.assertTrue(ok);
         vm.assertEq(queue, abi.encode(0, 1, 0, 0, time));
     }
@@ -42,7 +43,7 @@ contract SealTest is Harness {
 
     function test_anEmptyBatchCannotBeSealed() public {
         _wait(MAX_WAIT);
-        vm.expectRevert(IPool.EmptyBatch.selector);
+        vm.expectRevert(IQueue.EmptyBatch.selector);
         pool.seal();
     }
 
@@ -55,13 +56,13 @@ contract SealTest is Harness {
 
     function test_anOpenBatchIsNeverShownAsSealed() public {
         _depositMany(1);
-        vm.expectRevert(IPool.BatchNotSealed.selector);
+        vm.expectRevert(IQueue.BatchNotSealed.selector);
         pool.batches(new uint256[](1));
     }
 
     function _expectSealableFrom(uint256 time) private {
         vm.warp(time - 1);
-        vm.expectRevert(IPool.TooEarlyToSeal.selector);
+        vm.expectRevert(IQueue.TooEarlyToSeal.selector);
         pool.seal();
         vm.warp(time);
         pool.seal();

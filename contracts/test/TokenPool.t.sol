@@ -4,6 +4,7 @@ pragma solidity 0.8.39;
 import {SafeERC20} from "@openzeppelin/contracts/token/ERC20/utils/SafeERC20.sol";
 import {ReentrancyGuardTransient} from "@openzeppelin/contracts/utils/ReentrancyGuardTransient.sol";
 import {IPool, PoolSettings, Withdrawal} from "../src/IPool.sol";
+import {IQueue} from "../src/IQueue.sol";
 import {Harness} from "./support/Harness.sol";
 import {OddToken} from "./support/OddToken.sol";
 import {Payee} from "./support/Payee.sol";
@@ -22,13 +23,13 @@ contract TokenPoolTest is Harness {
 
     function test_aTokenNeedsCode() public {
         PoolSettings memory settings = _settings();
-        vm.expectRevert(IPool.TokenHasNoCode.selector);
+        vm.expectRevert(IQueue.TokenHasNoCode.selector);
         this.create(settings, RECIPIENT);
     }
 
     function test_aDepositTakesNoCoin() public {
         token.fund(address(this), address(pool), PRICE);
-        vm.expectRevert(IPool.WrongValue.selector);
+        vm.expectRevert(IQueue.WrongValue.selector);
         pool.deposit{value: 1}(1);
     }
 
@@ -36,7 +37,7 @@ contract TokenPoolTest is Harness {
     function test_aTokenThatKeepsAFeeIsRefused() public {
         token.adopt(OddToken.Habit.KeepsAFee);
         token.fund(address(this), address(pool), PRICE);
-        vm.expectRevert(IPool.WrongAmountReceived.selector);
+        vm.expectRevert(IQueue.WrongAmountReceived.selector);
         pool.deposit(1);
     }
 
@@ -73,7 +74,7 @@ contract TokenPoolTest is Harness {
     {
         vm.assume(other != refund);
         Withdrawal memory withdrawal = _withRefund(_honestWithdrawal(0, FEE), refund);
-        vm.expectRevert(IPool.WrongValue.selector);
+        vm.expectRevert(IQueue.WrongValue.selector);
         pool.withdraw{value: other}(withdrawal, RELAYER);
 
         pool.withdraw{value: refund}(withdrawal, RELAYER);
@@ -100,7 +101,7 @@ contract TokenPoolTest is Harness {
     function test_refundsNeverComeFromCoinThatThePoolHappensToHold(uint256 value) public {
         vm.deal(address(pool), 1 ether);
         Withdrawal[] memory withdrawals = _refundedWithdrawals();
-        vm.expectRevert(IPool.WrongValue.selector);
+        vm.expectRevert(IQueue.WrongValue.selector);
         pool.withdrawMany{value: value % (LEAVES * REFUND)}(withdrawals, RELAYER);
     }
 
@@ -134,7 +135,7 @@ contract TokenPoolTest is Harness {
         Withdrawal[] memory withdrawals = _honestWithdrawals(2, FEE);
         token.callBackOnce(abi.encodeCall(IPool.withdrawMany, (withdrawals, RELAYER)));
         pool.withdrawMany(withdrawals, RELAYER);
-        vm.assertEq(token.callbackError(), abi.encodePacked(IPool.NothingToPay.selector));
+        vm.assertEq(token.callbackError(), abi.encodePacked(IQueue.NothingToPay.selector));
     }
 
     function test_aRecipientCannotWithdrawWhileItGetsItsRefund() public {
@@ -153,14 +154,14 @@ contract TokenPoolTest is Harness {
         Withdrawal memory withdrawal = _honestWithdrawal(0, FEE);
         withdrawal.recipient = address(recipient);
         _withRefund(withdrawal, REFUND);
-        vm.expectRevert(IPool.PaymentFailed.selector);
+        vm.expectRevert(IQueue.PaymentFailed.selector);
         pool.withdraw{value: REFUND}(withdrawal, RELAYER);
         pool.withdraw(_withRefund(withdrawal, 0), RELAYER);
     }
 
     // Forge ends a test at an expected revert of `new`, so this gives the attempt a call of its own.
     function create(PoolSettings calldata settings, address asset) external {
-        _create("TokenPool.sol", abi.encode(settings, asset));
+        _create("TokenPool", abi.encode(settings, asset));
     }
 
     function _withRefund(Withdrawal memory withdrawal, uint256 refund)

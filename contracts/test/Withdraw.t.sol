@@ -3,6 +3,7 @@ pragma solidity 0.8.39;
 
 import {FIELD_PRIME} from "../src/Groth16.sol";
 import {IPool, Withdrawal} from "../src/IPool.sol";
+import {IQueue} from "../src/IQueue.sol";
 import {Harness} from "./support/Harness.sol";
 import {Payee} from "./support/Payee.sol";
 import {vm} from "./support/Vm.sol";
@@ -38,7 +39,7 @@ contract WithdrawTest is Harness {
         nullifierHash %= FIELD_PRIME;
         pool.withdraw(_honestWithdrawal(nullifierHash, 0), RELAYER);
         _send(_honestCommit(_sealedBatch(1), 1));
-        _expectRefused(_honestWithdrawal(nullifierHash, FEE), RELAYER, IPool.AlreadySpent.selector);
+        _expectRefused(_honestWithdrawal(nullifierHash, FEE), RELAYER, IQueue.AlreadySpent.selector);
     }
 
     /// Property 4.
@@ -47,7 +48,7 @@ contract WithdrawTest is Harness {
         pool.withdraw(withdrawal, RELAYER);
         while (withdrawal.nullifierHash <= type(uint256).max - FIELD_PRIME) {
             withdrawal.nullifierHash += FIELD_PRIME;
-            _expectRefused(withdrawal, RELAYER, IPool.NullifierOutOfField.selector);
+            _expectRefused(withdrawal, RELAYER, IQueue.NullifierOutOfField.selector);
         }
     }
 
@@ -56,7 +57,7 @@ contract WithdrawTest is Harness {
         (Payee recipient, Withdrawal memory withdrawal) = _withdrawalToCode();
         recipient.callBackOnce(abi.encodeCall(IPool.withdraw, (withdrawal, RELAYER)));
         pool.withdraw(withdrawal, RELAYER);
-        vm.assertEq(recipient.callbackError(), abi.encodePacked(IPool.AlreadySpent.selector));
+        vm.assertEq(recipient.callbackError(), abi.encodePacked(IQueue.AlreadySpent.selector));
     }
 
     /// Property 5.
@@ -64,20 +65,20 @@ contract WithdrawTest is Harness {
         vm.assume(other != RECIPIENT && other != address(0));
         Withdrawal memory withdrawal = _honestWithdrawal(NULLIFIER_HASH, FEE);
         withdrawal.recipient = other;
-        _expectRefused(withdrawal, RELAYER, IPool.InvalidProof.selector);
+        _expectRefused(withdrawal, RELAYER, IQueue.InvalidProof.selector);
     }
 
     /// Property 5.
     function test_aProofPaysOnlyItsRelayer(address other) public {
         vm.assume(other != RELAYER && other != address(0));
-        _expectRefused(_honestWithdrawal(NULLIFIER_HASH, FEE), other, IPool.InvalidProof.selector);
+        _expectRefused(_honestWithdrawal(NULLIFIER_HASH, FEE), other, IQueue.InvalidProof.selector);
     }
 
     /// Property 5.
     function test_aRelayerCannotRaiseItsFee(uint256 fee) public {
         Withdrawal memory withdrawal = _honestWithdrawal(NULLIFIER_HASH, FEE);
         withdrawal.fee = _between(fee, FEE + 1, DENOMINATION);
-        _expectRefused(withdrawal, RELAYER, IPool.InvalidProof.selector);
+        _expectRefused(withdrawal, RELAYER, IQueue.InvalidProof.selector);
     }
 
     /// Property 5.
@@ -86,7 +87,7 @@ contract WithdrawTest is Harness {
         withdrawal.refund = 1;
         _prove(withdrawal, RELAYER);
         withdrawal.refund = 0;
-        _expectRefused(withdrawal, RELAYER, IPool.InvalidProof.selector);
+        _expectRefused(withdrawal, RELAYER, IQueue.InvalidProof.selector);
     }
 
     /// Property 5.
@@ -94,7 +95,7 @@ contract WithdrawTest is Harness {
         vm.assume(other != block.chainid);
         Withdrawal memory withdrawal = _honestWithdrawal(NULLIFIER_HASH, FEE);
         vm.chainId(other);
-        _expectRefused(withdrawal, RELAYER, IPool.InvalidProof.selector);
+        _expectRefused(withdrawal, RELAYER, IQueue.InvalidProof.selector);
     }
 
     /// Property 5.
@@ -106,17 +107,17 @@ contract WithdrawTest is Harness {
         _send(_honestCommit(_sealedBatch(2), _first(2)));
 
         vm.assertEq(pool.root(), withdrawal.root);
-        _expectRefused(withdrawal, RELAYER, IPool.InvalidProof.selector);
+        _expectRefused(withdrawal, RELAYER, IQueue.InvalidProof.selector);
     }
 
     function test_aProofHoldsOnlyForItsRootAndNullifier() public {
         Withdrawal memory withdrawal = _honestWithdrawal(NULLIFIER_HASH, FEE);
         withdrawal.nullifierHash += 1;
-        _expectRefused(withdrawal, RELAYER, IPool.InvalidProof.selector);
+        _expectRefused(withdrawal, RELAYER, IQueue.InvalidProof.selector);
 
         _send(_honestCommit(_sealedBatch(1), 1));
         (withdrawal.root, withdrawal.nullifierHash) = (pool.root(), NULLIFIER_HASH);
-        _expectRefused(withdrawal, RELAYER, IPool.InvalidProof.selector);
+        _expectRefused(withdrawal, RELAYER, IQueue.InvalidProof.selector);
     }
 
     function test_aDamagedOrBlankProofFails(uint256 word, uint256 damage) public {
@@ -125,10 +126,10 @@ contract WithdrawTest is Harness {
         uint256[2][4] memory parts =
             [withdrawal.proof.a, withdrawal.proof.b[0], withdrawal.proof.b[1], withdrawal.proof.c];
         parts[word % 4][(word >> 2) % 2] ^= damage;
-        _expectRefused(withdrawal, RELAYER, IPool.InvalidProof.selector);
+        _expectRefused(withdrawal, RELAYER, IQueue.InvalidProof.selector);
 
         delete withdrawal.proof;
-        _expectRefused(withdrawal, RELAYER, IPool.InvalidProof.selector);
+        _expectRefused(withdrawal, RELAYER, IQueue.InvalidProof.selector);
     }
 
     function test_aProofOfAnUnknownRootIsWorthless(uint256 root) public {
@@ -136,7 +137,7 @@ contract WithdrawTest is Harness {
         Withdrawal memory withdrawal = _honestWithdrawal(NULLIFIER_HASH, FEE);
         withdrawal.root = root;
         _prove(withdrawal, RELAYER);
-        _expectRefused(withdrawal, RELAYER, IPool.UnknownRoot.selector);
+        _expectRefused(withdrawal, RELAYER, IQueue.UnknownRoot.selector);
     }
 
     /// Property 7.
@@ -152,7 +153,7 @@ contract WithdrawTest is Harness {
     /// Property 1.
     function test_theFeeCannotExceedTheDenomination() public {
         _expectRefused(
-            _honestWithdrawal(NULLIFIER_HASH, DENOMINATION + 1), RELAYER, IPool.FeeTooHigh.selector
+            _honestWithdrawal(NULLIFIER_HASH, DENOMINATION + 1), RELAYER, IQueue.FeeTooHigh.selector
         );
         pool.withdraw(_honestWithdrawal(NULLIFIER_HASH, DENOMINATION), RELAYER);
     }
@@ -160,11 +161,11 @@ contract WithdrawTest is Harness {
     function test_nothingIsPaidToTheZeroAddress() public {
         Withdrawal memory withdrawal = _honestWithdrawal(NULLIFIER_HASH, FEE);
         _prove(withdrawal, address(0));
-        _expectRefused(withdrawal, address(0), IPool.ZeroRelayer.selector);
+        _expectRefused(withdrawal, address(0), IQueue.ZeroRelayer.selector);
 
         withdrawal.recipient = address(0);
         _prove(withdrawal, RELAYER);
-        _expectRefused(withdrawal, RELAYER, IPool.ZeroRecipient.selector);
+        _expectRefused(withdrawal, RELAYER, IQueue.ZeroRecipient.selector);
     }
 
     function test_withoutAFeeTheRelayerIsNeitherNeededNorCalled() public {
@@ -184,14 +185,14 @@ contract WithdrawTest is Harness {
         Withdrawal memory withdrawal = _honestWithdrawal(NULLIFIER_HASH, FEE);
         withdrawal.refund = asRefund ? value : 0;
         _prove(withdrawal, RELAYER);
-        vm.expectRevert(IPool.WrongValue.selector);
+        vm.expectRevert(IQueue.WrongValue.selector);
         pool.withdraw{value: value}(withdrawal, RELAYER);
     }
 
     function test_aNoteSurvivesARecipientThatRefusesPayment() public {
         (Payee recipient, Withdrawal memory withdrawal) = _withdrawalToCode();
         recipient.refuse(true);
-        _expectRefused(withdrawal, RELAYER, IPool.PaymentFailed.selector);
+        _expectRefused(withdrawal, RELAYER, IQueue.PaymentFailed.selector);
         pool.withdraw(_honestWithdrawal(NULLIFIER_HASH, FEE), RELAYER);
     }
 

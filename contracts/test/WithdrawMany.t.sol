@@ -3,6 +3,7 @@ pragma solidity 0.8.39;
 
 import {EC_ADD, EC_MUL, EC_PAIRING, FIELD_PRIME} from "../src/Groth16.sol";
 import {IPool, Withdrawal} from "../src/IPool.sol";
+import {IQueue} from "../src/IQueue.sol";
 import {Harness} from "./support/Harness.sol";
 import {Payee} from "./support/Payee.sol";
 import {vm} from "./support/Vm.sol";
@@ -42,15 +43,15 @@ contract WithdrawManyTest is Harness {
     }
 
     function test_aCallTakesUpTo32Withdrawals() public {
-        _expectRefused(_honestWithdrawals(33, FEE), IPool.TooManyWithdrawals.selector);
+        _expectRefused(_honestWithdrawals(33, FEE), IQueue.TooManyWithdrawals.selector);
         pool.withdrawMany(_honestWithdrawals(32, FEE), RELAYER);
         vm.assertEq(address(pool).balance, 0);
     }
 
     function test_aCallThatWouldPayNothingReverts() public {
-        _expectRefused(new Withdrawal[](0), IPool.NothingToPay.selector);
+        _expectRefused(new Withdrawal[](0), IQueue.NothingToPay.selector);
         pool.withdrawMany(_honestWithdrawals(FEW, FEE), RELAYER);
-        _expectRefused(_honestWithdrawals(FEW, FEE), IPool.NothingToPay.selector);
+        _expectRefused(_honestWithdrawals(FEW, FEE), IQueue.NothingToPay.selector);
     }
 
     function test_withdrawalsMayHaveDifferentRoots() public {
@@ -74,7 +75,7 @@ contract WithdrawManyTest is Harness {
     function test_aNotePaidInABatchCannotBeWithdrawnAlone(uint256 odd) public {
         Withdrawal[] memory withdrawals = _honestWithdrawals(FEW, FEE);
         pool.withdrawMany(withdrawals, RELAYER);
-        vm.expectRevert(IPool.AlreadySpent.selector);
+        vm.expectRevert(IQueue.AlreadySpent.selector);
         pool.withdraw(withdrawals[odd % FEW], RELAYER);
     }
 
@@ -117,7 +118,7 @@ contract WithdrawManyTest is Harness {
         Withdrawal[] memory withdrawals = _honestWithdrawals(FEW, FEE);
         withdrawals[1].nullifierHash = withdrawals[0].nullifierHash + _between(wraps, 1, 5) * FIELD_PRIME;
         _prove(withdrawals[1], RELAYER);
-        _expectRefused(withdrawals, IPool.NullifierOutOfField.selector);
+        _expectRefused(withdrawals, IQueue.NullifierOutOfField.selector);
     }
 
     /// Property 1.
@@ -125,19 +126,19 @@ contract WithdrawManyTest is Harness {
         Withdrawal[] memory withdrawals = _honestWithdrawals(FEW, FEE);
         withdrawals[odd % FEW].fee = DENOMINATION + 1;
         _prove(withdrawals[odd % FEW], RELAYER);
-        _expectRefused(withdrawals, IPool.FeeTooHigh.selector);
+        _expectRefused(withdrawals, IQueue.FeeTooHigh.selector);
     }
 
     function test_nothingIsPaidToTheZeroAddress(uint256 odd) public {
         Withdrawal[] memory withdrawals = _honestWithdrawals(FEW, FEE);
         withdrawals[odd % FEW].recipient = address(0);
         _prove(withdrawals[odd % FEW], RELAYER);
-        _expectRefused(withdrawals, IPool.ZeroRecipient.selector);
+        _expectRefused(withdrawals, IQueue.ZeroRecipient.selector);
 
         withdrawals = _honestWithdrawals(FEW, 0);
         withdrawals[odd % FEW].fee = FEE;
         _proveAll(withdrawals, address(0));
-        vm.expectRevert(IPool.ZeroRelayer.selector);
+        vm.expectRevert(IQueue.ZeroRelayer.selector);
         pool.withdrawMany(withdrawals, address(0));
     }
 
@@ -154,14 +155,14 @@ contract WithdrawManyTest is Harness {
             if (term == 3) changed.fee += 1;
             if (term == 4) changed.refund += 1;
             if (term == 5) _prove(changed, RECIPIENT);
-            _expectRefused(withdrawals, IPool.InvalidProof.selector);
+            _expectRefused(withdrawals, IQueue.InvalidProof.selector);
         }
     }
 
     function test_oneBlankProofAmongManyFails(uint256 odd) public {
         Withdrawal[] memory withdrawals = _honestWithdrawals(32, FEE);
         delete withdrawals[odd % 32].proof;
-        _expectRefused(withdrawals, IPool.InvalidProof.selector);
+        _expectRefused(withdrawals, IQueue.InvalidProof.selector);
     }
 
     function test_bothPointsOfEachProofAreWeightedByAHashOfTheWholeCall() public {
@@ -184,7 +185,7 @@ contract WithdrawManyTest is Harness {
                 vm.mockCall(address(EC_PAIRING), "", abi.encode(1));
                 if (fault == 0) vm.mockCallRevert(address(precompile), "", answer);
                 else vm.mockCall(address(precompile), "", bytes.concat(answer, hex"00"));
-                _expectRefused(withdrawals, IPool.InvalidProof.selector);
+                _expectRefused(withdrawals, IQueue.InvalidProof.selector);
                 vm.clearMockedCalls();
             }
         }
@@ -195,7 +196,7 @@ contract WithdrawManyTest is Harness {
         Withdrawal[] memory withdrawals = _honestWithdrawals(FEW, FEE);
         withdrawals[odd % FEW].refund = value;
         _prove(withdrawals[odd % FEW], RELAYER);
-        vm.expectRevert(IPool.WrongValue.selector);
+        vm.expectRevert(IQueue.WrongValue.selector);
         pool.withdrawMany{value: value}(withdrawals, RELAYER);
 
         withdrawals = _honestWithdrawals(FEW, FEE);
@@ -212,7 +213,7 @@ contract WithdrawManyTest is Harness {
         _proveAll(withdrawals, address(relayer));
         relayer.callBackOnce(abi.encodeCall(IPool.withdrawMany, (withdrawals, address(relayer))));
         pool.withdrawMany(withdrawals, address(relayer));
-        vm.assertEq(relayer.callbackError(), abi.encodePacked(IPool.NothingToPay.selector));
+        vm.assertEq(relayer.callbackError(), abi.encodePacked(IQueue.NothingToPay.selector));
     }
 
     function _proveAll(Withdrawal[] memory withdrawals, address relayer) private view {

@@ -2,29 +2,18 @@
 pragma solidity 0.8.39;
 
 import {FIELD_PRIME} from "../../src/Groth16.sol";
-import {Batch, Entry, IPool, Withdrawal} from "../../src/IPool.sol";
+import {Entry, IPool, Withdrawal} from "../../src/IPool.sol";
 import {Commit, Harness} from "./Harness.sol";
+import {QueueCrowd} from "./QueueCrowd.sol";
 import {vm} from "./Vm.sol";
 
-/// Everyone who uses one pool. The fuzzer picks their moves, allowed or not. The crowd keeps its own books,
-/// and fails as soon as the pool allows what they forbid, or forbids what they allow.
-contract Crowd is Harness {
-    enum Fate {
-        Unsettled,
-        Leaf,
-        Refunded
-    }
-
-    mapping(uint256 batch => Fate[32]) private fates;
-    mapping(uint256 batch => bool) private committed;
-    /// Whether a batch became all leaves while it was in the ring.
-    mapping(uint256 batch => bool) private isDoneInRing;
+/// The crowd of a fixed pool.
+contract Crowd is Harness, QueueCrowd {
     uint256 private leafCount;
     /// Notes are spent in order, and note i has the nullifier hash i.
     uint256 private spentCount;
     /// The gas money that recipients were given.
     uint256 private refunded;
-    bytes32 private history = EMPTY_HISTORY;
 
     constructor(bool withToken) {
         if (withToken) _deployWithToken(_settings());
@@ -33,17 +22,6 @@ contract Crowd is Harness {
 
     function deposit(uint256 count) external {
         _depositMany(_between(count, 1, 16));
-    }
-
-    /// Lands just before, on or just after the end of a turn, a wait or a deadline.
-    function wait(uint256 span, uint256 offset) external {
-        _wait([TURN_LENGTH, TURN_LENGTH, MAX_WAIT, MAX_WAIT, DEADLINE][span % 5] + offset % 3 - 1);
-    }
-
-    function seal() external {
-        uint256 previous = openBatch == 0 ? START : sealedAt[openBatch - 1];
-        if (entriesOf[openBatch].length != 0 && block.timestamp >= previous + MAX_WAIT) _seal();
-        else _attempt(RELAYER, abi.encodeCall(IPool.seal, ()), false);
     }
 
     /// Turns the ring. The batch that is due is mostly accepted, and now and then refused or left waiting.
@@ -55,21 +33,10 @@ contract Crowd is Harness {
         }
     }
 
-    /// Six keys go round the three seats. Others than the owner try too.
-    function replaceSequencer(uint256 seat, uint256 caller, uint256 choice) external {
-        seat %= SEQUENCERS;
-        address key = _key(choice);
-        address sender = [_owner(seat), _owner(seat), _owner(seat + 1), _sequencer(seat)][caller % 4];
-        bool allowed = sender == _owner(seat) && key != keys[0] && key != keys[1] && key != keys[2];
-        if (!_attempt(sender, abi.encodeCall(IPool.replaceSequencer, (seat, key)), allowed)) return;
-        keys[seat] = key;
-        history = _afterReplacement(history, seat, key);
-    }
-
     function commitWithoutASeat(uint256 choice) external {
         Commit memory call = _honestCommit(_dueBatch(), 0);
         address key = _key(choice);
-        if (key != keys[0] && key != keys[1] && key != keys[2]) _attempt(key, _encode(call), false);
+        if (!_hasSeat(key)) _attempt(key, _encode(call), false);
     }
 
     function commit(uint256 choice, uint256 turn, uint32 accepted) public {
@@ -81,25 +48,16 @@ contract Crowd is Harness {
         call.sequencer = _sequencer(batch + turn);
         _prove(call);
 
-        bool isDue = batch < openBatch && batch == _dueBatch();
-        bool allowed = isDue && block.timestamp >= sealedAt[batch] + turn * TURN_LENGTH;
-        if (!_attempt(call.sequencer, _encode(call), allowed)) return;
-        committed[batch] = true;
-        rootOf[batch] = pool.root();
-        isDoneInRing[batch] = accepted == _first(entriesOf[batch].length) && openBatch - batch <= RING_SIZE;
-        history = _afterCommit(history, batch, accepted);
+        if (!_attempt(call.sequencer, _encode(call), _mayCommit(batch, turn))) return;
+        _bookCommit(batch, accepted);
         leafCount += _countBits(accepted);
-        for (uint256 position; position < 32; ++position) {
-            if (_has(accepted, position)) fates[batch][position] = Fate.Leaf;
-        }
     }
 
     function reclaim(uint256 batch, uint256 position) external {
         batch %= openBatch + 1;
         Entry[] storage entries = entriesOf[batch];
         position %= entries.length + 1;
-        bool isDecided = committed[batch] || _hasExpired(batch);
-        bool allowed = isDecided && position < entries.length && fates[batch][position] == Fate.Unsettled;
+        bool allowed = _mayReclaim(batch, position);
         if (_attempt(RELAYER, abi.encodeCall(IPool.reclaim, (batch, entries, position)), allowed)) {
             fates[batch][position] = Fate.Refunded;
         }
@@ -177,17 +135,11 @@ contract Crowd is Harness {
 
     function checkPayments() external view {
         for (uint256 batch; batch < openBatch; ++batch) {
-            (uint32 settled, bool isAllLeaves) = (0, true);
             for (uint256 position; position < entriesOf[batch].length; ++position) {
-                Fate fate = fates[batch][position];
-                if (fate != Fate.Unsettled) settled |= _bit(position);
-                if (fate != Fate.Leaf) isAllLeaves = false;
-                vm.assertEq(_balance(entriesOf[batch][position].depositor), fate == Fate.Refunded ? PRICE : 0);
+                bool isRefunded = fates[batch][position] == Fate.Refunded;
+                vm.assertEq(_balance(entriesOf[batch][position].depositor), isRefunded ? PRICE : 0);
             }
-            Batch memory expected = _expected(batch, settled);
-            bool isOverwritten = isDoneInRing[batch] && openBatch - batch > RING_SIZE;
-            _assertSame(_batch(batch), isOverwritten ? _noRecord(type(uint32).max) : expected);
-            if (isAllLeaves) _assertSame(_acceptedBatch(rootOf[batch]), expected);
+            _checkRecord(batch, _digest(entriesOf[batch]));
         }
         vm.assertEq(_balance(RECIPIENT) + _balance(RELAYER), spentCount * DENOMINATION);
         if (!_isNative()) {
@@ -199,11 +151,6 @@ contract Crowd is Harness {
             fees += _balance(_key(choice));
         }
         vm.assertEq(fees, leafCount * COMMIT_FEE);
-    }
-
-    function checkHistory() external view {
-        vm.assertEq(pool.historyHash(), history);
-        vm.assertEq(abi.encodePacked(pool.sequencers()), abi.encodePacked(keys));
     }
 
     function leaveWithoutSequencers() external {
@@ -225,25 +172,5 @@ contract Crowd is Harness {
         withdrawal.fee = _between(seed, 0, DENOMINATION);
         withdrawal.refund = _isNative() ? 0 : seed % 4;
         _prove(withdrawal, RELAYER);
-    }
-
-    function _key(uint256 choice) private pure returns (address) {
-        // forge-lint: disable-next-line(unsafe-typecast)
-        return address(uint160(0x5E0000 + choice % 6));
-    }
-
-    /// The oldest batch that is neither committed nor expired.
-    function _dueBatch() private view returns (uint256 batch) {
-        while (committed[batch] || _hasExpired(batch)) ++batch;
-    }
-
-    function _hasExpired(uint256 batch) private view returns (bool) {
-        return batch < openBatch && !committed[batch] && block.timestamp > sealedAt[batch] + DEADLINE;
-    }
-
-    function _attempt(address caller, bytes memory data, bool allowed) private returns (bool succeeded) {
-        vm.prank(caller);
-        (succeeded,) = address(pool).call(data);
-        vm.assertEq(succeeded, allowed);
     }
 }
