@@ -1,7 +1,8 @@
 import { expect } from "@playwright/test";
 import { zeroAddress } from "viem";
-import { evidenceOf, parseReceipt } from "../protocol/fixed/receipt.ts";
+import { evidenceOf } from "../protocol/fixed/receipt.ts";
 import { poseidon2Node } from "../protocol/hashes/poseidon2.ts";
+import { parseReceipt } from "../protocol/receipt.ts";
 import { test } from "./app.ts";
 import { unusedAddress } from "./chain.ts";
 import { slotpool } from "./stack.ts";

@@ -14,6 +14,9 @@ export type Split<Pool> = { parts: { pool: Pool; count: number }[]; remainder: b
 /** Each note takes a wallet prompt on its way in, and a proof on its way out. */
 export const MAX_NOTES = 32;
 
+/** In one list. */
+export const MAX_PAYMENTS = 200;
+
 const MAX_LENGTH = 100;
 
 /** Groups are of three, parted by one kind of sign, and no one starts them with a zero. */
@@ -64,6 +67,11 @@ export function parseAmount(option: string, text: string, unit: Unit): bigint {
 /** Writes an amount so that it has one reading only: 1.234 becomes "1.2340". */
 export function writeAmount(amount: bigint, { decimals }: Pick<Unit, "decimals">): string {
   return formatUnits(amount, decimals).replace(/^[1-9]\d{0,2}\.\d{3}$/, (text) => `${text}0`);
+}
+
+/** An amount with its symbol, for a message. */
+export function describeAmount(amount: bigint, { decimals, symbol }: Unit): string {
+  return `${formatUnits(amount, decimals)} ${symbol}`;
 }
 
 /** Fills the largest denominations first, with at most `MAX_NOTES` notes. What does not fit is the remainder. */

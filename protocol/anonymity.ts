@@ -49,18 +49,44 @@ export function coverOf(state: PoolState, leafIndex: number): Cover {
   };
 }
 
+type Addresses = {
+  events: number;
+  depositors: Set<Address>;
+  paid: Map<Address, bigint[]>;
+  sent: Map<Address, bigint[]>;
+};
+
+/** A list of payments asks about many addresses, so the history is gone through once. */
+const addresses = new WeakMap<PoolState, Addresses>();
+
+function addressesOf(state: PoolState): Addresses {
+  const events = state.totals.deposits + state.withdrawals.size;
+  const known = addresses.get(state);
+  if (known?.events === events) return known;
+  const found: Addresses = { events, depositors: new Set(), paid: new Map(), sent: new Map() };
+  const add = (map: Addresses["paid"], address: Address, nullifierHash: bigint): unknown =>
+    map.get(address)?.push(nullifierHash) ?? map.set(address, [nullifierHash]);
+  for (const { entries } of state.batches)
+    for (const { depositor } of entries) found.depositors.add(depositor);
+  for (const [nullifierHash, { recipient, relayer }] of state.withdrawals) {
+    add(found.paid, recipient, nullifierHash);
+    add(found.sent, relayer, nullifierHash);
+  }
+  addresses.set(state, found);
+  return found;
+}
+
 /** A refused deposit ties an address to the pool as well as an accepted one does. `except` holds nullifier hashes. */
 export function historyOf(
-  { batches, withdrawals }: PoolState,
+  state: PoolState,
   address: Address,
   except: readonly bigint[] = [],
 ): AddressHistory {
-  const payouts = [...withdrawals].flatMap(([nullifierHash, payout]) =>
-    except.includes(nullifierHash) ? [] : [payout],
-  );
+  const { depositors, paid, sent } = addressesOf(state);
+  const counts = (hashes: readonly bigint[] = []): boolean => hashes.some((hash) => !except.includes(hash));
   return {
-    hasDeposited: batches.some(({ entries }) => entries.some(({ depositor }) => depositor === address)),
-    wasPaid: payouts.some(({ recipient }) => recipient === address),
-    hasSent: payouts.some(({ relayer }) => relayer === address),
+    hasDeposited: depositors.has(address),
+    wasPaid: counts(paid.get(address)),
+    hasSent: counts(sent.get(address)),
   };
 }

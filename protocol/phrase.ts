@@ -5,6 +5,7 @@ import { bytesToHex, hexToBytes, utf8ToBytes } from "@noble/hashes/utils.js";
 import { generateMnemonic, mnemonicToSeedSync, validateMnemonic } from "@scure/bip39";
 import { wordlist } from "@scure/bip39/wordlists/english.js";
 import type { Address } from "viem";
+import { sharedKindOf } from "./any-amount/sharing.ts";
 import { HALF_BYTES, type Note } from "./fixed/note.ts";
 
 export const PHRASE_WORDS = 12;
@@ -34,6 +35,11 @@ export function parsePhrase(text: string): Phrase {
       "This is a single note, not a phrase. It can be withdrawn as it is, with no phrase.",
     );
   }
+  const shared = sharedKindOf(text);
+  if (shared === "viewKey")
+    throw new PhraseError("This is a view key, not a phrase. It shows notes, and can spend nothing.");
+  if (shared === "request")
+    throw new PhraseError("This is a payment request, not a phrase. It can only be paid.");
   const words = wordsIn(text);
   const strangers = words.flatMap((word, at) => (wordlist.includes(word) ? [] : [at + 1]));
   if (words.length !== PHRASE_WORDS) {

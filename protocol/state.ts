@@ -14,7 +14,7 @@ import type { Event, QueueEvent } from "./events.ts";
 import type { Hashes } from "./hashes/hashes.ts";
 import { HistoryError } from "./history-error.ts";
 import type { ChainEvent } from "./pages.ts";
-import { EMPTY_ROOT } from "./tree.ts";
+import { EMPTY_ROOT, ERA_DEPTH } from "./tree.ts";
 import { encodeWords } from "./words.ts";
 
 /** A paid withdrawal. Only the batches before `nextBatch` had been committed in order by then. */
@@ -74,6 +74,29 @@ export function placeOf(
 export function entryAt(state: PoolState, index: number): Entry {
   const { batch, position } = placeOf(state, index);
   return state.batches[batch]?.entries[position] as Entry;
+}
+
+const indexes = new WeakMap<PoolState, Map<bigint, number[]>>();
+
+/** The indexes of the pool's entries, by commitment. */
+export function depositsByCommitment(state: PoolState): ReadonlyMap<bigint, readonly number[]> {
+  const known = indexes.get(state);
+  if (known) return known;
+  const deposits = new Map<bigint, number[]>();
+  for (const [batch, { entries }] of state.batches.entries()) {
+    for (const [position, { commitment }] of entries.entries()) {
+      const earlier = deposits.get(commitment) ?? [];
+      earlier.push(batch * state.batchSize + position);
+      deposits.set(commitment, earlier);
+    }
+  }
+  indexes.set(state, deposits);
+  return deposits;
+}
+
+/** Whether the pool has used its last batch, and so takes no deposit and no change. */
+export function isFull({ openBatch }: PoolState): boolean {
+  return openBatch >= 2 ** ERA_DEPTH;
 }
 
 /** The error for an event that the contract could not emit now. Such an event changes nothing. */

@@ -1,7 +1,7 @@
 // A client follows one deployment. It owns the schedule that keeps its requests independent of any note: it reads
 // every pool, and fetches the quotes and the keys, for every user alike.
 import { utf8ToBytes } from "@noble/hashes/utils.js";
-import { type Deployment, deploymentSchema, isLocal, relayersOf } from "../protocol/deployment.ts";
+import { allPools, type Deployment, deploymentSchema, isLocal, relayersOf } from "../protocol/deployment.ts";
 import type { Hashes } from "../protocol/hashes/hashes.ts";
 import { parseDocument } from "../protocol/json.ts";
 import { openRpc, type RpcChoice } from "./chain/rpc.ts";
@@ -115,15 +115,16 @@ export async function startClient(
     deployment,
     open: async (secret) => (await loadNoteMethods()).open(secret).catch(rethrow),
     status: () => ({
-      pools: deployment.pools.map((pool) => viewPool(deployment, pools, pool)),
+      pools: allPools(deployment).map((pool) => viewPool(deployment, pools, pool)),
       keys: keys.status(),
-      isQuoting: deployment.pools.some(sequencers.isAsking),
+      isQuoting: allPools(deployment).some(sequencers.isAsking),
     }),
     subscribe: context.subscribe,
     refresh: async () =>
       void (await Promise.all([pools.refresh(), keys.status().state === "failed" && keys.load()])),
     preferRelayer: sequencers.prefer,
     readThrough: rpc.readThrough,
+    compareDeposits: async (request) => (await loadNoteMethods()).compareDeposits(request).catch(rethrow),
     verifyReceipt: async (text) => (await loadNoteMethods()).verifyReceipt(text).catch(rethrow),
     async stop() {
       life.abort();

@@ -1,19 +1,26 @@
 // Plans and sends deposits. Each note is paid for once: its step is claimed under the journal's lock, and one that
 // may be under way is sent again only with the user's consent.
-import { type Address, encodeFunctionData, erc20Abi, formatUnits } from "viem";
+import { type Address, encodeFunctionData, erc20Abi, formatUnits, type Hex } from "viem";
 import { call, getCode, readContract } from "viem/actions";
 import { poolAbi } from "../protocol/abi.ts";
 import { MAX_NOTES, splitAmount } from "../protocol/amount.ts";
 import { toWei } from "../protocol/coin.ts";
-import type { Deployment, Pool } from "../protocol/deployment.ts";
-import { depositsByCommitment } from "../protocol/fixed/note-state.ts";
+import {
+  type AmountPool,
+  type Deployment,
+  type FixedPool,
+  isAmountPool,
+  type Pool,
+} from "../protocol/deployment.ts";
+import { depositsByCommitment } from "../protocol/state.ts";
 import { type Account, type Call, walletFailed } from "./account.ts";
+import { claimAmountDeposit, commitmentFor, poolForAmount } from "./any-amount/deposit.ts";
 import { SEAL } from "./chain/gas.ts";
 import { SlotpoolError } from "./errors.ts";
 import type { JournalContent, StepRecord } from "./journal.ts";
 import { COUNTER_GAP, FIRST_COUNTERS, type HeldNote, type Keyring } from "./keyring.ts";
-import { derivedNote, readJournals, stateOf, stepsOf, type Tracked } from "./operations.ts";
-import { addUp, type PlanStep, poolAt, poolsOf } from "./plan.ts";
+import { derivedNote, readJournals, stateOf, stepsOf, type Tracked, viewOperation } from "./operations.ts";
+import { addUp, fixedPoolsOf, type PlanStep, poolsOf } from "./plan.ts";
 import {
   accountOf,
   awaitEarlier,
@@ -29,10 +36,11 @@ import {
 import type { Session } from "./session.ts";
 
 /** The pools of the notes that make up an amount exactly, the largest first. */
-export function splitDeposit(deployment: Deployment, token: string | null, amount: bigint): Pool[] {
-  const sizes = poolsOf(deployment, token);
+export function splitDeposit(deployment: Deployment, token: string | null, amount: bigint): FixedPool[] {
+  const sizes = fixedPoolsOf(deployment, token);
   const split = typeof amount === "bigint" && amount > 0n ? splitAmount(amount, sizes) : undefined;
-  if (split?.remainder === 0n) return split.parts.flatMap(({ pool, count }) => Array<Pool>(count).fill(pool));
+  if (split?.remainder === 0n)
+    return split.parts.flatMap(({ pool, count }) => Array<FixedPool>(count).fill(pool));
   const [{ decimals, symbol }] = sizes;
   const denominations = sizes.map(({ denomination }) => formatUnits(denomination, decimals)).join(", ");
   throw new SlotpoolError(
@@ -41,8 +49,20 @@ export function splitDeposit(deployment: Deployment, token: string | null, amoun
   );
 }
 
-export function depositStep(pool: Pool, position: number): PlanStep {
+export function depositStep(pool: FixedPool, position: number): PlanStep {
   return { kind: "deposit", position, pool: pool.address, amount: pool.denomination, fee: pool.commitFee };
+}
+
+/** The one step that deposits an amount into the first of these pools that takes it. */
+export function amountDepositStep(
+  session: Session,
+  pools: readonly AmountPool[],
+  amount: bigint,
+  from: Address,
+): PlanStep {
+  const pool = poolForAmount(pools, amount);
+  commitmentFor(session, pool, from);
+  return { kind: "deposit", position: 0, pool: pool.address, amount, fee: pool.commitFee };
 }
 
 /** The steps that pay for those of some given notes that the pools lack. */
@@ -77,8 +97,7 @@ function pendingAmong(
 }
 
 export async function sendDeposit(run: Run): Promise<void> {
-  const { deployment, plan } = run;
-  const poolOf = (step: PlanStep): Pool => poolAt(deployment, step.pool);
+  const { plan, poolOf } = run;
   if (!run.isStoreLasting) {
     throw new SlotpoolError(
       "store",
@@ -104,23 +123,28 @@ export async function sendDeposit(run: Run): Promise<void> {
   await begin(run);
 
   for (const pool of new Set(plan.steps.map(poolOf))) {
-    const count = due.filter((step) => poolOf(step) === pool).length;
-    if (pool.token && count > 0) await allow(run, account, pool.token, pool, BigInt(count) * priceOf(pool));
+    const price = due.reduce((sum, step) => (poolOf(step) === pool ? sum + priceOf(pool, step) : sum), 0n);
+    if (pool.token && price > 0n) await allow(run, account, pool.token, pool, price);
     for (const step of plan.steps.filter((each) => poolOf(each) === pool)) {
       // A step that another tab holds is waited for. If its wallet declines, it is this run's turn.
       do {
-        const claimed = await claim(run, step, (record, content) => chooseNote(run, step, record, content));
-        if (claimed) await transact(run, account, step, claimed, depositCall(claimed.held));
+        const claimed = await claim(run, step, (record, content) => claimDeposit(run, step, record, content));
+        if (claimed) await transact(run, account, step, claimed, depositCall(pool, step, claimed.decision));
       } while (!(await awaitTransaction(run, account, step)));
     }
   }
 }
 
-const priceOf = ({ denomination, commitFee }: Pool): bigint => denomination + commitFee;
+const priceOf = (pool: Pool, { amount }: PlanStep): bigint =>
+  (isAmountPool(pool) ? amount : pool.denomination) + pool.commitFee;
 
-function depositCall({ pool, commitment }: HeldNote): Call {
-  const data = encodeFunctionData({ abi: poolAbi, functionName: "deposit", args: [commitment] });
-  return { to: pool.address, data, value: pool.token ? 0n : priceOf(pool), mayAdd: { pool, work: SEAL } };
+function depositCall(pool: Pool, step: PlanStep, data: Hex): Call {
+  return {
+    to: pool.address,
+    data,
+    value: pool.token ? 0n : priceOf(pool, step),
+    mayAdd: { pool, work: SEAL },
+  };
 }
 
 /** No money goes into a pool that could not pay it out again. */
@@ -138,23 +162,24 @@ async function checkPool({ keys, pools }: Run, pool: Pool): Promise<void> {
   }
 }
 
-/** The notes on the chain that are no part of this operation. */
+/** The deposits on the chain that are no part of this operation. */
 async function countOtherNotes(run: Run): Promise<number> {
-  const { notes, tracked } = await readJournals(run);
-  const own = stepsOf(tracked, run.plan.operation).map(({ held }) => held);
-  return notes.filter((held) => !own.includes(held)).length;
+  const { notes, amounts, tracked } = await readJournals(run);
+  const steps = stepsOf(tracked, run.plan.operation);
+  const own = steps.length > 0 ? viewOperation(run, steps).steps.map(({ note }) => note) : [];
+  return [...notes, ...amounts.filter((note) => !("parent" in note))].filter(({ id }) => !own.includes(id))
+    .length;
 }
 
 /** For all the steps at once, so that the account does not run dry half way. */
 async function checkAccount(
-  { deployment }: Run,
+  { deployment, poolOf }: Run,
   account: Account,
   steps: readonly PlanStep[],
 ): Promise<void> {
   const { address, rpc } = account;
-  const pools = steps.map((step) => poolAt(deployment, step.pool));
   for (const { token, amount } of addUp(
-    pools.map((pool) => ({ token: pool.token, amount: priceOf(pool) })),
+    steps.map((step) => ({ token: poolOf(step).token, amount: priceOf(poolOf(step), step) })),
   )) {
     if (token) {
       const balance = await readContract(rpc, {
@@ -223,18 +248,31 @@ async function allow(run: Run, account: Account, token: Address, pool: Pool, amo
   await approve(amount);
 }
 
-/** The note that a step is to pay for now, or `undefined` if it is paid or may be. It runs under the journal's lock. */
+/** The calldata that pays for a step now, or `undefined` if it is paid or may be. It runs under the journal's lock. */
+function claimDeposit(
+  run: Run,
+  step: PlanStep,
+  record: StepRecord,
+  content: JournalContent,
+): Hex | undefined {
+  const pool = run.poolOf(step);
+  const held = step.note ? noteOf(run, step) : derivedNote(run, record);
+  if (stateOf(run, record, held).state === "done") return undefined;
+  if (record.isDismissed)
+    throw new SlotpoolError("aborted", "This deposit was given up in another tab or process.");
+  if (isAmountPool(pool)) return claimAmountDeposit(run, pool, step, record, content);
+  const chosen = chooseNote(run, step, record, content, held);
+  return chosen && encodeFunctionData({ abi: poolAbi, functionName: "deposit", args: [chosen.commitment] });
+}
+
+/** `held` is the note that the step has already, if any. */
 function chooseNote(
   run: Run,
   step: PlanStep,
   record: StepRecord,
   content: JournalContent,
+  held: HeldNote | undefined,
 ): HeldNote | undefined {
-  const held = step.note ? noteOf(run, step) : derivedNote(run, record);
-  if (stateOf(run, record, held).state === "done") return undefined;
-  if (record.isDismissed)
-    throw new SlotpoolError("aborted", "This deposit was given up in another tab or process.");
-
   const pending = pendingAmong(run, step.note ? content.records : [record], held);
   if (pending && pending.attempt?.id !== step.repeats) {
     if (pending === record) return undefined;
@@ -252,7 +290,7 @@ function chooseNote(
  */
 function takeFreeNote(run: Run, record: StepRecord, { records, exported }: JournalContent): HeldNote {
   const { noteAt } = run.keyring.phrase as NonNullable<Keyring["phrase"]>;
-  const pool = poolAt(run.deployment, record.step.pool);
+  const pool = run.poolOf(record.step) as FixedPool;
   const deposited = depositsByCommitment(run.pools.current(pool).state);
   const holderOf = (held: HeldNote): StepRecord | undefined =>
     records.find(

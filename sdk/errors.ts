@@ -22,6 +22,10 @@ export type ErrorCode =
   | "funds"
   /** No relayer takes the note now. An own account still can. */
   | "no-relayer"
+  /** A note's origin is on every usable list, so the note can only exit. */
+  | "shut-out"
+  /** No sequencer's list is safe to withdraw under now. Try again later. */
+  | "no-list"
   /** Something was sent, and the chain does not show it yet. It may still arrive. */
   | "unconfirmed"
   /** The step can no longer happen. */
@@ -56,6 +60,7 @@ const CODES: Record<string, ErrorCode> = {
   NoteError: "invalid-input",
   PhraseError: "invalid-input",
   RecipientError: "invalid-input",
+  SharingError: "invalid-input",
   ReceiptError: "receipt",
   DamagedKeyError: "damaged-keys",
 };

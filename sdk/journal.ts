@@ -1,14 +1,14 @@
-// What this device has sent, or means to send, that the chain may not show yet. A phrase has a journal of its
-// deposits, and each note one of all else that is done with it, so a note's history is there whether it was opened
-// alone or through its phrase. A journal holds no secret, but would tell of a person's payments, so it is named and
-// encrypted under the secret that it belongs to. Losing one loses no note.
+// What this device has sent, or means to send, that the chain may not show yet. Each fixed note has a journal of
+// what is done with it, so its history is there whether it was opened alone or through its phrase. A phrase, or a
+// payment request, has one of all else. A journal holds no secret, but would tell of a person's payments, so it is
+// named and encrypted under the secret that it belongs to. Losing one loses no note.
 import { gcm } from "@noble/ciphers/aes.js";
 import { managedNonce } from "@noble/ciphers/utils.js";
 import { bytesToHex, utf8ToBytes } from "@noble/hashes/utils.js";
 import type { Hex } from "viem";
 import * as z from "zod/mini";
 import type { Deployment } from "../protocol/deployment.ts";
-import { address, count } from "../protocol/json.ts";
+import { address, count, uint256 } from "../protocol/json.ts";
 import { deriveKey } from "../protocol/phrase.ts";
 import type { Context } from "./context.ts";
 import { SlotpoolError } from "./errors.ts";
@@ -39,6 +39,12 @@ const recordSchema = z.object({
   createdAt: count,
   step: stepSchema,
   derivation: z.optional(derivationSchema),
+  /** Of a deposit into an any-amount pool: how many equal ones the pool had before it. */
+  ordinal: z.optional(count),
+  /** Of a payment or an exit: the note that it was proved for, and the pool's root and block then. */
+  spends: z.optional(z.object({ nullifierHash: uint256, root: uint256, block: count })),
+  /** An equal payment of a later operation has taken its note, and the chain cannot tell the two apart. */
+  isOvertaken: z.optional(z.boolean()),
   attempt: z.optional(attemptSchema),
   /** The user gave the operation up, or a later one took its note over. What was sent may still arrive. */
   isDismissed: z.optional(z.boolean()),

@@ -4,30 +4,32 @@ import { bytesToHex, utf8ToBytes } from "@noble/hashes/utils.js";
 import pLimit from "p-limit";
 import type { Address } from "viem";
 import { BATCH_SIZE, type Entry } from "../protocol/batch.ts";
-import { type Pool, poolOf } from "../protocol/deployment.ts";
+import { type FixedPool, poolOf } from "../protocol/deployment.ts";
 import { encodeNote, type Note, NoteError, readNotes } from "../protocol/fixed/note.ts";
-import { depositsByCommitment, type NoteHashes } from "../protocol/fixed/note-state.ts";
+import type { NoteHashes } from "../protocol/fixed/note-state.ts";
 import { deriveKey, deriveNote, parsePhrase } from "../protocol/phrase.ts";
-import { entryAt, type PoolState } from "../protocol/state.ts";
+import { depositsByCommitment, entryAt, type PoolState } from "../protocol/state.ts";
+import { type AmountKeyring, amountsOfSeed } from "./any-amount/keyring.ts";
 import type { Context } from "./context.ts";
 import { type Derivation, type Journal, openJournal } from "./journal.ts";
 import type { Pools } from "./pools.ts";
 
-/** A note with all that it takes to look it up. Its `id` tells nothing of it to whoever lacks the note. */
+/** A fixed pool's note with all that it takes to look it up. Its `id` tells nothing of it to whoever lacks the note. */
 export type HeldNote = NoteHashes & {
   id: string;
   note: Note;
-  pool: Pool;
+  pool: FixedPool;
   journal: Journal;
   derivation?: Derivation;
 };
 
 export type Keyring = {
-  /** The notes that were given, or those of the phrase that a pool has seen. */
+  /** The fixed notes that were given, or those of the phrase that a pool has seen. */
   list(): Promise<HeldNote[]>;
   /** Why some of the given notes are left out. */
   problems: string[];
-  phrase?: { journal: Journal; noteAt(pool: Pool, derivation: Derivation): HeldNote };
+  amounts?: AmountKeyring;
+  phrase?: { journal: Journal; noteAt(pool: FixedPool, derivation: Derivation): HeldNote };
 };
 
 /** For a depositor whom it does not know as its own, a restore tries only this many counters. */
@@ -38,7 +40,7 @@ export const COUNTER_GAP = 100;
 /** Between these many depositors, a restore lets other work run. */
 const DEPOSITORS_PER_TURN = 2000;
 
-function hold(context: Context, note: Note, pool: Pool, derivation?: Derivation): HeldNote {
+function hold(context: Context, note: Note, pool: FixedPool, derivation?: Derivation): HeldNote {
   const secret = utf8ToBytes(encodeNote(note));
   return {
     id: bytesToHex(deriveKey(secret, "note id").subarray(0, 16)),
@@ -77,14 +79,14 @@ export function keyringOfPhrase(context: Context, pools: Pools, text: string): K
   /** The addresses that are known to have deposited notes of this phrase. */
   const depositors = new Set<Address>();
   /** By pool: the last deposit whose depositor was tried. */
-  const searched = new Map<Pool, { index: number; entry: Entry }>();
+  const searched = new Map<FixedPool, { index: number; entry: Entry }>();
   const commitments = new Map<string, bigint[]>();
   const held = new Map<string, HeldNote>();
 
-  const derive = (pool: Pool, { depositor, counter }: Derivation): Note =>
+  const derive = (pool: FixedPool, { depositor, counter }: Derivation): Note =>
     deriveNote(seed, { chainId: deployment.chainId, pool: pool.address, depositor }, counter);
 
-  function noteAt(pool: Pool, derivation: Derivation): HeldNote {
+  function noteAt(pool: FixedPool, derivation: Derivation): HeldNote {
     const key = `${pool.address} ${derivation.depositor} ${derivation.counter}`;
     const note = held.get(key) ?? hold(context, derive(pool, derivation), pool, derivation);
     held.set(key, note);
@@ -92,7 +94,7 @@ export function keyringOfPhrase(context: Context, pools: Pools, text: string): K
   }
 
   /** Tries the first notes of each address that has deposited since the last search. */
-  async function findDepositors(pool: Pool, state: PoolState): Promise<void> {
+  async function findDepositors(pool: FixedPool, state: PoolState): Promise<void> {
     const last = searched.get(pool);
     const first = last && entryAt(state, last.index) === last.entry ? last.index + 1 : 0;
     const strangers = new Set<Address>();
@@ -123,7 +125,7 @@ export function keyringOfPhrase(context: Context, pools: Pools, text: string): K
   }
 
   /** One depositor's notes that the pool has seen, up to the first long gap. */
-  function notesOf(pool: Pool, state: PoolState, depositor: Address | undefined): HeldNote[] {
+  function notesOf(pool: FixedPool, state: PoolState, depositor: Address | undefined): HeldNote[] {
     const known = commitments.get(`${pool.address} ${depositor}`) ?? [];
     commitments.set(`${pool.address} ${depositor}`, known);
     const deposited = depositsByCommitment(state);
@@ -160,5 +162,6 @@ export function keyringOfPhrase(context: Context, pools: Pools, text: string): K
     });
   }
 
-  return { list: () => inTurn(list), problems: [], phrase: { journal, noteAt } };
+  const amounts = amountsOfSeed(context, pools, seed, journal);
+  return { list: () => inTurn(list), problems: [], amounts, phrase: { journal, noteAt } };
 }

@@ -1,10 +1,17 @@
-// The files that prove a withdrawal. Wherever they come from, they are used for a pool only once their verification
+// The files that make a proof. Wherever they come from, they are used for a pool only once their verification
 // key is seen to be the one that its contract holds.
 import type { Client, Hex } from "viem";
 import { readContract } from "viem/actions";
-import { poolAbi } from "../protocol/abi.ts";
-import { type Circuit, digest, loadCircuit, type Manifest, manifestSchema } from "../protocol/circuits.ts";
-import type { Deployment, Pool } from "../protocol/deployment.ts";
+import { amountPoolAbi, poolAbi } from "../protocol/abi.ts";
+import {
+  type Circuit,
+  type CircuitName,
+  digest,
+  loadCircuit,
+  type Manifest,
+  manifestSchema,
+} from "../protocol/circuits.ts";
+import { allPools, type Deployment, isAmountPool, type Pool } from "../protocol/deployment.ts";
 import { parseDocument } from "../protocol/json.ts";
 import { toVerifyingKey, verifyingKeyHash } from "../protocol/proof.ts";
 import type { Context } from "./context.ts";
@@ -23,8 +30,10 @@ export type Keys = {
   status(): KeysStatus;
   /** Fetches whatever is still missing, for every pool alike. It never rejects: `status` tells how it went. */
   load(): Promise<void>;
-  /** Throws unless these are the pool's keys. */
+  /** The files that withdraw from the pool. Throws unless they are its own. */
   of(pool: Pool): Promise<Loaded>;
+  /** Those that commit its batches. Only a late commit takes them, which is public anyway, so they are fetched then. */
+  slotOf(pool: Pool): Promise<Circuit>;
 };
 
 /** A folder with key files. Its manifest.json must have the hash `manifestSha256`, if that is given. */
@@ -36,30 +45,37 @@ export function mirrorsOf({ mirrors }: Deployment): KeySource[] {
   return urls.map((url) => ({ folder: new URL(url.replace(/\/?$/, "/")), manifestSha256 }));
 }
 
-export async function fetchManifest(
+/** The circuit that withdraws from a pool. */
+export const circuitOf = (pool: Pool): CircuitName => (isAmountPool(pool) ? "spend" : "withdraw");
+
+/** Fetches a manifest that must list these circuits. */
+export async function fetchManifest<Name extends CircuitName>(
   fetch: Context["fetch"],
   { folder, manifestSha256 }: KeySource,
-): Promise<Manifest<"withdraw">> {
+  ...names: Name[]
+): Promise<Manifest<Name>> {
   const url = new URL("manifest.json", folder);
-  if (manifestSha256 === undefined) return fetchDocument(fetch, url, manifestSchema("withdraw"));
+  if (manifestSha256 === undefined) return fetchDocument(fetch, url, manifestSchema(...names));
   // The contract vouches only for the verification key, and a doctored proving key could make proofs that leak.
   const bytes = await fetchFile(fetch, url, "no-cache");
   if ((await digest(bytes)) !== manifestSha256)
     throw new FileError("manifest.json is not the one that the deployment names.", {});
-  return parseDocument("manifest.json", bytes, manifestSchema("withdraw"));
+  return parseDocument("manifest.json", bytes, manifestSchema(...names));
 }
 
 /** `folder` holds manifest.json. The deployment's mirrors are asked, in order, only if it fails. */
 export function openKeys(context: Context, rpc: Client, folder: URL): Keys {
   const { deployment, store } = context;
-  let status: KeysStatus = { state: "loading" };
+  const pools = allPools(deployment);
+  const wanted = [...new Set(pools.map(circuitOf))];
+  const statuses = new Map<CircuitName, KeysStatus>();
 
   /** If every place fails, the first one's failure is reported. */
-  async function readFromAnywhere(): Promise<Loaded> {
+  async function readFromAnywhere(name: CircuitName): Promise<Loaded> {
     const failures: unknown[] = [];
     for (const source of [{ folder }, ...mirrorsOf(deployment)]) {
       try {
-        return await readFiles(source);
+        return await readFiles(source, name);
       } catch (error) {
         failures.push(error);
       }
@@ -67,14 +83,14 @@ export function openKeys(context: Context, rpc: Client, folder: URL): Keys {
     throw failures[0];
   }
 
-  async function readFiles(source: KeySource): Promise<Loaded> {
-    const { withdraw, development } = await fetchManifest(context.fetch, source);
-    const files = [withdraw.wasm, withdraw.zkey, withdraw.verificationKey];
+  async function readFiles(source: KeySource, name: CircuitName): Promise<Loaded> {
+    const { [name]: entry, development } = await fetchManifest(context.fetch, source, name);
+    const files = [entry.wasm, entry.zkey, entry.verificationKey];
     const keyOf = (path: string): string => `keys/${files.find((file) => file.path === path)?.sha256}`;
 
     async function download(): Promise<Circuit> {
       const fetched = new Map<string, Uint8Array>();
-      const circuit = await loadCircuit(withdraw, async (path) => {
+      const circuit = await loadCircuit(entry, async (path) => {
         // A browser's own cache could hold a damaged copy, and ours makes it needless.
         const bytes = await fetchFile(context.fetch, new URL(path, source.folder), "no-store");
         fetched.set(path, bytes);
@@ -85,52 +101,69 @@ export function openKeys(context: Context, rpc: Client, folder: URL): Keys {
     }
 
     // A file that is missing from the cache fails its hash, as a damaged one does.
-    const cached = loadCircuit(withdraw, async (path) => (await store.get(keyOf(path))) ?? new Uint8Array());
+    const cached = loadCircuit(entry, async (path) => (await store.get(keyOf(path))) ?? new Uint8Array());
     return { development, circuit: await cached.catch(download) };
   }
 
-  const files = untilItWorks(async () => {
+  async function load(name: CircuitName): Promise<Loaded> {
     try {
-      const loaded = await readFromAnywhere();
-      status = { state: "loaded", development: loaded.development };
+      const loaded = await readFromAnywhere(name);
+      statuses.set(name, { state: "loaded", development: loaded.development });
       return loaded;
     } catch (cause) {
       const error = toSlotpoolError(cause, "keys");
-      status = { state: "failed", code: error.code, problem: error.message };
+      statuses.set(name, { state: "failed", code: error.code, problem: error.message });
       throw error;
     } finally {
       context.changed();
     }
-  });
-  const hashes = new Map(
-    deployment.pools.map(({ address }) => [
-      address,
-      untilItWorks(() => readContract(rpc, { address, abi: poolAbi, functionName: "withdrawKeyHash" })),
-    ]),
+  }
+
+  const loaders = new Map([...wanted, "slot" as const].map((name) => [name, untilItWorks(() => load(name))]));
+  const files = (name: CircuitName): Promise<Loaded> => (loaders.get(name) as () => Promise<Loaded>)();
+  const hashes = pools.map(({ address }, at) =>
+    untilItWorks(() =>
+      isAmountPool(pools[at] as Pool)
+        ? readContract(rpc, { address, abi: amountPoolAbi, functionName: "spendKeyHash" })
+        : readContract(rpc, { address, abi: poolAbi, functionName: "withdrawKeyHash" }),
+    ),
   );
   const askEveryPool = (): Promise<PromiseSettledResult<Hex>[]> =>
-    Promise.allSettled([...hashes.values()].map((hash) => hash()));
+    Promise.allSettled(hashes.map((hash) => hash()));
 
   return {
-    status: () => status,
-    load: async () => void (await Promise.allSettled([files(), askEveryPool()])),
+    status() {
+      const all = wanted.map((name): KeysStatus => statuses.get(name) ?? { state: "loading" });
+      const firstThat = (state: KeysStatus["state"]): KeysStatus | undefined =>
+        all.find((each) => each.state === state);
+      return firstThat("failed") ?? firstThat("loading") ?? (all[0] as KeysStatus);
+    },
+    load: async () => void (await Promise.allSettled([...wanted.map(files), askEveryPool()])),
     async of(pool) {
-      const [loaded, answers] = await Promise.all([files(), askEveryPool()]);
-      const answer = answers[[...hashes.keys()].indexOf(pool.address)];
-      if (answer?.status !== "fulfilled") {
-        throw new SlotpoolError("unreadable", "The pool's contract does not answer.", {
-          cause: answer?.reason,
-        });
-      }
-      if (answer.value !== verifyingKeyHash(toVerifyingKey(loaded.circuit.verificationKey))) {
-        throw new SlotpoolError(
-          "keys",
-          "These key files do not belong to the pool, so they could not withdraw from it.",
-        );
-      }
+      const [loaded, answers] = await Promise.all([files(circuitOf(pool)), askEveryPool()]);
+      checkKey(loaded.circuit, answers[pools.findIndex(({ address }) => address === pool.address)]);
       return loaded;
     },
+    async slotOf({ address }) {
+      const hash = Promise.allSettled([
+        readContract(rpc, { address, abi: poolAbi, functionName: "slotKeyHash" }),
+      ]);
+      const [{ circuit }, [answer]] = await Promise.all([files("slot"), hash]);
+      checkKey(circuit, answer);
+      return circuit;
+    },
   };
+}
+
+/** `answer` is the hash of the key that the pool holds. */
+function checkKey({ verificationKey }: Circuit, answer: PromiseSettledResult<Hex> | undefined): void {
+  if (answer?.status !== "fulfilled")
+    throw new SlotpoolError("unreadable", "The pool's contract does not answer.", { cause: answer?.reason });
+  if (answer.value !== verifyingKeyHash(toVerifyingKey(verificationKey)))
+    throw new SlotpoolError(
+      "keys",
+      "These key files do not belong to the pool, so they could not withdraw from it.",
+    );
 }
 
 /** Keeps the result of the first call that succeeds. */

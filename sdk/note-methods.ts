@@ -1,32 +1,51 @@
 // The methods of a client that work with notes. A page needs none of this code to show the pools, so the client
 // loads it once they have been read.
 import type { Client as Rpc } from "viem";
+import { amountsOfRequest, amountsOfViewKey } from "./any-amount/keyring.ts";
+import { type DepositOption, depositOptions } from "./deposit-options.ts";
 import { SlotpoolError } from "./errors.ts";
-import { keyringOfNotes, keyringOfPhrase } from "./keyring.ts";
+import { type Keyring, keyringOfNotes, keyringOfPhrase } from "./keyring.ts";
 import { createOwner, type Owner } from "./owner.ts";
 import { receiptVerifier, type VerifiedReceipt } from "./receipts.ts";
 import type { Session } from "./session.ts";
 
+/**
+ * `notes` is any text with notes in it, such as a backup file, or several of them. A `viewKey` shows a phrase's
+ * any-amount notes, and sends nothing. A `request`, or a link with one, is opened by its payer, to pay it.
+ */
+export type Secret =
+  { phrase: string } | { notes: string | readonly string[] } | { viewKey: string } | { request: string };
+
 export type NoteMethods = {
-  /** `notes` is any text with notes in it, such as a backup file, or several of them. */
-  open(secret: { phrase: string } | { notes: string | readonly string[] }): Promise<Owner>;
+  open(secret: Secret): Promise<Owner>;
+  /** The plan of each kind of pool for an amount, to show side by side. It sends no request. */
+  compareDeposits(request: { token: string | null; amount: bigint }): Promise<DepositOption[]>;
   /** Checks the text of a receipt against the chain, and throws unless it holds. */
   verifyReceipt(text: string): Promise<VerifiedReceipt>;
 };
 
 export function noteMethods(client: Omit<Session, "keyring">, rpc: Rpc): NoteMethods {
+  const { pools } = client;
+
+  function keyringOf(secret: Secret): Keyring {
+    const given = Object.entries(secret ?? {}).filter(([, value]) => value !== undefined);
+    const [kind, value] = given.length === 1 ? (given[0] as [string, unknown]) : [];
+    const list = async (): Promise<never[]> => [];
+    if (kind === "notes") return keyringOfNotes(client, [value].flat().join("\n"));
+    if (typeof value === "string") {
+      if (kind === "phrase") return keyringOfPhrase(client, pools, value);
+      if (kind === "viewKey") return { list, ...amountsOfViewKey(client, pools, value) };
+      if (kind === "request") return { list, problems: [], amounts: amountsOfRequest(client, pools, value) };
+    }
+    throw new SlotpoolError(
+      "invalid-input",
+      "Give either a phrase, notes, a view key or a payment request, as text.",
+    );
+  }
+
   return {
-    async open(secret) {
-      const { phrase, notes } = (secret ?? {}) as { phrase?: string; notes?: string | readonly string[] };
-      if ((typeof phrase === "string") === (notes !== undefined)) {
-        throw new SlotpoolError("invalid-input", "Give either a phrase, as text, or notes.");
-      }
-      const keyring =
-        notes === undefined
-          ? keyringOfPhrase(client, client.pools, phrase as string)
-          : keyringOfNotes(client, [notes].flat().join("\n"));
-      return createOwner({ ...client, keyring });
-    },
+    open: async (secret) => createOwner({ ...client, keyring: keyringOf(secret) }),
+    compareDeposits: async ({ token, amount }) => depositOptions(client, token, amount),
     verifyReceipt: receiptVerifier(client, rpc, client.keys),
   };
 }

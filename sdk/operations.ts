@@ -1,10 +1,12 @@
 // What became of each operation. The journals say what was asked for and what left the device. Everything else comes
 // from the chain, anew at each question, so that no state can outlive a reorg or miss a late transaction.
 import type { Address, Hex } from "viem";
+import { allPools, type FixedPool } from "../protocol/deployment.ts";
 import type { PoolEvent } from "../protocol/events.ts";
-import { depositsByCommitment } from "../protocol/fixed/note-state.ts";
-import { entryState, type Snapshot } from "../protocol/snapshot.ts";
-import { entryAt, placeOf } from "../protocol/state.ts";
+import { entryState, type FixedSnapshot, isAmountSnapshot, type Snapshot } from "../protocol/snapshot.ts";
+import { depositsByCommitment, entryAt, placeOf } from "../protocol/state.ts";
+import { depositEffect, type Effect, spendEffect } from "./any-amount/effects.ts";
+import type { OwnEntry } from "./any-amount/keyring.ts";
 import type { Journal, StepRecord } from "./journal.ts";
 import type { HeldNote } from "./keyring.ts";
 import { addUp, type Header, poolAt, type Step, type Sum } from "./plan.ts";
@@ -16,7 +18,7 @@ export type StepState =
   /** It may be under way. `problem` is the word of a wallet or a relayer, which the chain can still overrule. */
   | { state: "pending"; problem?: string; sendBy?: number; transaction?: Hex }
   /** The chain shows it, with these figures. `transaction` is known for one that this run of the client saw happen. */
-  | { state: "done"; received: bigint; fee: bigint; transaction?: Hex }
+  | { state: "done"; received: bigint; fee: bigint; note?: string; transaction?: Hex }
   /** The chain shows that what was sent can no longer happen. */
   | { state: "void"; problem: string };
 
@@ -36,25 +38,29 @@ export type Operation = Omit<Header, "operation"> & {
   fees: Sum[];
 };
 
-/** A step's record, with the journal that holds it. A deposit from a phrase has no note until it is sent. */
+/** A step's record, with the journal that holds it. `held` is its fixed note, which a deposit from a phrase lacks until it is sent. */
 export type Tracked = { record: StepRecord; journal: Journal; held?: HeldNote };
 
-/** The owner's notes, and the records of all that this device has done with them. */
-export async function readJournals(session: Session): Promise<{ notes: HeldNote[]; tracked: Tracked[] }> {
+/** The owner's notes in fixed and in any-amount pools, and the records of all that this device has done with them. */
+export type Known = { notes: HeldNote[]; amounts: OwnEntry[]; tracked: Tracked[] };
+
+export async function readJournals(session: Session): Promise<Known> {
   const { deployment, keyring } = session;
   const notes = await keyring.list();
+  const amounts = (await keyring.amounts?.list()) ?? [];
+  const common = keyring.amounts?.journal;
   const sources = [
-    ...(keyring.phrase ? [{ journal: keyring.phrase.journal, held: undefined }] : []),
+    ...(common ? [{ journal: common, held: undefined }] : []),
     ...notes.map((held) => ({ journal: held.journal, held })),
   ];
   const tracked = await Promise.all(
     sources.map(async ({ journal, held }) =>
       (await journal.read()).records
-        .filter(({ step }) => deployment.pools.some(({ address }) => address === step.pool))
+        .filter(({ step }) => allPools(deployment).some(({ address }) => address === step.pool))
         .map((record) => ({ record, journal, held: held ?? derivedNote(session, record) })),
     ),
   );
-  return { notes, tracked: tracked.flat() };
+  return { notes, amounts, tracked: tracked.flat() };
 }
 
 /** The note that a deposit from a phrase was given. */
@@ -62,16 +68,12 @@ export function derivedNote(
   { deployment, keyring }: Session,
   { step, derivation }: StepRecord,
 ): HeldNote | undefined {
-  return derivation && keyring.phrase?.noteAt(poolAt(deployment, step.pool), derivation);
+  return derivation && keyring.phrase?.noteAt(poolAt(deployment, step.pool) as FixedPool, derivation);
 }
 
-export function stateOf(
-  { deployment, pools }: Session,
-  record: StepRecord,
-  held: HeldNote | undefined,
-): StepState {
-  const reading = pools.latest(poolAt(deployment, record.step.pool));
-  const effect = reading && held && effectOf(reading.snapshot, record, held);
+export function stateOf(session: Session, record: StepRecord, held: HeldNote | undefined): StepState {
+  const reading = session.pools.latest(poolAt(session.deployment, record.step.pool));
+  const effect = reading && effectOf(session, reading.snapshot, record, held);
   if (effect && "problem" in effect) return { state: "void", ...effect };
   if (effect) {
     const { isEvent, ...figures } = effect;
@@ -102,51 +104,67 @@ export function isLiveWithdrawal({ step, attempt, isDismissed }: StepRecord): bo
 
 export const TAKEN = "Another operation has withdrawn this note, or is about to.";
 
-type Effect = { received: bigint; fee: bigint; isEvent(event: PoolEvent): boolean } | { problem: string };
-
 /** A step is known by its effect and not by its transaction, which a wallet may have replaced. */
 function effectOf(
+  session: Session,
   snapshot: Snapshot,
+  record: StepRecord,
+  held: HeldNote | undefined,
+): Effect | undefined {
+  const { state } = snapshot;
+  const { kind, index = -1, amount, isAlone } = record.step;
+  const { batch } = placeOf(state, index);
+  const free = { received: 0n, fee: 0n };
+  switch (kind) {
+    case "reclaim": {
+      if (!entryAt(state, index) || entryState(snapshot, index).state !== "reclaimed") return undefined;
+      return {
+        ...free,
+        received: amount,
+        isEvent: (event) => event.kind === "Reclaimed" && event.index === index,
+      };
+    }
+    case "seal":
+      if (batch >= state.openBatch) return undefined;
+      return { ...free, isEvent: (event) => event.kind === "Sealed" && event.batch === batch };
+    case "commit": {
+      const { accepted, late, aloneRoot } = state.batches[batch] ?? {};
+      if (!accepted && !late && !(isAlone && aloneRoot)) return undefined;
+      return { ...free, isEvent: (event) => event.kind === "CommittedLate" && event.batch === batch };
+    }
+    default:
+      if (!isAmountSnapshot(snapshot)) return held && fixedEffect(snapshot as FixedSnapshot, record, held);
+      return kind === "deposit" ? depositEffect(session, snapshot, record) : spendEffect(snapshot, record);
+  }
+}
+
+/** Of a fixed note's deposit or withdrawal. */
+function fixedEffect(
+  { pool, state }: FixedSnapshot,
   { header, step, attempt }: StepRecord,
   held: HeldNote,
 ): Effect | undefined {
-  const { pool, state } = snapshot;
-  const { index = -1 } = step;
-  switch (step.kind) {
-    case "deposit": {
-      // Someone else's copy of a phrase's note does not show that this account has paid. A note that was given,
-      // though, must never be paid for again once the pool has it.
-      const payer = step.note ? undefined : attempt?.from;
-      const own = depositsByCommitment(state)
-        .get(held.commitment)
-        ?.find((each) => !payer || entryAt(state, each).depositor === payer);
-      if (own === undefined) return undefined;
-      const isEvent = (event: PoolEvent): boolean => event.kind === "Deposited" && event.index === own;
-      return { received: pool.denomination, fee: pool.commitFee, isEvent };
-    }
-    case "withdrawal": {
-      const payout = state.withdrawals.get(held.nullifierHash);
-      if (!payout) return undefined;
-      if (payout.recipient !== (header.to as Address))
-        return { problem: `The note has paid ${payout.recipient} instead.` };
-      // Two plans may have chosen one note for one recipient, and only one of them has paid. A note that was left out
-      // was asked for by name.
-      if (!attempt && !step.leftOut) return { problem: TAKEN };
-      const isEvent = (event: PoolEvent): boolean =>
-        event.kind === "Withdrawn" && event.nullifierHash === held.nullifierHash;
-      return { received: pool.denomination - payout.fee, fee: payout.fee, isEvent };
-    }
-    case "reclaim": {
-      if (!entryAt(state, index) || entryState(snapshot, index).state !== "reclaimed") return undefined;
-      const isEvent = (event: PoolEvent): boolean => event.kind === "Reclaimed" && event.index === index;
-      return { received: pool.denomination + pool.commitFee, fee: 0n, isEvent };
-    }
-    case "seal": {
-      const { batch } = placeOf(snapshot.state, index);
-      const isEvent = (event: PoolEvent): boolean => event.kind === "Sealed" && event.batch === batch;
-      return batch < state.openBatch ? { received: 0n, fee: 0n, isEvent } : undefined;
-    }
+  if (step.kind === "deposit") {
+    // Someone else's copy of a phrase's note does not show that this account has paid. A note that was given,
+    // though, must never be paid for again once the pool has it.
+    const payer = step.note ? undefined : attempt?.from;
+    const own = depositsByCommitment(state)
+      .get(held.commitment)
+      ?.find((each) => !payer || entryAt(state, each).depositor === payer);
+    if (own === undefined) return undefined;
+    const isEvent = (event: PoolEvent): boolean => event.kind === "Deposited" && event.index === own;
+    return { received: pool.denomination, fee: pool.commitFee, isEvent };
   }
+  const payout = state.withdrawals.get(held.nullifierHash);
+  if (!payout) return undefined;
+  if (payout.recipient !== (header.to as Address))
+    return { problem: `The note has paid ${payout.recipient} instead.` };
+  // Two plans may have chosen one note for one recipient, and only one of them has paid. A note that was left out
+  // was asked for by name.
+  if (!attempt && !step.leftOut) return { problem: TAKEN };
+  const isEvent = (event: PoolEvent): boolean =>
+    event.kind === "Withdrawn" && event.nullifierHash === held.nullifierHash;
+  return { received: pool.denomination - payout.fee, fee: payout.fee, isEvent };
 }
 
 /** The oldest first. */
@@ -165,7 +183,11 @@ export function stepsOf(tracked: readonly Tracked[], operation: string): Tracked
 
 export function viewOperation(session: Session, tracked: readonly Tracked[]): Operation {
   const steps = tracked.map(
-    ({ record, held }): StepView => ({ ...record.step, note: held?.id, ...stateOf(session, record, held) }),
+    ({ record, held }): StepView => ({
+      ...record.step,
+      note: held?.id ?? record.step.note,
+      ...stateOf(session, record, held),
+    }),
   );
   const some = (state: StepState["state"]): boolean => steps.some((step) => step.state === state);
   const done = steps.filter((step) => step.state === "done");

@@ -1,44 +1,45 @@
-// What the holder of a phrase or of some notes can do. Only `send` ever makes a request that depends on a note.
+// What the holder of a phrase, some notes, a view key or a payment request can do. Only `send` ever makes a request
+// that depends on a note.
+import type { Address } from "viem";
+import { encodeRequest, encodeViewKey } from "../protocol/any-amount/sharing.ts";
+import { isAmountPool } from "../protocol/deployment.ts";
 import { encodeNote } from "../protocol/fixed/note.ts";
-import type { ReceiptEvidence } from "../protocol/fixed/receipt.ts";
+import type { ReceiptEvidence } from "../protocol/receipt.ts";
 import { parseRecipient } from "../protocol/recipient.ts";
-import { depositStep, splitDeposit, stepsForNotes } from "./deposit.ts";
+import { commitmentFor } from "./any-amount/deposit.ts";
 import { rethrow, SlotpoolError } from "./errors.ts";
-import type { HeldNote } from "./keyring.ts";
-import { type NoteView, viewNote } from "./note-view.ts";
-import { type Operation, readJournals, stateOf, stepsOf, viewOperations } from "./operations.ts";
+import type { NoteView } from "./note-view.ts";
+import { type Known, type Operation, readJournals, stepsOf, viewOperations } from "./operations.ts";
+import { type Plan, poolsOf } from "./plan.ts";
 import {
-  type Header,
-  makePlan,
-  type Plan,
-  type PlanStep,
-  parseAccount,
-  poolAt,
-  randomId,
-  type Via,
-} from "./plan.ts";
+  type DepositRequest,
+  findNote,
+  type NoteChoice,
+  type PaymentList,
+  planCommit,
+  planDeposit,
+  planExit,
+  planPayments,
+  planReclaim,
+  planResume,
+  planWithdrawal,
+  previewWithdrawal,
+  type RouteOptions,
+  viewNotes,
+} from "./planning.ts";
 import { makeReceipt, previewReceipt, type ReceiptClaim } from "./receipts.ts";
-import { reclaimSteps } from "./reclaim.ts";
-import { type SendOptions, send } from "./send.ts";
+import { checkCanSend, type SendOptions, send } from "./send.ts";
 import type { Session } from "./session.ts";
-import { type Crowd, crowdOf, warningsOf } from "./warnings.ts";
-import { chooseNotes, withdrawalSteps } from "./withdrawal.ts";
+import type { Crowd } from "./warnings.ts";
 
-/** With a phrase, new notes for an amount. With given notes, those that the pools lack. */
-export type DepositRequest = { from: string } & (
-  | { token: string | null; amount: bigint }
-  | { amount?: undefined }
-);
-
-/** `from` is for `via: "account"`. `gasMoney`, which is on by default, gives a token's recipient some of the chain's coin. */
-export type RouteOptions = { via?: Via; from?: string; gasMoney?: boolean };
-
-/** Notes by their ids, or those that add up to `amount`. The fees come out of them. */
-export type NoteChoice = { notes: readonly string[] } | { token: string | null; amount: bigint };
+/** A payment request, as its payer sees it. */
+export type RequestView = { payer: Address; pool: Address; token: Address | null };
 
 export type Owner = {
-  /** Why some of the given notes are left out: they are damaged, or of another deployment. */
+  /** Why some of the given notes or view keys are left out: they are damaged, or of another deployment. */
   problems: string[];
+  /** The payment request that was opened, if it was one. */
+  request?: RequestView;
   /** A phrase's notes in a pool that has never been read are missing. `client.status().pools` tells which those are. */
   notes(): Promise<NoteView[]>;
   /** What this device has done with these notes, the oldest first. */
@@ -48,9 +49,18 @@ export type Owner = {
   planWithdrawal(request: { to: string } & NoteChoice & RouteOptions): Promise<Plan>;
   /** The figures of a withdrawal whose recipient is not known yet. It cannot be sent. */
   previewWithdrawal(request: NoteChoice & RouteOptions): Promise<Plan & { crowd?: Crowd }>;
+  /** Pays each recipient its exact amount from the any-amount pool, as one operation. Gas money is off by default. */
+  planPayments(request: PaymentList & RouteOptions): Promise<Plan & { crowd?: Crowd }>;
+  /** Sends any-amount notes to their origins, in public, whatever the lists say. Without `notes`, it takes all. */
+  planExit(request: { from: string; notes?: readonly string[] }): Promise<Plan>;
   /** Reclaims refused and expired deposits, and seals batches that are overdue. Without `notes`, it looks at all. */
   planReclaim(request: { from: string; notes?: readonly string[]; everyDepositor?: boolean }): Promise<Plan>;
-  /** Plans what an operation still lacks. With `resend`, that includes the steps that may be under way. */
+  /**
+   * Does for stuck change what no sequencer has: seals its batch, or commits it once the deadline has passed. `alone`
+   * is the last resort, against a sequencer that races every late commit.
+   */
+  planCommit(request: { from: string; notes?: readonly string[]; alone?: boolean }): Promise<Plan>;
+  /** Plans what an operation still lacks. With `resend`, or for a payment, that includes the steps that may be under way. */
   planResume(operation: string, options?: RouteOptions & { resend?: boolean }): Promise<Plan>;
 
   /** Resolves when the chain shows every step of the plan. Sending a plan again pays nothing twice. */
@@ -58,8 +68,12 @@ export type Owner = {
   /** Gives an operation up, so that it no longer counts as unfinished. What was sent may still arrive. */
   dismiss(operation: string): Promise<void>;
 
-  /** Gives a note's secret. Whoever has it can withdraw the note. */
+  /** Gives a fixed note's secret. Whoever has it can withdraw the note. */
   exportNote(note: string): Promise<string>;
+  /** Gives a line for each any-amount pool. Whoever has it sees all that the phrase has done and will do there. */
+  exportViewKey(): Promise<string>;
+  /** Gives a request that only `payer` can pay, as often as it likes. A payment is not final until it is withdrawn. */
+  makeRequest(request: { token: string | null; payer: string }): Promise<string>;
   previewReceipt(request: {
     note: string;
     claim: ReceiptClaim;
@@ -68,12 +82,10 @@ export type Owner = {
   makeReceipt(request: { note: string; claim: ReceiptClaim; addressee: string }): Promise<string>;
 };
 
-type Known = Awaited<ReturnType<typeof readJournals>>;
-
-const VIAS: readonly Via[] = ["relayer", "batched", "account"];
-
 export function createOwner(session: Session): Owner {
-  const { deployment, keyring, pools } = session;
+  const { deployment, keyring } = session;
+  const { chainId } = deployment;
+  const keys = [...(keyring.amounts?.keys ?? [])];
   const invalid = (message: string): SlotpoolError => new SlotpoolError("invalid-input", message);
 
   /** Makes a method that starts from the notes and journals as they are now. */
@@ -86,130 +98,31 @@ export function createOwner(session: Session): Owner {
         .catch(rethrow);
   }
 
-  function find({ notes }: Known, id: string): HeldNote {
-    const held = notes.find((each) => each.id === id);
-    if (!held) throw invalid("This owner has no note with that id.");
-    return held;
-  }
-
-  function plan(known: Known, header: Header, steps: PlanStep[]): Plan {
-    return makePlan(deployment, header, steps, warningsOf(session, known, header, steps));
-  }
-
-  /** Throws, with the first note's reason, if every note is left out. */
-  function sendable(made: Plan): Plan {
-    const [first] = made.steps;
-    if (!first) throw invalid("There is nothing to send.");
-    if (made.steps.some(({ leftOut }) => !leftOut)) return made;
-    pools.current(poolAt(deployment, first.pool));
-    throw new SlotpoolError(
-      first.leftOut?.startsWith("No relayer") ? "no-relayer" : "invalid-input",
-      first.leftOut as string,
-    );
-  }
-
-  function planNotes(
-    known: Known,
-    header: Pick<Header, "operation" | "to">,
-    notes: { held: HeldNote; position: number }[],
-    route: RouteOptions,
-  ): Plan {
-    const { via = "relayer", gasMoney = true } = route;
-    if (!VIAS.includes(via)) throw invalid(`\`via\` must be one of ${VIAS.join(", ")}.`);
-    const from = via === "account" && (header.to || route.from) ? parseAccount(route.from) : undefined;
-    return plan(
-      known,
-      { ...header, kind: "withdrawal", via, from },
-      withdrawalSteps(session, known.tracked, notes, { via, gasMoney }),
-    );
-  }
-
-  function chosen(known: Known, choice: NoteChoice): { held: HeldNote; position: number }[] {
-    const notes =
-      "notes" in choice
-        ? [...new Set(choice.notes)].map((id) => find(known, id))
-        : chooseNotes(session, known.notes, known.tracked, choice.token, choice.amount);
-    return notes.map((held, position) => ({ held, position }));
+  function planner<Args extends unknown[], T>(
+    work: (session: Session, known: Known, ...args: Args) => T,
+  ): (...args: Args) => Promise<T> {
+    return method((known, ...args: Args) => {
+      checkCanSend(session);
+      return work(session, known, ...args);
+    });
   }
 
   return {
     problems: keyring.problems,
-    notes: method(({ notes, tracked }) => notes.map((held) => viewNote(session, held, tracked))),
+    request: keys.flatMap(([{ address, token }, { request }]) =>
+      request ? [{ payer: request.payer, pool: address, token }] : [],
+    )[0],
+    notes: method((known) => viewNotes(session, known)),
     operations: method(({ tracked }) => viewOperations(session, tracked)),
 
-    planDeposit: method((known, request) => {
-      const header = { operation: randomId(), kind: "deposit", from: parseAccount(request.from) } as const;
-      if (!keyring.phrase) {
-        if (request.amount !== undefined)
-          throw invalid("New notes come from a phrase, and this owner has none.");
-        return sendable(plan(known, header, stepsForNotes(session, known.notes, known.tracked)));
-      }
-      if (request.amount === undefined) throw invalid("A deposit from a phrase needs an amount.");
-      const sizes = splitDeposit(deployment, request.token, request.amount);
-      for (const pool of sizes) pools.current(pool);
-      return plan(known, header, sizes.map(depositStep));
-    }),
-
-    planWithdrawal: method((known, request) => {
-      const header = { operation: randomId(), to: parseRecipient(String(request.to), deployment) };
-      return sendable(planNotes(known, header, chosen(known, request), request));
-    }),
-
-    previewWithdrawal: method((known, request) => {
-      const notes = chosen(known, request);
-      return {
-        ...planNotes(known, { operation: "" }, notes, request),
-        crowd: crowdOf(
-          session,
-          notes.map(({ held }) => held),
-        ),
-      };
-    }),
-
-    planReclaim: method((known, { from, notes, everyDepositor = false }) => {
-      const header = { operation: randomId(), kind: "reclaim", from: parseAccount(from) } as const;
-      const held = notes?.map((id) => find(known, id)) ?? known.notes;
-      const steps = reclaimSteps(session, held, header.from, everyDepositor);
-      if (steps.length > 0) return plan(known, header, steps);
-      for (const { pool } of held) pools.current(pool);
-      throw invalid("Nothing can be reclaimed.");
-    }),
-
-    planResume: method((known, operation, { resend = false, ...route } = {}) => {
-      const all = stepsOf(known.tracked, operation).map((each) => ({
-        ...each,
-        now: stateOf(session, each.record, each.held),
-      }));
-      const open = all.filter(({ now }) => now.state !== "done" && (resend || now.state !== "pending"));
-      const header = open[0]?.record.header;
-      if (!header) throw invalid("This operation has no step left to send.");
-      const from = route.from ?? header.from;
-      if (header.kind === "withdrawal") {
-        const hasGasMoney = all.some(
-          ({ record }) => record.step.gasMoney && !open.some((each) => each.record === record),
-        );
-        const notes = open.map(({ record, held }) => ({
-          held: held as HeldNote,
-          position: record.step.position,
-        }));
-        const gasMoney = route.gasMoney ?? (!hasGasMoney && all.some(({ record }) => record.step.gasMoney));
-        return sendable(
-          planNotes(known, { operation, to: header.to }, notes, {
-            via: route.via ?? header.via,
-            from,
-            gasMoney,
-          }),
-        );
-      }
-      const steps = open.map(({ record, now }) => {
-        pools.current(poolAt(deployment, record.step.pool));
-        return {
-          ...record.step,
-          repeats: header.kind === "deposit" && now.state === "pending" ? record.attempt?.id : undefined,
-        };
-      });
-      return plan(known, { ...header, from: parseAccount(from) }, steps);
-    }),
+    planDeposit: planner(planDeposit),
+    planWithdrawal: planner(planWithdrawal),
+    previewWithdrawal: planner(previewWithdrawal),
+    planPayments: planner(planPayments),
+    planExit: planner(planExit),
+    planReclaim: planner(planReclaim),
+    planCommit: planner(planCommit),
+    planResume: planner(planResume),
 
     send: (given, options) => send(session, given, options),
 
@@ -222,16 +135,43 @@ export function createOwner(session: Session): Owner {
     }),
 
     exportNote: method(async (known, id) => {
-      const { note } = find(known, id);
+      const held = findNote(known, id);
+      if (!("note" in held))
+        throw invalid("An any-amount note has no secret of its own. The phrase is its backup.");
       // A device that cannot store anything cannot deposit either, and must still let a note out.
       await keyring.phrase?.journal
         .update(({ exported }) => exported.includes(id) || exported.push(id))
         .catch(() => {});
-      return encodeNote(note);
+      return encodeNote(held.note);
     }),
-    previewReceipt: method((known, { note, claim }) => previewReceipt(session, find(known, note), claim)),
+
+    async exportViewKey() {
+      const lines = keys.flatMap(([pool, { viewKey }]) =>
+        viewKey === undefined ? [] : [encodeViewKey({ chainId, pool: pool.address, viewKey })],
+      );
+      if (lines.length === 0)
+        throw invalid("A view key comes from a phrase, in a deployment with an any-amount pool.");
+      return lines.join("\n");
+    },
+
+    makeRequest: method((_, { token, payer: text }) => {
+      // Whoever hands out a request must hold the phrase that will spend what it is paid.
+      checkCanSend(session);
+      const pool = poolsOf(deployment, token).find(isAmountPool);
+      if (!pool || !keyring.phrase)
+        throw invalid("A payment request comes from a phrase, for an asset with an any-amount pool.");
+      const payer = parseRecipient(String(text), deployment);
+      return encodeRequest({
+        chainId,
+        pool: pool.address,
+        payer,
+        commitment: commitmentFor(session, pool, payer),
+      });
+    }),
+
+    previewReceipt: method((known, { note, claim }) => previewReceipt(session, findNote(known, note), claim)),
     makeReceipt: method((known, { note, claim, addressee }) =>
-      makeReceipt(session, find(known, note), claim, addressee),
+      makeReceipt(session, findNote(known, note), claim, addressee),
     ),
   };
 }

@@ -2,12 +2,15 @@
 import type { Address } from "viem";
 import * as z from "zod/mini";
 import type { Quote } from "../protocol/api.ts";
-import type { Deployment, Pool } from "../protocol/deployment.ts";
+import { allPools, type Deployment, type FixedPool, type Pool } from "../protocol/deployment.ts";
 import { address, count, uint256 } from "../protocol/json.ts";
 import { SlotpoolError } from "./errors.ts";
 
 /** An amount in its asset's smallest unit. `token` is `null` for the chain's own coin. */
 export type Sum = { token: Address | null; amount: bigint };
+
+/** A pool takes any amount, or one fixed amount. */
+export type PoolKind = "any" | "fixed";
 
 /** A withdrawal goes through a relayer at once, through a relayer that waits for others, or from an own account. */
 export type Via = "relayer" | "batched" | "account";
@@ -16,7 +19,13 @@ export type Via = "relayer" | "batched" | "account";
  * Something that the user must know before an operation is sent. A "link" would let anyone tie two of their payments
  * together. A small "crowd" lets an observer guess. A warning about "money" is of a cost that they may not expect.
  */
-export type Warning = { code: WarningCode; kind: "link" | "crowd" | "money"; message: string };
+export type Warning = {
+  code: WarningCode;
+  kind: "link" | "crowd" | "money";
+  message: string;
+  /** For a telling amount: a round one to pay instead, which leaves change. */
+  proposal?: Sum;
+};
 
 export type WarningCode =
   /** The recipient has deposited here. */
@@ -33,7 +42,19 @@ export type WarningCode =
   | "notes-linked"
   /** A proof of the note for another recipient has left the device. */
   | "redirect"
-  /** It would reclaim or seal another address's deposit. */
+  /** The amount comes close to a deposit of the owner's that few others share. */
+  | "telling-amount"
+  /** It spends change soon after its commit. */
+  | "fresh-change"
+  /** It leaves change that is below the fees to withdraw it. */
+  | "small-change"
+  /** An exit shows a note's origin and what was left of it. */
+  | "public-exit"
+  /** A seal or a late commit ties its sender to the withdrawals whose change is in that batch. */
+  | "ties-batch"
+  /** Change that is committed alone hides only among its batch. */
+  | "alone"
+  /** It would reclaim, seal or exit another address's deposit. */
   | "not-depositor"
   /** The pool is small, or the deposit is recent. */
   | "small-crowd"
@@ -53,30 +74,39 @@ export type WarningCode =
 /** What an operation's steps have in common. */
 export const headerSchema = z.object({
   operation: z.string(),
-  kind: z.enum(["deposit", "withdrawal", "reclaim"]),
+  /** A "withdrawal" pays whole notes of fixed pools, and a "payment" exact amounts from any-amount pools. */
+  kind: z.enum(["deposit", "withdrawal", "payment", "exit", "reclaim", "commit"]),
   /** The account that signs and pays the gas. A relayed withdrawal has none. */
   from: z.optional(address),
-  /** A withdrawal's recipient. */
+  /** The recipient of a withdrawal, or of a single payment. */
   to: z.optional(address),
   via: z.optional(z.enum(["relayer", "batched", "account"])),
 });
 
 /** One transaction of an operation. Amounts are in the pool's asset. */
 export const stepSchema = z.object({
-  kind: z.enum(["deposit", "withdrawal", "reclaim", "seal"]),
+  kind: z.enum(["deposit", "withdrawal", "payment", "exit", "reclaim", "seal", "commit"]),
   /** Its place in the operation, counted from 0. */
   position: count,
   pool: address,
   /** The id of its note. A deposit from a phrase gets its note only as it is sent. */
   note: z.optional(z.string()),
-  /** What the note holds, or what a reclaim returns. */
+  /** In place of `note`: the position of the earlier step whose change this one spends, once that is committed. */
+  changeOf: z.optional(count),
+  /** Which of the operation's payments it is a part of, counted from 0. */
+  payment: z.optional(count),
+  /** The recipient of a payment or an exit. */
+  to: z.optional(address),
+  /** What goes into the note or leaves it, or what a reclaim returns. */
   amount: uint256,
-  /** A deposit pays the sequencer's fee on top. A withdrawal's fee comes out of the note. */
+  /** A deposit pays the sequencer's fee on top. Other fees are part of `amount`. A payment may turn out to cost less. */
   fee: uint256,
   /** Gas money for a token's recipient, in the chain's coin, and the part of the fee that pays for it. */
   gasMoney: z.optional(z.object({ amount: uint256, price: uint256 })),
-  /** The deposit that is to be reclaimed, or whose batch is to be sealed. */
+  /** The entry that is to be reclaimed, or whose batch is to be sealed or committed. */
   index: z.optional(count),
+  /** Whether a late commit is into a tree of its own. */
+  isAlone: z.optional(z.boolean()),
   /** Why this note is no part of the withdrawal, although it was asked for. */
   leftOut: z.optional(z.string()),
 });
@@ -120,7 +150,7 @@ export function makePlan(
     paid: addUp(sum(({ kind, amount, fee }) => (kind === "deposit" ? amount + fee : amount))),
     fees: addUp(sum(({ fee }) => fee)),
     received: addUp([
-      ...sum(({ kind, amount, fee }) => (kind === "withdrawal" ? amount - fee : amount)),
+      ...sum(({ kind, amount, fee }) => (kind === "deposit" ? amount : amount - fee)),
       ...gasMoney,
     ]),
     warnings,
@@ -134,20 +164,29 @@ export function addUp(sums: readonly Sum[]): Sum[] {
   return Array.from(totals, ([token, amount]) => ({ token, amount }));
 }
 
-export function poolAt({ pools }: Deployment, address: Address): Pool {
-  const pool = pools.find((each) => each.address === address);
+export function poolAt(deployment: Deployment, address: Address): Pool {
+  const pool = allPools(deployment).find((each) => each.address === address);
   if (!pool) throw new SlotpoolError("invalid-input", `The pool ${address} is not in this deployment.`);
   return pool;
 }
 
-/** The pools of one asset. */
-export function poolsOf({ pools }: Deployment, token: string | null): [Pool, ...Pool[]] {
-  const [first, ...others] = pools.filter((pool) => pool.token === (token?.toLowerCase() ?? null));
+/** The pools of one asset, of both kinds. */
+export function poolsOf(deployment: Deployment, token: string | null): [Pool, ...Pool[]] {
+  const [first, ...others] = allPools(deployment).filter(
+    (pool) => pool.token === (token?.toLowerCase() ?? null),
+  );
   if (!first)
     throw new SlotpoolError(
       "invalid-input",
       `This deployment has no pool for ${token ?? "the chain's coin"}.`,
     );
+  return [first, ...others];
+}
+
+export function fixedPoolsOf(deployment: Deployment, token: string | null): [FixedPool, ...FixedPool[]] {
+  const ofAsset = poolsOf(deployment, token);
+  const [first, ...others] = deployment.pools.filter((pool) => ofAsset.includes(pool));
+  if (!first) throw new SlotpoolError("invalid-input", "This deployment has no fixed pool for this asset.");
   return [first, ...others];
 }
 

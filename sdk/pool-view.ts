@@ -1,16 +1,26 @@
 // What a client shows of a pool. No view grows with the pool, so none is dear to send to a page or to draw.
 import type { Address } from "viem";
 import { depositorsOf } from "../protocol/anonymity.ts";
-import { BATCH_SIZE, hasBit } from "../protocol/batch.ts";
+import { listedBy, usableLists } from "../protocol/any-amount/lists.ts";
+import { hasBit, isChange } from "../protocol/batch.ts";
 import type { Deployment, Pool } from "../protocol/deployment.ts";
-import { type EntryState, entryState, type Snapshot } from "../protocol/snapshot.ts";
+import {
+  type AmountSnapshot,
+  type EntryState,
+  entryState,
+  isAmountSnapshot,
+  type PostedList,
+  type Snapshot,
+} from "../protocol/snapshot.ts";
 import type { PoolStatus, Pools } from "./pools.ts";
 
 /** `isDemo` marks a deposit with which the local stack seeded the pool. */
 export type BatchView = {
   number: number;
+  /** How many entries fill it. */
+  size: number;
   state: "open" | "sealed" | "committed" | "expired";
-  deposits: { state: EntryState["state"]; isDemo: boolean }[];
+  deposits: { state: EntryState["state"]; isDemo: boolean; isChange: boolean }[];
 };
 
 export type PoolFigures = {
@@ -30,6 +40,8 @@ export type PoolFigures = {
   openBatch: BatchView;
   /** The last few, newest first. */
   sealedBatches: BatchView[];
+  /** In an any-amount pool, each seat's list, with the number of addresses on it. */
+  lists?: (PostedList & { size: number; isUsable: boolean })[];
 };
 
 /** `figures` are from the last reading that was checked, and stay while the pool is behind or has failed. */
@@ -58,19 +70,36 @@ export function viewPool(deployment: Deployment, pools: Pools, pool: Pool): Pool
     sealedBatches: Array.from({ length: Math.min(state.openBatch, SEALED_BATCHES_SHOWN) }, (_, age) =>
       viewBatch(deployment, snapshot, state.openBatch - 1 - age),
     ),
+    ...(isAmountSnapshot(snapshot) && { lists: viewLists(snapshot) }),
   };
   return { ...pools.status(pool), pool, figures };
 }
 
 export function viewBatch({ demo }: Deployment, snapshot: Snapshot, number: number): BatchView {
+  const size = snapshot.state.batchSize;
   const batch = snapshot.state.batches[number];
-  const deposits = (batch?.entries ?? []).map(({ depositor }, position) => ({
-    state: entryState(snapshot, number * BATCH_SIZE + position).state,
-    isDemo: demo?.depositors.includes(depositor) ?? false,
+  const deposits = (batch?.entries ?? []).map((entry, position) => ({
+    state: entryState(snapshot, number * size + position).state,
+    isDemo: demo?.depositors.includes(entry.depositor) ?? false,
+    isChange: isChange(entry),
   }));
-  if (number === snapshot.state.openBatch) return { number, state: "open", deposits };
-  if (batch?.accepted !== null) return { number, state: "committed", deposits };
-  return { number, state: deposits.some(({ state }) => state === "queued") ? "sealed" : "expired", deposits };
+  if (number === snapshot.state.openBatch) return { number, size, state: "open", deposits };
+  if (batch?.accepted !== null) return { number, size, state: "committed", deposits };
+  return {
+    number,
+    size,
+    state: deposits.some(({ state }) => state === "queued") ? "sealed" : "expired",
+    deposits,
+  };
+}
+
+function viewLists(snapshot: AmountSnapshot): PoolFigures["lists"] {
+  const usable = usableLists(snapshot);
+  return snapshot.lists.map((list) => ({
+    ...list,
+    size: listedBy(snapshot.state, list.seat).size,
+    isUsable: usable.includes(list),
+  }));
 }
 
 function countLeaves({ state }: Snapshot, depositors: ReadonlySet<Address>): number {

@@ -1,9 +1,9 @@
 // Follows every pool of a deployment, all the time, so that no server learns which one the user cares for.
 // Pools stand or fail one by one.
 import type { Client } from "viem";
-import { isLocal, type Pool } from "../protocol/deployment.ts";
+import { allPools, isLocal, type Pool } from "../protocol/deployment.ts";
 import { HistoryError } from "../protocol/history-error.ts";
-import type { Snapshot } from "../protocol/snapshot.ts";
+import type { SnapshotOf } from "../protocol/snapshot.ts";
 import { describeRpcFailure } from "./chain/failover.ts";
 import { followPool, type PoolReading, poolSystem } from "./chain/pool.ts";
 import { poolCache } from "./chain/pool-cache.ts";
@@ -20,8 +20,10 @@ export type Pools = {
   status(pool: Pool): PoolStatus;
   /** The last reading that was checked, however old. What it shows has happened. */
   latest(pool: Pool): PoolReading | undefined;
+  /** The snapshot of that reading. */
+  snapshot<P extends Pool>(pool: P): SnapshotOf<P> | undefined;
   /** Throws unless the pool is current. */
-  current(pool: Pool): Snapshot;
+  current<P extends Pool>(pool: P): SnapshotOf<P>;
   /** Looks at every pool now. It never rejects: `status` tells how it went. */
   refresh(): Promise<void>;
   /** Resolves once every pool has been tried. */
@@ -43,17 +45,20 @@ export function followPools(context: Context, rpc: Rpc, sequencers: readonly Seq
   }
   const sources = { rpc, shared: shareReads(rpc, context.deployment.chainId), sequencers, nextPoll };
   const followed = new Map(
-    context.deployment.pools.map((pool) => [pool.address, follow(context, sources, pool)]),
+    allPools(context.deployment).map((pool) => [pool.address, follow(context, sources, pool)]),
   );
   const of = ({ address }: Pool): Followed => followed.get(address) as Followed;
+  const snapshot = <P extends Pool>(pool: P): SnapshotOf<P> | undefined =>
+    of(pool).latest()?.snapshot as SnapshotOf<P> | undefined;
 
   return {
     status: (pool) => of(pool).status(),
     latest: (pool) => of(pool).latest(),
-    current(pool) {
+    snapshot,
+    current<P extends Pool>(pool: P) {
       const status = of(pool).status();
       if (status.state !== "current") throw new SlotpoolError("unreadable", status.problem);
-      return (of(pool).latest() as PoolReading).snapshot;
+      return snapshot(pool) as SnapshotOf<P>;
     },
     refresh: async () => void (await Promise.all([...followed.values()].map(({ refresh }) => refresh()))),
     started: Promise.all([...followed.values()].map(({ started }) => started)),

@@ -1,12 +1,16 @@
 // Makes and checks receipts, which prove where a withdrawal came from.
-import { type Address, type Client, checksumAddress, formatUnits, numberToHex } from "viem";
-import type { Pool } from "../protocol/deployment.ts";
+import { type Address, type Client, checksumAddress, numberToHex } from "viem";
+import { describeAmount } from "../protocol/amount.ts";
+import { amountEvidence, countCandidates, receiptClaim } from "../protocol/any-amount/receipt.ts";
+import { type AmountPayout, feesOf } from "../protocol/any-amount/state.ts";
+import { latestPath, spendStatement } from "../protocol/any-amount/statements.ts";
+import { allPools, type FixedPool, type Pool } from "../protocol/deployment.ts";
+import { chooseLeaves, chosenPath, evidenceOf } from "../protocol/fixed/receipt.ts";
+import { noteStatement } from "../protocol/fixed/statements.ts";
+import type { Statement } from "../protocol/proof.ts";
 import {
   addresseeSchema,
   type Claim,
-  chooseLeaves,
-  chosenPath,
-  evidenceOf,
   MAX_LISTED,
   parseReceipt,
   type Receipt,
@@ -14,9 +18,9 @@ import {
   type ReceiptEvidence,
   receiptContext,
   writeReceipt,
-} from "../protocol/fixed/receipt.ts";
-import { noteStatement } from "../protocol/fixed/statements.ts";
-import type { PoolState } from "../protocol/state.ts";
+} from "../protocol/receipt.ts";
+import { isAmountSnapshot, type Snapshot } from "../protocol/snapshot.ts";
+import type { HeldAmount } from "./any-amount/keyring.ts";
 import { followPool, poolSystem } from "./chain/pool.ts";
 import type { Context } from "./context.ts";
 import { SlotpoolError, toSlotpoolError } from "./errors.ts";
@@ -25,8 +29,9 @@ import type { Keys } from "./keys.ts";
 import { statusOf } from "./note-view.ts";
 import type { Session } from "./session.ts";
 
-/** That the withdrawal came from the note's own deposit, or from none of some addresses. */
-export type ReceiptClaim = { kind: "deposit" } | { kind: "not-listed"; addresses: readonly Address[] };
+/** That the withdrawal came from the note's own deposit (in an any-amount pool: from its origin), or from none of some addresses. */
+export type ReceiptClaim =
+  { kind: "deposit" | "origin" } | { kind: "not-listed"; addresses: readonly Address[] };
 
 /** A receipt that holds. `statement`, `facts` and `limits` put it in words, the same on a page and in a terminal. */
 export type VerifiedReceipt = {
@@ -39,65 +44,153 @@ export type VerifiedReceipt = {
   limits: string;
 };
 
-const LIMITS =
-  "A receipt shows that a deposit which fits its claim has this withdrawal's nullifier. Someone who forfeits a " +
-  "second deposit can make one for money that came from elsewhere. It says nothing of where the depositor got " +
-  "the money, or of who hands you the receipt.";
+const LIMITS = "It says nothing of where the depositor got the money, or of who hands you the receipt.";
 
-function subjectOf(
-  { pools }: Session,
-  held: HeldNote,
-  given: ReceiptClaim,
-): { state: PoolState; index: number; claim: Claim } {
-  const snapshot = pools.current(held.pool);
-  const status = statusOf(snapshot, held);
-  if (status.state !== "spent") throw new ReceiptError("A receipt is for a note that was withdrawn.");
-  const { index } = status;
-  if (given.kind === "deposit") return { state: snapshot.state, index, claim: { kind: "deposit", index } };
+const FIXED_LIMITS =
+  "A receipt shows that a deposit which fits its claim has this withdrawal's nullifier. Someone who forfeits a " +
+  `second deposit can make one for money that came from elsewhere. ${LIMITS}`;
+
+const AMOUNT_LIMITS = `A receipt shows that the note which this withdrawal spent has an origin that fits its claim. ${LIMITS}`;
+
+type Unproved = Omit<Receipt, "proof">;
+
+/** A claim about a withdrawn note, with the deposits that it leaves possible, and how to prove it. */
+type Subject = {
+  claim: Claim;
+  count(): Pick<ReceiptEvidence, "leaves" | "candidates">;
+  complete(receipt: Unproved): { receipt: Unproved; statement: Statement };
+};
+
+const NOT_WITHDRAWN = "A receipt is for a note that was withdrawn.";
+
+function subjectOf(session: Session, held: HeldNote | HeldAmount, given: ReceiptClaim): Subject {
+  if (given.kind !== "not-listed")
+    return "origin" in held ? amountSubject(session, held) : fixedSubject(session, held, given.kind);
   const addresses = [...new Set(given.addresses.map((address) => address.toLowerCase() as Address))].sort();
   if (addresses.length > MAX_LISTED)
     throw new ReceiptError(`A receipt lists at most ${MAX_LISTED} addresses.`);
-  return { state: snapshot.state, index, claim: { kind: "not-listed", addresses } };
+  const claim = { kind: given.kind, addresses };
+  return "origin" in held ? amountSubject(session, held, claim) : fixedSubject(session, held, claim);
+}
+
+function fixedSubject(
+  { pools, hashes }: Session,
+  held: HeldNote,
+  given: Claim | "deposit" | "origin",
+): Subject {
+  // A claim of the deposit shows more than one of the origin, so it does not stand in.
+  if (given === "origin") throw new ReceiptError("A fixed pool has no receipts of this kind.");
+  const snapshot = pools.current(held.pool);
+  const status = statusOf(snapshot, held);
+  if (status.state !== "spent") throw new ReceiptError(NOT_WITHDRAWN);
+  const { note, nullifierHash } = held;
+  const claim = given === "deposit" ? { kind: given, index: status.index } : given;
+  return {
+    claim,
+    count: () => chooseLeaves(snapshot.state, { nullifierHash, claim }, status.index),
+    complete(receipt) {
+      const path = chosenPath(snapshot.state, hashes.node, receipt, status.index);
+      return { receipt, statement: noteStatement(note, nullifierHash, path, receiptContext(receipt)) };
+    },
+  };
+}
+
+function amountSubject(
+  { pools, hashes, keyring }: Session,
+  note: HeldAmount,
+  claim: Claim = { kind: "origin", address: note.origin },
+): Subject {
+  const snapshot = pools.current(note.pool);
+  const { nullifierHash, origin } = note;
+  if (!snapshot.state.withdrawals.has(nullifierHash)) throw new ReceiptError(NOT_WITHDRAWN);
+  if (claim.kind === "not-listed" && claim.addresses.includes(origin))
+    throw new ReceiptError("This claim is not true of the note: its depositor is on the list.");
+  return {
+    claim,
+    count: () => countCandidates(snapshot.state, { nullifierHash, claim }),
+    complete(receipt) {
+      const spendKey = keyring.amounts?.keys.get(note.pool)?.spendKey;
+      if (spendKey === undefined)
+        throw new ReceiptError("A view key cannot make a receipt. That takes the phrase.");
+      const path = latestPath(snapshot, hashes.node, note.index);
+      const statement = spendStatement(
+        spendKey,
+        note,
+        path,
+        receiptClaim(snapshot.state, hashes.node, receipt, origin),
+      );
+      return { receipt: { ...receipt, root: path.root }, statement };
+    },
+  };
 }
 
 /** How many of the deposits before the withdrawal a receipt would leave possible. */
 export function previewReceipt(
   session: Session,
-  held: HeldNote,
+  held: HeldNote | HeldAmount,
   given: ReceiptClaim,
 ): Pick<ReceiptEvidence, "leaves" | "candidates"> {
-  const { state, index, claim } = subjectOf(session, held, given);
-  const { leaves, candidates } = chooseLeaves(state, { nullifierHash: held.nullifierHash, claim }, index);
+  const { leaves, candidates } = subjectOf(session, held, given).count();
   return { leaves, candidates };
 }
 
 /** Gives the text of the receipt's file. */
 export async function makeReceipt(
   session: Session,
-  held: HeldNote,
+  held: HeldNote | HeldAmount,
   given: ReceiptClaim,
   addressee: string,
 ): Promise<string> {
   const problem = addresseeSchema.safeParse(addressee).error?.issues[0]?.message;
   if (problem) throw new SlotpoolError("invalid-input", `A receipt's addressee ${problem}.`);
-  const { note, nullifierHash, pool } = held;
-  const { state, index, claim } = subjectOf(session, held, given);
-  const receipt = {
+  const { nullifierHash, pool } = held;
+  const { claim, complete } = subjectOf(session, held, given);
+  const { chainId } = session.deployment;
+  const { receipt, statement } = complete({
     slotpoolReceipt: 1,
-    chainId: note.chainId,
+    chainId,
     pool: pool.address,
     nullifierHash,
     addressee,
     claim,
-  } as const;
-  const path = chosenPath(state, session.hashes.node, receipt, index);
+  });
   const { circuit } = await session.keys.of(pool);
   const proof = await session.prover
-    .prove(circuit, noteStatement(note, nullifierHash, path, receiptContext(receipt)), {
-      signal: session.stopped,
-    })
+    .prove(circuit, statement, { signal: session.stopped })
     .catch((error: unknown) => Promise.reject(toSlotpoolError(error, "proof")));
   return writeReceipt({ ...receipt, proof });
+}
+
+/** What the chain says of a receipt, the signals that its proof must hold for, and what its recipient got. */
+function examine(
+  { hashes }: Context,
+  snapshot: Snapshot,
+  receipt: Receipt,
+): { evidence: ReceiptEvidence; signals: bigint[]; paid: bigint; limits: string } {
+  if (isAmountSnapshot(snapshot)) {
+    const { evidence, signals } = amountEvidence(snapshot.state, hashes.node, receipt);
+    const payout = evidence.payout as AmountPayout;
+    return { evidence, signals, paid: payout.amount - feesOf(payout, snapshot.pool), limits: AMOUNT_LIMITS };
+  }
+  const evidence = evidenceOf(snapshot.state, hashes.node, receipt);
+  const signals = [evidence.root, receipt.nullifierHash, receiptContext(receipt)];
+  return {
+    evidence,
+    signals,
+    paid: (snapshot.pool as FixedPool).denomination - evidence.payout.fee,
+    limits: FIXED_LIMITS,
+  };
+}
+
+function describeClaim(claim: Claim, { deposit }: ReceiptEvidence): string {
+  switch (claim.kind) {
+    case "deposit":
+      return `deposit ${claim.index}, made by ${deposit && checksumAddress(deposit.depositor)}`;
+    case "origin":
+      return `a deposit made by ${checksumAddress(claim.address)}`;
+    case "not-listed":
+      return `none of the addresses on the receipt's list of ${claim.addresses.length}`;
+  }
 }
 
 /** It reads the pools anew from the RPC's logs, because it shows the withdrawal's block, which no contract vouches for. */
@@ -107,15 +200,16 @@ export function receiptVerifier(
   keys: Keys,
 ): (text: string) => Promise<VerifiedReceipt> {
   const { deployment, hashes, prover } = context;
-  const { chainId, chainName, pools } = deployment;
+  const { chainId, chainName } = deployment;
+  const pools = allPools(deployment);
   const followers = pools.map((pool) => followPool(poolSystem(pool, hashes), pool, { rpc }));
 
   /** Reads every pool, so that the RPC does not learn which one the receipt is for. */
-  async function read(pool: Pool): Promise<PoolState> {
+  async function read(pool: Pool): Promise<Snapshot> {
     const at = pools.indexOf(pool);
     const outcome = (await Promise.allSettled(followers.map((follower) => follower.refresh())))[at];
     const reading = followers[at]?.latest();
-    if (outcome?.status === "fulfilled" && reading) return reading.snapshot.state;
+    if (outcome?.status === "fulfilled" && reading) return reading.snapshot;
     const cause = outcome?.status === "rejected" && outcome.reason;
     throw new SlotpoolError(
       "unreadable",
@@ -132,33 +226,24 @@ export function receiptVerifier(
         `This receipt is for the pool ${receipt.pool} on chain ${receipt.chainId}, which is not in this deployment.`,
       );
     }
-    const evidence = evidenceOf(await read(pool), hashes.node, receipt);
+    const { evidence, signals, paid, limits } = examine(context, await read(pool), receipt);
     const { circuit, development } = await keys.of(pool);
-    const signals = [evidence.root, receipt.nullifierHash, receiptContext(receipt)];
     if (!(await prover.verify(circuit.verificationKey, signals, receipt.proof))) {
       throw new ReceiptError(
         "Its proof does not hold for this withdrawal, claim and addressee. It was altered, or never true.",
       );
     }
 
-    const { claim } = receipt;
-    const { payout, deposit, candidates, leaves } = evidence;
-    const origin =
-      claim.kind === "deposit"
-        ? `deposit ${claim.index}, made by ${deposit && checksumAddress(deposit.depositor)}`
-        : `none of the addresses on the receipt's list of ${claim.addresses.length}`;
+    const { payout, candidates, leaves } = evidence;
     const facts: VerifiedReceipt["facts"] = [
       ["Made for", receipt.addressee],
       ["Chain", `${chainName} (${chainId})`],
       ["Pool", checksumAddress(pool.address)],
-      [
-        "Paid",
-        `${formatUnits(pool.denomination - payout.fee, pool.decimals)} ${pool.symbol}, in block ${payout.block}`,
-      ],
+      ["Paid", `${describeAmount(paid, pool)}, in block ${payout.block}`],
       ["Nullifier hash", numberToHex(receipt.nullifierHash, { size: 32 })],
       ["Deposits that fit", `${candidates} of the ${leaves} accepted before it`],
     ];
-    const statement = `The withdrawal to ${checksumAddress(payout.recipient)} came from ${origin}.`;
-    return { receipt, evidence, development, statement, facts, limits: LIMITS };
+    const statement = `The withdrawal to ${checksumAddress(payout.recipient)} came from ${describeClaim(receipt.claim, evidence)}.`;
+    return { receipt, evidence, development, statement, facts, limits };
   };
 }

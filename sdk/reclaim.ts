@@ -2,11 +2,12 @@
 // batch so that its deadline starts to run. Both are public, and do no harm if they are sent twice.
 import { type Address, encodeFunctionData, type Hex } from "viem";
 import { poolAbi } from "../protocol/abi.ts";
-import type { Batch } from "../protocol/batch.ts";
+import { encodeReclaim } from "../protocol/calls.ts";
+import { isAmountPool } from "../protocol/deployment.ts";
 import { entryAt, placeOf } from "../protocol/state.ts";
+import { proveLateCommit } from "./any-amount/rescue.ts";
 import { SlotpoolError } from "./errors.ts";
-import type { HeldNote } from "./keyring.ts";
-import { statusOf } from "./note-view.ts";
+import type { NoteView } from "./note-view.ts";
 import { type PlanStep, poolAt } from "./plan.ts";
 import {
   accountOf,
@@ -25,27 +26,24 @@ import type { Session } from "./session.ts";
  * deposits of its own to see to, those of other addresses are passed over, unless `everyDepositor` asks for them.
  */
 export function reclaimSteps(
-  { pools }: Session,
-  notes: readonly HeldNote[],
+  { deployment, pools }: Session,
+  notes: readonly NoteView[],
   from: Address,
   everyDepositor: boolean,
 ): PlanStep[] {
-  const found = notes.flatMap((held) => {
-    const { pool } = held;
-    if (pools.status(pool).state !== "current") return [];
+  const found = notes.flatMap((note) => {
+    if (note.state === "unreadable" || note.isChange) return [];
+    const pool = poolAt(deployment, note.pool);
     const snapshot = pools.current(pool);
-    const status = statusOf(snapshot, held);
     const step = (kind: "reclaim" | "seal", index: number, amount: bigint) => ({
-      step: { kind, pool: pool.address, note: held.id, index, amount, fee: 0n },
+      step: { kind, pool: pool.address, note: note.id, index, amount, fee: 0n },
       isOwn: entryAt(snapshot.state, index).depositor === from,
     });
-    const reclaims = status.reclaims.map(({ index }) =>
-      step("reclaim", index, pool.denomination + pool.commitFee),
-    );
+    const reclaims = note.reclaims.map(({ index }) => step("reclaim", index, note.amount + pool.commitFee));
     // A chain that makes no blocks has a clock that stands still.
     const now = Math.max(snapshot.clock.now, Date.now() / 1000);
-    const isSealable = status.state === "queued" && !status.sealed && now >= status.sealableAt;
-    return isSealable ? [...reclaims, step("seal", status.index, 0n)] : reclaims;
+    const isSealable = note.state === "queued" && !note.sealed && now >= note.sealableAt;
+    return isSealable ? [...reclaims, step("seal", note.index, 0n)] : reclaims;
   });
 
   const wanted =
@@ -59,28 +57,28 @@ export function reclaimSteps(
     .map(({ step }, position) => ({ ...step, position }));
 }
 
-export async function sendReclaim(run: Run): Promise<void> {
+/** Sends reclaims, seals and late commits, one after the other. */
+export async function sendPublicSteps(run: Run): Promise<void> {
   const account = await accountOf(run);
   await awaitEarlier(run, account);
   await begin(run);
   for (const step of run.plan.steps) {
     while ((await readStep(run, step)).state !== "done") {
-      const call = { to: step.pool, data: callData(run, step) };
-      const claimed = await claim(run, step);
+      const call = { to: step.pool, data: await callData(run, step) };
+      const claimed = await claim(run, step, () => true);
       if (claimed) await transact(run, account, step, claimed, call);
       await awaitTransaction(run, account, step);
     }
   }
 }
 
-function callData({ deployment, pools }: Run, { kind, pool, index = -1 }: PlanStep): Hex {
-  if (kind === "seal") return encodeFunctionData({ abi: poolAbi, functionName: "seal" });
-  const { batch, position } = placeOf(pools.current(poolAt(deployment, pool)).state, index);
-  const { entries } = pools.current(poolAt(deployment, pool)).state.batches[batch] ?? ({} as Partial<Batch>);
+async function callData(run: Run, step: PlanStep): Promise<Hex> {
+  const pool = run.poolOf(step);
+  if (step.kind === "seal") return encodeFunctionData({ abi: poolAbi, functionName: "seal" });
+  if (step.kind === "commit" && isAmountPool(pool)) return proveLateCommit(run, pool, step);
+  const { state } = run.pools.current(pool);
+  const { batch, position } = placeOf(state, step.index ?? -1);
+  const entries = state.batches[batch]?.entries;
   if (!entries) throw new SlotpoolError("void", "The pool has no such deposit.");
-  return encodeFunctionData({
-    abi: poolAbi,
-    functionName: "reclaim",
-    args: [BigInt(batch), entries, BigInt(position)],
-  });
+  return encodeReclaim(pool, batch, entries, position);
 }

@@ -1,17 +1,17 @@
 // Prices a withdrawal from the relayers' quotes, and sees it through them. A relayer that has seen a proof can send it
 // whatever it says, so its word may make the client try another, but never ends a step.
-import { formatUnits } from "viem";
+import { describeAmount } from "../protocol/amount.ts";
 import type { Quote, Withdrawal } from "../protocol/api.ts";
-import type { Pool } from "../protocol/deployment.ts";
+import type { FixedPool, Pool } from "../protocol/deployment.ts";
 import { SlotpoolError } from "./errors.ts";
 import { ApiError } from "./http.ts";
 import { type PlanStep, poolAt, type Via } from "./plan.ts";
-import { type Claim, claimWithdrawal, nextChange, nextPoll, type Run, readStep } from "./run.ts";
+import { type Claim, nextChange, nextPoll, type Run, readStep } from "./run.ts";
 import type { Session } from "./session.ts";
 import { highFeePercent } from "./warnings.ts";
 
 type Relayer = NonNullable<PlanStep["relayer"]>;
-type Price = Pick<PlanStep, "fee" | "gasMoney" | "relayer">;
+export type Price = Pick<PlanStep, "fee" | "gasMoney" | "relayer">;
 
 /** A proof names its relayer, so each one that is tried takes a proof of its own. */
 type Proved = { step: PlanStep; relayer: Relayer; withdrawal: Withdrawal };
@@ -24,13 +24,14 @@ const ALREADY_ON_ITS_WAY = 409;
 const QUOTE_EXPIRED = 410;
 const TOO_MANY_REQUESTS = 429;
 
-/** The price of the first relayer whose whole fee is not high, or else the lowest. */
-export function priceNote(
-  { sequencers }: Session,
+/** The price of the first relayer whose whole fee is not high for `amount`, or else the lowest. */
+export function findPrice(
+  { sequencers }: Pick<Session, "sequencers">,
   pool: Pool,
+  amount: bigint,
   via: Via,
   wantsGasMoney: boolean,
-): Price | Pick<PlanStep, "leftOut"> {
+): Price | { problem: string } {
   const answers = sequencers.quotes(pool);
   const prices = answers.flatMap(({ url, quotes }): Price[] => {
     // A relayer gives no batched quote where that would be no cheaper.
@@ -54,17 +55,26 @@ export function priceNote(
     ];
   });
 
-  const fair = prices.find(
-    (price) => highFeePercent({ fee: price.fee, amount: pool.denomination }) === undefined,
-  );
-  const price = fair ?? prices.toSorted((a, b) => Number(a.fee - b.fee))[0];
-  if (price && price.fee < pool.denomination) return price;
-  const format = (amount: bigint): string => `${formatUnits(amount, pool.decimals)} ${pool.symbol}`;
-  const why = price
-    ? `The fee of ${format(price.fee)} would leave the recipient nothing.`
-    : (answers.find(({ problem }) => problem)?.problem ??
-      (sequencers.isAsking(pool) ? "None has answered yet." : "None gives such a quote."));
-  return { leftOut: `No relayer takes a note of ${format(pool.denomination)} now. ${why}` };
+  const fair = prices.find(({ fee }) => highFeePercent({ fee, amount }) === undefined);
+  const silence = sequencers.isAsking(pool) ? "None has answered yet." : "None gives such a quote.";
+  const problem = answers.find((answer) => answer.problem)?.problem ?? silence;
+  return fair ?? prices.toSorted((a, b) => Number(a.fee - b.fee))[0] ?? { problem };
+}
+
+/** The price of withdrawing a fixed note, or why it is left out. */
+export function priceNote(
+  session: Session,
+  pool: FixedPool,
+  via: Via,
+  wantsGasMoney: boolean,
+): Price | Pick<PlanStep, "leftOut"> {
+  const price = findPrice(session, pool, pool.denomination, via, wantsGasMoney);
+  if ("fee" in price && price.fee < pool.denomination) return price;
+  const why =
+    "fee" in price
+      ? `The fee of ${describeAmount(price.fee, pool)} would leave the recipient nothing.`
+      : price.problem;
+  return { leftOut: `No relayer takes a note of ${describeAmount(pool.denomination, pool)} now. ${why}` };
 }
 
 /** The quotes that ask no more of the user than the plan did, in the order in which they are to be tried. */
@@ -99,14 +109,14 @@ export async function findRelayer(run: Run, step: PlanStep): Promise<Relayer> {
   );
 }
 
-/** Resolves once the chain shows the withdrawal. `prove` makes the proof for another relayer. */
+/** Resolves once the chain shows the claimed withdrawal. `prove` makes the proof for another relayer. */
 export async function relay(
   run: Run,
+  claimed: Claim,
   first: Proved,
   prove: (relayer: Relayer) => Promise<Withdrawal>,
 ): Promise<void> {
   const { step } = first;
-  const claimed = await claimWithdrawal(run, step);
   const tried = new Set<string>();
   const next = (): Relayer | undefined => fittingQuotes(run, step).find(({ url }) => !tried.has(url));
 

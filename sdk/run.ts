@@ -1,9 +1,12 @@
 // One call of `send`: the bookkeeping that all kinds of operation share. A step is written to its journal before it
 // leaves the device, and only the chain ends the wait for it.
 import type { Address } from "viem";
+import type { Circuit } from "../protocol/circuits.ts";
+import { isAmountPool, type Pool } from "../protocol/deployment.ts";
+import type { Proof, Statement } from "../protocol/proof.ts";
 import { type Account, type Call, openAccount, type Signer, type Trace } from "./account.ts";
 import type { ProofStage } from "./context.ts";
-import { SlotpoolError } from "./errors.ts";
+import { SlotpoolError, toSlotpoolError } from "./errors.ts";
 import type { Attempt, Journal, JournalContent, StepRecord } from "./journal.ts";
 import type { HeldNote } from "./keyring.ts";
 import { derivedNote, isLiveWithdrawal, type StepState, stateOf, TAKEN } from "./operations.ts";
@@ -12,7 +15,8 @@ import type { Session } from "./session.ts";
 
 /**
  * "earlier" is the wait for a transaction that the account already had pending. "reset" and "approve" are a wallet's
- * prompts for a token's allowance. A note is "proved" while it waits for the others' proofs.
+ * prompts for a token's allowance. A note is "proved" while it waits for the others' proofs. "change" is a payment's
+ * wait for the change that it is to spend.
  */
 export type Stage =
   | "check"
@@ -20,6 +24,7 @@ export type Stage =
   | "reset"
   | "approve"
   | "approving"
+  | "change"
   | "tree"
   | ProofStage
   | "proved"
@@ -35,12 +40,13 @@ export type Run = Session & {
   notes: HeldNote[];
   signer?: Signer;
   signal: AbortSignal;
+  poolOf(step: Step): Pool;
   report(stage: Stage, step?: Step): void;
 };
 
 /** A step that this run has marked as sent. */
-export type Claim = {
-  held: HeldNote;
+export type Claim<Decision = unknown> = {
+  decision: Decision;
   amend(facts: Partial<Attempt>): Promise<void>;
   /** Takes the mark back, from a step that has not left the device or that a wallet has declined. */
   release(reason: "unsent" | "declined"): Promise<void>;
@@ -54,7 +60,8 @@ export function noteOf({ notes }: Run, { note }: Step): HeldNote {
 }
 
 function journalOf(run: Run, step: Step): Journal {
-  return !step.note && run.keyring.phrase ? run.keyring.phrase.journal : noteOf(run, step).journal;
+  const common = run.keyring.amounts?.journal;
+  return common && (!step.note || isAmountPool(run.poolOf(step))) ? common : noteOf(run, step).journal;
 }
 
 /** The step's record in `content`, which gains it if it has none. */
@@ -71,9 +78,13 @@ function recordIn(
   return record;
 }
 
+export async function readRecord(run: Run, step: Step): Promise<StepRecord> {
+  return recordIn(run, await journalOf(run, step).read(), step);
+}
+
 export async function readStep(run: Run, step: Step): Promise<StepState & { attempt?: Attempt }> {
-  const record = recordIn(run, await journalOf(run, step).read(), step);
-  const held = step.note ? noteOf(run, step) : derivedNote(run, record);
+  const record = await readRecord(run, step);
+  const held = step.note && !isAmountPool(run.poolOf(step)) ? noteOf(run, step) : derivedNote(run, record);
   return { ...stateOf(run, record, held), attempt: record.attempt };
 }
 
@@ -94,59 +105,62 @@ export async function claimWithdrawal(run: Run, step: PlanStep): Promise<Claim> 
       (each) => each !== record && isLiveWithdrawal(each) && each.attempt?.id !== step.repeats,
     );
     if (isTaken) throw new SlotpoolError("void", TAKEN);
-    return noteOf(run, step);
+    return true;
   });
   return claimed as Claim;
 }
 
 /**
- * Marks a step as sent. `decide` runs first, while no other tab can: it gives the step's note, or `undefined` if
- * the step must not be sent now. Without it, the step is one that does no harm if it is sent twice.
+ * Marks a step as sent. `decide` runs first, while no other tab can: it gives what the sender needs, or
+ * `undefined` if the step must not be sent now.
  */
-export async function claim(
+export async function claim<Decision>(
   run: Run,
   step: PlanStep,
-  decide: (record: StepRecord, content: JournalContent) => HeldNote | undefined = () => noteOf(run, step),
-): Promise<Claim | undefined> {
+  decide: (record: StepRecord, content: JournalContent) => Decision | undefined,
+): Promise<Claim<Decision> | undefined> {
   run.signal.throwIfAborted();
   const journal = journalOf(run, step);
   const id = randomId();
   const claimed = await journal.update((content) => {
     const record = recordIn(run, content, step);
     const before = { ...record };
-    const held = decide(record, content);
-    if (!held) return undefined;
-    // This attempt takes over from the note's earlier operations of its kind.
-    const earlier = step.note
-      ? content.records.filter(
-          (each) =>
-            each !== record &&
-            each.step.kind === step.kind &&
-            each.step.index === step.index &&
-            !each.isDismissed,
-        )
-      : [];
+    const decision = decide(record, content);
+    if (!decision) return undefined;
+    // In a fixed note's own journal, this attempt takes over from the earlier operations of its kind.
+    const earlier =
+      journal !== run.keyring.amounts?.journal
+        ? content.records.filter(
+            (each) =>
+              each !== record &&
+              each.step.kind === step.kind &&
+              each.step.index === step.index &&
+              !each.isDismissed,
+          )
+        : [];
     for (const each of earlier) each.isDismissed = true;
     Object.assign(record, recordIn(run, { ...content, records: [] }, step), {
       createdAt: before.createdAt,
       attempt: { id, from: run.plan.from },
     });
-    return { held, before, superseded: earlier.map(({ header }) => header.operation) };
+    return { decision, before, superseded: earlier.map(({ header }) => header.operation) };
   });
   if (!claimed) return undefined;
 
-  const { held, before, superseded } = claimed;
+  const { decision, before, superseded } = claimed;
   return {
-    held,
+    decision,
     amend: (facts) => amend(run, step, id, facts),
     release: (reason) =>
       journal.update((content) => {
         const record = recordIn(run, content, step);
         if (record.attempt?.id !== id) return;
-        const wasShown = reason === "declined" && step.kind === "withdrawal";
+        const wasShown = reason === "declined" && (step.kind === "withdrawal" || record.spends !== undefined);
+        // A wallet that has seen a proof could send it, so a payment stays tied to that note.
+        const isTied = wasShown && record.spends?.nullifierHash !== before.spends?.nullifierHash;
         content.records[content.records.indexOf(record)] = {
-          ...before,
-          attempt: before.attempt ?? (wasShown ? { id, isDeclined: true } : undefined),
+          ...(isTied ? record : before),
+          attempt: (isTied ? undefined : before.attempt) ?? (wasShown ? { id, isDeclined: true } : undefined),
           isDismissed: record.isDismissed,
         };
         for (const each of content.records)
@@ -182,13 +196,22 @@ export async function nextPoll(run: Run): Promise<void> {
 
 export function accountOf(run: Run): Promise<Account> {
   const { deployment, plan, signer } = run;
-  return openAccount(
-    deployment,
-    signer,
-    plan.from as Address,
-    poolAt(deployment, (plan.steps[0] as Step).pool),
-  );
+  return openAccount(deployment, signer, plan.from as Address, run.poolOf(plan.steps[0] as Step));
 }
+
+/** Makes a step's proof, and reports its stages. */
+export async function prove(run: Run, step: Step, circuit: Circuit, statement: Statement): Promise<Proof> {
+  const proof = await run.prover
+    .prove(circuit, statement, { signal: run.signal, onStage: (stage) => run.report(stage, step) })
+    .catch((error: unknown) => Promise.reject(toSlotpoolError(error, "proof")));
+  run.report("proved", step);
+  return proof;
+}
+
+export const DECLINED_ELSEWHERE = new SlotpoolError(
+  "declined",
+  "The request was declined in another tab or process.",
+);
 
 /** Whether the plan's pools have been read up to this block. */
 function isReadUpTo({ deployment, plan, pools }: Run, block: number): boolean {

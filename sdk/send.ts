@@ -1,16 +1,28 @@
 // The one door through which an operation leaves the device, so that no caller can skip consent.
 import * as z from "zod/mini";
+import { isAmountPool } from "../protocol/deployment.ts";
 import { parseRecipient } from "../protocol/recipient.ts";
 import { unlessAborted } from "./abort.ts";
 import type { Signer } from "./account.ts";
+import { sendSpends } from "./any-amount/spend.ts";
+import { commitWarnings, exitWarnings, paymentWarnings } from "./any-amount/warnings.ts";
 import { sendDeposit } from "./deposit.ts";
 import { SlotpoolError, toSlotpoolError } from "./errors.ts";
 import { type Operation, readJournals, stepsOf, viewOperation } from "./operations.ts";
-import { headerSchema, type Plan, stepSchema, type WarningCode } from "./plan.ts";
-import { sendReclaim } from "./reclaim.ts";
+import {
+  type Header,
+  headerSchema,
+  type Plan,
+  poolAt,
+  type Step,
+  stepSchema,
+  type Warning,
+  type WarningCode,
+} from "./plan.ts";
+import { sendPublicSteps } from "./reclaim.ts";
 import type { Progress, Run } from "./run.ts";
 import type { Session } from "./session.ts";
-import { warningsOf } from "./warnings.ts";
+import { depositWarnings, type Find, reclaimWarnings, withdrawalWarnings } from "./warnings.ts";
 import { sendWithdrawal } from "./withdrawal.ts";
 
 export type SendOptions = {
@@ -23,7 +35,28 @@ export type SendOptions = {
   onProgress?(progress: Progress): void;
 };
 
-const SENDERS = { deposit: sendDeposit, withdrawal: sendWithdrawal, reclaim: sendReclaim };
+/** For each kind of operation: the kinds of its steps, its warnings and how it is sent. */
+const KINDS: Record<Header["kind"], { steps: Step["kind"][]; warn: Find; send(run: Run): Promise<void> }> = {
+  deposit: { steps: ["deposit"], warn: depositWarnings, send: sendDeposit },
+  withdrawal: { steps: ["withdrawal"], warn: withdrawalWarnings, send: sendWithdrawal },
+  payment: { steps: ["payment"], warn: paymentWarnings, send: sendSpends },
+  exit: { steps: ["exit"], warn: exitWarnings, send: sendSpends },
+  reclaim: { steps: ["reclaim", "seal"], warn: reclaimWarnings, send: sendPublicSteps },
+  commit: { steps: ["commit", "seal"], warn: commitWarnings, send: sendPublicSteps },
+};
+
+export function warningsOf(...subject: Parameters<Find>): Warning[] {
+  return KINDS[subject[2].kind].warn(...subject).filter((warning) => warning !== false);
+}
+
+/** Throws for an owner that was opened from a view key. */
+export function checkCanSend({ keyring: { amounts } }: Session): void {
+  if (amounts && !amounts.journal)
+    throw new SlotpoolError(
+      "invalid-input",
+      "This is a view key. It shows notes, and can spend nothing. Use the phrase.",
+    );
+}
 
 export async function send(session: Session, plan: Plan, options: SendOptions = {}): Promise<Operation> {
   const { accept = [], signer, onProgress } = options;
@@ -38,6 +71,7 @@ export async function send(session: Session, plan: Plan, options: SendOptions = 
   if (session.stopped.aborted || options.signal?.aborted) abort();
 
   async function work(): Promise<Operation> {
+    checkCanSend(session);
     checkShape(session, plan);
     const known = await readJournals(session);
     // The chain may have moved since the plan was made.
@@ -53,7 +87,8 @@ export async function send(session: Session, plan: Plan, options: SendOptions = 
       if (!signal.aborted) onProgress?.({ operation: plan.operation, stage, position: step?.position });
     };
     report("check");
-    await SENDERS[plan.kind]({ ...session, plan, notes: known.notes, signer, signal, report });
+    const poolOf: Run["poolOf"] = ({ pool }) => poolAt(session.deployment, pool);
+    await KINDS[plan.kind].send({ ...session, plan, notes: known.notes, signer, signal, poolOf, report });
     return viewOperation(session, stepsOf((await readJournals(session)).tracked, plan.operation));
   }
 
@@ -76,13 +111,22 @@ export async function send(session: Session, plan: Plan, options: SendOptions = 
 
 /** A plan is plain data, and may have come back from anywhere. */
 function checkShape({ deployment }: Session, plan: Plan): void {
+  const isRecipient = (to: string | undefined): boolean => to === parseRecipient(to ?? "", deployment);
+  function isSendable({ kind, pool, to, amount, fee, changeOf }: Step, at: number): boolean {
+    if (!KINDS[plan.kind].steps.includes(kind)) return false;
+    if (kind === "withdrawal") return isRecipient(plan.to) && !isAmountPool(poolAt(deployment, pool));
+    if (kind !== "payment") return true;
+    const followsItsNote =
+      changeOf === undefined || plan.steps.slice(0, at).some(({ position }) => position === changeOf);
+    return isRecipient(to) && (plan.to ?? to) === to && amount > fee && followsItsNote;
+  }
   const isWellFormed =
     z.safeEncode(headerSchema, plan).success &&
     z.safeEncode(z.array(stepSchema).check(z.minLength(1)), plan.steps).success &&
     plan.operation !== "" &&
-    (plan.kind === "withdrawal"
-      ? plan.to === parseRecipient(plan.to ?? "", deployment)
-      : plan.from !== undefined) &&
+    plan.steps.every(isSendable) &&
+    (plan.from !== undefined || (plan.via !== "account" && ["withdrawal", "payment"].includes(plan.kind))) &&
+    (plan.kind !== "exit" || plan.via === "account") &&
     plan.from === plan.from?.toLowerCase();
   if (!isWellFormed) throw new SlotpoolError("invalid-input", "This is not a plan that can be sent.");
 }

@@ -7,7 +7,7 @@ import {
   jobSchema,
   type QuotesAnswer,
   quotesSchema,
-  type Refusal,
+  type Refusals,
   receivedSchema,
   refusalsSchema,
   type Submission,
@@ -19,8 +19,8 @@ export type SequencerApi = {
   page(pool: Address, number: number): Promise<Uint8Array>;
   quotes(pool: Address): Promise<QuotesAnswer>;
   costs(pool: Address): Promise<Costs>;
-  /** The latest, with the sequencer's own account of why. */
-  refusals(pool: Address): Promise<Refusal[]>;
+  /** The latest refusals and listings, with the sequencer's own account of why. */
+  refusals(pool: Address): Promise<Refusals>;
   /** Hands a withdrawal to the relayer, and gives the id of its job. */
   submit(pool: Address, submission: Submission): Promise<string>;
   job(id: string): Promise<Job>;
@@ -39,7 +39,7 @@ export function sequencerApi(apiUrl: string, options: HttpOptions = {}): Sequenc
     },
     quotes: (pool) => json(quotesSchema, `/pools/${pool}/quotes`),
     costs: (pool) => json(costsSchema, `/pools/${pool}/costs`),
-    refusals: async (pool) => (await json(refusalsSchema, `/pools/${pool}/refusals`)).refusals,
+    refusals: (pool) => json(refusalsSchema, `/pools/${pool}/refusals`),
     async submit(pool, submission) {
       const body = z.encode(submissionSchema, submission);
       return (await json(receivedSchema, `/pools/${pool}/withdrawals`, body)).id;

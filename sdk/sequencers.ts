@@ -1,7 +1,8 @@
 // What a client asks of a deployment's sequencers besides their pages: quotes, and the reasons for refusals. It asks
 // every sequencer about every pool, on a schedule, so that asking singles out no note and announces no withdrawal.
-import type { QuotesAnswer, Refusal } from "../protocol/api.ts";
-import type { Pool } from "../protocol/deployment.ts";
+import type { Listing, QuotesAnswer, Refusal, Refusals } from "../protocol/api.ts";
+import { allPools, type Pool } from "../protocol/deployment.ts";
+import { isAmountSnapshot } from "../protocol/snapshot.ts";
 import { type Context, sleep } from "./context.ts";
 import type { Pools } from "./pools.ts";
 import type { SequencerApi } from "./sequencer-api.ts";
@@ -21,6 +22,8 @@ export type Sequencers = {
   prefer(url: string | undefined): void;
   /** The sequencers' own word on why they refused deposits. Absent until one has been heard from. */
   refusals(pool: Pool): Refusal[] | undefined;
+  /** Likewise on why depositors are on their lists. */
+  listings(pool: Pool): Listing[] | undefined;
   /** Resolves once every relayer has been heard from, or one has and the rest are slow. */
   started: Promise<unknown>;
 };
@@ -41,8 +44,8 @@ export function followSequencers(
   const api = (url: string): SequencerApi => apis.get(url) as SequencerApi;
   const keyOf = (url: string, { address }: Pool): string => `${url} ${address}`;
   const quotes = new Map<string, Quotes>();
-  /** `refused` is the pool's count of refused deposits when the sequencer last answered. */
-  const refusals = new Map<string, { refused: number; list: Refusal[] }>();
+  /** `about` is what the pool had refused and listed when the sequencer last answered. */
+  const reasons = new Map<string, Refusals & { about: string }>();
   let preferred: string | undefined;
 
   async function requote(url: string): Promise<void> {
@@ -52,40 +55,56 @@ export function followSequencers(
         .catch(({ message }: Error) => ({ quotes: [], problem: message }));
       quotes.set(keyOf(url, pool), { url, ...answer });
     };
-    await Promise.all(deployment.pools.map(ask));
+    await Promise.all(allPools(deployment).map(ask));
     context.changed();
   }
 
   async function keepQuoting(url: string): Promise<void> {
     for (let retryMs = FIRST_RETRY_MS; ; await requote(url)) {
-      const hasFailed = deployment.pools.some((pool) => quotes.get(keyOf(url, pool))?.problem);
+      const hasFailed = allPools(deployment).some((pool) => quotes.get(keyOf(url, pool))?.problem);
       await sleep(context, hasFailed ? retryMs : REQUOTE_MS);
       if (stopped.aborted) return;
       retryMs = hasFailed ? Math.min(2 * retryMs, REQUOTE_MS) : FIRST_RETRY_MS;
     }
   }
 
-  /** Every client asks for all of a pool's reasons whenever it has refused another deposit. */
+  /** What there are reasons to ask for. It is empty if there is nothing. */
+  function subjectOf(pool: Pool): string {
+    const snapshot = pools.latest(pool)?.snapshot;
+    const refused = snapshot?.state.totals.refused;
+    const lists =
+      snapshot && isAmountSnapshot(snapshot)
+        ? snapshot.lists.filter(({ seat }) => snapshot.state.listEdits[seat])
+        : [];
+    return [...(refused ? [refused] : []), ...lists.map(({ root }) => root)].join();
+  }
+
+  function reasonsOf<T>(pool: Pool, pick: (answer: Refusals) => T[]): T[] | undefined {
+    const answers = urls.flatMap((url) => reasons.get(keyOf(url, pool)) ?? []);
+    return answers.length > 0 || urls.length === 0 ? answers.flatMap(pick) : undefined;
+  }
+
+  /** Every client asks for all of a pool's reasons whenever it has refused another deposit, or a list has changed. */
   async function keepAskingWhy(url: string, pool: Pool): Promise<void> {
     const key = keyOf(url, pool);
     for (let retryMs = FIRST_RETRY_MS; !stopped.aborted; await sleep(context, context.pollMs)) {
-      const refused = pools.latest(pool)?.snapshot.state.totals.refused ?? 0;
-      const known = refusals.get(key) ?? { refused: 0, list: [] };
-      if (refused === known.refused) continue;
-      const list = await api(url)
+      const about = subjectOf(pool);
+      const known = reasons.get(key) ?? { about: "", refusals: [] };
+      if (about === known.about) continue;
+      const answer = await api(url)
         .refusals(pool.address)
         .catch(() => undefined);
-      refusals.set(key, list ? { refused, list } : known);
+      reasons.set(key, answer ? { about, ...answer } : known);
       context.changed();
-      if (!list) await sleep(context, retryMs);
-      retryMs = list ? FIRST_RETRY_MS : Math.min(2 * retryMs, REQUOTE_MS);
+      if (!answer) await sleep(context, retryMs);
+      retryMs = answer ? FIRST_RETRY_MS : Math.min(2 * retryMs, REQUOTE_MS);
     }
   }
 
   const firstAnswers = urls.map(requote);
   for (const [at, url] of urls.entries()) {
     void firstAnswers[at]?.then(() => keepQuoting(url));
-    for (const pool of deployment.pools) void pools.started.then(() => keepAskingWhy(url, pool));
+    for (const pool of allPools(deployment)) void pools.started.then(() => keepAskingWhy(url, pool));
   }
 
   /** The indexer has seen the user read the pools, so it is the last choice to see their withdrawal too. */
@@ -100,10 +119,8 @@ export function followSequencers(
       preferred = url;
       context.changed();
     },
-    refusals(pool) {
-      const answers = urls.flatMap((url) => refusals.get(keyOf(url, pool)) ?? []);
-      return answers.length > 0 || urls.length === 0 ? answers.flatMap(({ list }) => list) : undefined;
-    },
+    refusals: (pool) => reasonsOf(pool, ({ refusals }) => refusals),
+    listings: (pool) => reasonsOf(pool, ({ listings = [] }) => listings),
     started: Promise.race([
       Promise.all(firstAnswers),
       Promise.race(firstAnswers).then(() => sleep(context, SLOW_MS)),

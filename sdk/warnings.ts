@@ -2,11 +2,11 @@
 // and again when it is sent. A check that cannot be made gives a warning.
 import type { Address } from "viem";
 import { coverOf, historyOf } from "../protocol/anonymity.ts";
-import type { Pool } from "../protocol/deployment.ts";
+import { allPools, type Pool } from "../protocol/deployment.ts";
 import { entryAt, placeOf } from "../protocol/state.ts";
 import type { HeldNote } from "./keyring.ts";
 import { statusOf } from "./note-view.ts";
-import { stepsOf, type Tracked, viewOperations } from "./operations.ts";
+import { type Known, stepsOf, type Tracked, viewOperations } from "./operations.ts";
 import { type Header, type PlanStep, poolAt, type Step, type Warning } from "./plan.ts";
 import type { Session } from "./session.ts";
 
@@ -20,35 +20,26 @@ export type Crowd = {
   age: number;
 };
 
-/** The owner's notes and records, as `readJournals` gives them. */
-type Known = { notes: HeldNote[]; tracked: Tracked[] };
-
 // Rules of thumb. Clearing them is no guarantee.
 const FEW_LEAVES = 100;
 const FEW_DEPOSITORS = 20;
 const FEW_LATER_LEAVES = 10;
-const DAY_SECONDS = 24 * 3600;
+export const DAY_SECONDS = 24 * 3600;
 
 const HIGH_FEE_PERCENT = 3n;
 /** The relayer sets the price of gas money too, so without a bound it could hide any fee there. */
 const GAS_MONEY_PERCENT = 5n;
 
-export function warningsOf(
+/** Gives the warnings of one kind of operation, with `false` for each that does not apply. */
+export type Find = (
   session: Session,
   known: Known,
   header: Header,
   steps: readonly PlanStep[],
-): Warning[] {
-  const find = { deposit: depositWarnings, withdrawal: withdrawalWarnings, reclaim: reclaimWarnings }[
-    header.kind
-  ];
-  return find(session, known, header, steps).filter((warning) => warning !== false);
-}
+) => (Warning | false)[];
 
-type Find = (...subject: Parameters<typeof warningsOf>) => (Warning | false)[];
-
-const depositWarnings: Find = (session, { tracked }, header, steps) => {
-  const others = session.keyring.phrase ? viewOperations(session, tracked) : [];
+export const depositWarnings: Find = (session, { tracked }, header, steps) => {
+  const others = session.keyring.amounts ? viewOperations(session, tracked) : [];
   return [
     others.some(
       ({ id, kind, isUnfinished }) => kind === "deposit" && isUnfinished && id !== header.operation,
@@ -89,7 +80,7 @@ function holdUpWarning({ sequencers }: Session, pool: Pool): Warning | false {
   };
 }
 
-const reclaimWarnings: Find = ({ deployment, pools }, _, { from }, steps) => {
+export const reclaimWarnings: Find = ({ deployment, pools }, _, { from }, steps) => {
   const depositorOf = ({ pool, index = -1 }: Step): Address | undefined =>
     entryAt(pools.current(poolAt(deployment, pool)).state, index)?.depositor;
   return [
@@ -102,7 +93,7 @@ const reclaimWarnings: Find = ({ deployment, pools }, _, { from }, steps) => {
   ];
 };
 
-const withdrawalWarnings: Find = (session, { notes, tracked }, header, steps) => {
+export const withdrawalWarnings: Find = (session, { notes, tracked }, header, steps) => {
   const sent = steps.filter(({ leftOut }) => !leftOut);
   const held = notes.filter(({ id }) => sent.some(({ note }) => note === id));
   const own = [...held, ...stepsOf(tracked, header.operation).flatMap((each) => each.held ?? [])];
@@ -120,15 +111,12 @@ const withdrawalWarnings: Find = (session, { notes, tracked }, header, steps) =>
   const percent = Math.max(...sent.map((step) => highFeePercent(step) ?? 0));
   const reasons = new Set(steps.flatMap(({ leftOut }) => leftOut ?? []));
   const crowd = crowdOf(session, held);
+  const hashes = own.map(({ nullifierHash }) => nullifierHash);
 
   return [
-    ...(header.to ? addressWarnings(session, "recipient", header.to, own, others) : []),
-    ...(header.from ? addressWarnings(session, "sender", header.from, own, others) : []),
-    session.deployment.pools.some((pool) => session.pools.status(pool).state !== "current") && {
-      code: "links-unchecked",
-      kind: "link",
-      message: "A pool cannot be read, so a link to its deposits and withdrawals cannot be ruled out.",
-    },
+    ...(header.to ? addressWarnings(session, "recipient", header.to, hashes, others) : []),
+    ...(header.from ? addressWarnings(session, "sender", header.from, hashes, others) : []),
+    uncheckedWarning(session),
     header.to !== undefined &&
       elsewhere !== undefined && {
         code: "redirect",
@@ -154,24 +142,34 @@ const withdrawalWarnings: Find = (session, { notes, tracked }, header, steps) =>
   ];
 };
 
-/** `own` are the notes of this operation, and `others` what this device has sent for other notes. */
-function addressWarnings(
+export function uncheckedWarning({ deployment, pools }: Session): Warning | false {
+  return (
+    allPools(deployment).some((pool) => pools.status(pool).state !== "current") && {
+      code: "links-unchecked",
+      kind: "link",
+      message: "A pool cannot be read, so a link to its deposits and withdrawals cannot be ruled out.",
+    }
+  );
+}
+
+/** `except` are the nullifier hashes of this operation, and `others` what this device has sent for other notes. */
+export function addressWarnings(
   { deployment, pools }: Session,
   role: "recipient" | "sender",
   address: Address,
-  own: readonly HeldNote[],
+  except: readonly bigint[],
   others: readonly Tracked[],
 ): (Warning | false)[] {
-  const except = own.map(({ nullifierHash }) => nullifierHash);
-  const histories = deployment.pools.flatMap((pool) => {
+  const histories = allPools(deployment).flatMap((pool) => {
     const state = pools.latest(pool)?.snapshot.state;
     return state ? [historyOf(state, address, except)] : [];
   });
   const hasSigned = (kind: Step["kind"]): boolean =>
     others.some(({ record }) => record.step.kind === kind && record.attempt?.from === address);
   const wasPaid =
-    histories.some((each) => each.wasPaid) || others.some(({ record }) => record.header.to === address);
-  const hasSent = histories.some((each) => each.hasSent) || hasSigned("withdrawal");
+    histories.some((each) => each.wasPaid) ||
+    others.some(({ record }) => (record.step.to ?? record.header.to) === address);
+  const hasSent = histories.some((each) => each.hasSent) || hasSigned("withdrawal") || hasSigned("payment");
   return [
     (histories.some(({ hasDeposited }) => hasDeposited) || hasSigned("deposit")) && {
       code: `${role}-deposited`,
@@ -195,6 +193,10 @@ export function crowdOf({ pools }: Session, notes: readonly HeldNote[]): Crowd |
     const sealedAt = snapshot.clock.sealedAt[placeOf(snapshot.state, status.index).batch] as number;
     return [{ ...coverOf(snapshot.state, status.index), age: snapshot.clock.now - sealedAt }];
   });
+  return worstCrowd(crowds);
+}
+
+export function worstCrowd(crowds: readonly Crowd[]): Crowd | undefined {
   if (crowds.length === 0) return undefined;
   const least = (figure: keyof Crowd): number => Math.min(...crowds.map((crowd) => crowd[figure]));
   return {
@@ -205,7 +207,7 @@ export function crowdOf({ pools }: Session, notes: readonly HeldNote[]): Crowd |
   };
 }
 
-function crowdWarning({ leaves, otherDepositors, laterLeaves, age }: Crowd): Warning | false {
+export function crowdWarning({ leaves, otherDepositors, laterLeaves, age }: Crowd): Warning | false {
   const reasons = [
     (leaves < FEW_LEAVES || otherDepositors < FEW_DEPOSITORS) &&
       `The pool is small (accepted deposits: ${leaves}, other depositors: ${otherDepositors}).`,

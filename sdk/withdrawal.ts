@@ -1,18 +1,18 @@
-// Plans and sends withdrawals. All notes are proved before any is sent, so that stopping until then leaves no trace,
-// and so that batched ones reach the relayer together. A note pays only once, so sending it again does no harm.
+// Plans and sends withdrawals of fixed notes. All are proved before any is sent, so that stopping until then leaves no
+// trace, and so that batched ones reach the relayer together. A note pays only once, so sending it again does no harm.
 import pLimit from "p-limit";
-import { type Address, encodeFunctionData, formatUnits } from "viem";
-import { poolAbi } from "../protocol/abi.ts";
+import { type Address, formatUnits } from "viem";
 import { MAX_NOTES } from "../protocol/amount.ts";
 import type { Withdrawal } from "../protocol/api.ts";
+import { encodeWithdrawals } from "../protocol/calls.ts";
 import { pathOf } from "../protocol/fixed/note-state.ts";
 import { withdrawStatement } from "../protocol/fixed/statements.ts";
 import { withdrawalWork } from "./chain/gas.ts";
-import { SlotpoolError, toSlotpoolError } from "./errors.ts";
+import { SlotpoolError } from "./errors.ts";
 import type { HeldNote } from "./keyring.ts";
 import { statusOf, viewNote } from "./note-view.ts";
 import { isLiveWithdrawal, type Tracked } from "./operations.ts";
-import { type PlanStep, poolsOf, type Via } from "./plan.ts";
+import { fixedPoolsOf, type PlanStep, type Via } from "./plan.ts";
 import { findRelayer, priceNote, relay } from "./relaying.ts";
 import {
   accountOf,
@@ -20,7 +20,9 @@ import {
   awaitTransaction,
   begin,
   claimWithdrawal,
+  DECLINED_ELSEWHERE,
   noteOf,
+  prove,
   type Run,
   readStep,
   transact,
@@ -35,7 +37,7 @@ export function chooseNotes(
   token: string | null,
   amount: bigint,
 ): HeldNote[] {
-  const sizes = poolsOf(session.deployment, token);
+  const sizes = fixedPoolsOf(session.deployment, token);
   const spendable = notes
     .filter((held) => sizes.includes(held.pool) && viewNote(session, held, tracked).state === "spendable")
     .sort((a, b) => Number(b.pool.denomination - a.pool.denomination));
@@ -104,42 +106,43 @@ export async function sendWithdrawal(run: Run): Promise<void> {
   const steps = wanted.filter((_, at) => before[at] !== "done");
 
   const inTurn = pLimit(1);
-  const prove = (step: PlanStep, relayer: Address, fee: bigint): Promise<Withdrawal> =>
+  const proveInTurn = (step: PlanStep, relayer: Address, fee: bigint): Promise<Withdrawal> =>
     inTurn(() => proveStep(run, step, relayer, fee));
 
   const waits: Promise<unknown>[] = [];
   if (account) {
     // Naming the account as the relayer, at no fee, lets any of the user's devices warn when it is used again.
     const withdrawals = new Map<PlanStep, Withdrawal>();
-    for (const step of steps) withdrawals.set(step, await prove(step, account.address, 0n));
+    for (const step of steps) withdrawals.set(step, await proveInTurn(step, account.address, 0n));
     await begin(run);
     for (const [step, withdrawal] of withdrawals) {
-      const data = encodeFunctionData({
-        abi: poolAbi,
-        functionName: "withdraw",
-        args: [withdrawal, account.address],
-      });
-      const call = {
-        to: step.pool,
-        data,
-        standIn: { pool: noteOf(run, step).pool, work: withdrawalWork(noteOf(run, step).pool, 1, false) },
-      };
+      const { pool } = noteOf(run, step);
+      const data = encodeWithdrawals(pool, [withdrawal], account.address);
+      const call = { to: step.pool, data, standIn: { pool, work: withdrawalWork(pool, 1, false) } };
       await transact(run, account, step, await claimWithdrawal(run, step), call);
     }
     waits.push(
       ...steps.map(
-        async (step) => (await awaitTransaction(run, account, step)) || Promise.reject(WITHDRAWN_ELSEWHERE),
+        async (step) => (await awaitTransaction(run, account, step)) || Promise.reject(DECLINED_ELSEWHERE),
       ),
     );
   } else {
     const ready = [];
     for (const step of steps) {
       const relayer = await findRelayer(run, step);
-      ready.push({ step, relayer, withdrawal: await prove(step, relayer.quote.relayer, relayer.quote.fee) });
+      ready.push({
+        step,
+        relayer,
+        withdrawal: await proveInTurn(step, relayer.quote.relayer, relayer.quote.fee),
+      });
     }
     await begin(run);
     waits.push(
-      ...ready.map((first) => relay(run, first, ({ quote }) => prove(first.step, quote.relayer, quote.fee))),
+      ...ready.map(async (first) =>
+        relay(run, await claimWithdrawal(run, first.step), first, ({ quote }) =>
+          proveInTurn(first.step, quote.relayer, quote.fee),
+        ),
+      ),
     );
   }
 
@@ -148,13 +151,8 @@ export async function sendWithdrawal(run: Run): Promise<void> {
   if (failure) throw failure.reason;
 }
 
-const WITHDRAWN_ELSEWHERE = new SlotpoolError(
-  "declined",
-  "The request was declined in another tab or process.",
-);
-
 async function proveStep(run: Run, step: PlanStep, relayer: Address, fee: bigint): Promise<Withdrawal> {
-  const { hashes, keys, plan, pools, prover, signal } = run;
+  const { hashes, keys, plan, pools, signal } = run;
   signal.throwIfAborted();
   run.report("tree", step);
   const held = noteOf(run, step);
@@ -168,9 +166,6 @@ async function proveStep(run: Run, step: PlanStep, relayer: Address, fee: bigint
   const path = pathOf(snapshot, hashes.node, status.index);
   const payment = { recipient: plan.to as Address, fee, refund: step.gasMoney?.amount ?? 0n };
   const statement = withdrawStatement(held.note, nullifierHash, path, { ...payment, relayer });
-  const proof = await prover
-    .prove(circuit, statement, { signal, onStage: (stage) => run.report(stage, step) })
-    .catch((error: unknown) => Promise.reject(toSlotpoolError(error, "proof")));
-  run.report("proved", step);
+  const proof = await prove(run, step, circuit, statement);
   return { ...payment, proof, root: path.root, nullifierHash };
 }

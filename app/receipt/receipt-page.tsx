@@ -3,7 +3,7 @@ import { Download } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { Address } from "viem";
 import { ListError, MAX_LIST_BYTES, parseAddressList } from "../../protocol/address-list.ts";
-import { addresseeSchema, MAX_LISTED } from "../../protocol/fixed/receipt.ts";
+import { addresseeSchema, MAX_LISTED } from "../../protocol/receipt.ts";
 import type { ReceiptClaim } from "../../sdk/index.ts";
 import { useGoTo } from "../shell/pages.ts";
 import { Button } from "../ui/button.tsx";

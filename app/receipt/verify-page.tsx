@@ -1,7 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { Printer } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { MAX_RECEIPT_BYTES } from "../../protocol/fixed/receipt.ts";
+import { MAX_RECEIPT_BYTES } from "../../protocol/receipt.ts";
 import type { VerifiedReceipt } from "../../sdk/index.ts";
 import { useRuntime } from "../runtime/runtime.ts";
 import { Button } from "../ui/button.tsx";

@@ -3,7 +3,7 @@ import type { Remote } from "comlink";
 import type { ReactNode } from "react";
 import { coinOf } from "../../protocol/coin.ts";
 import type { Plan, PlanStep, Via } from "../../sdk/index.ts";
-import type { RouteOptions } from "../../sdk/owner.ts";
+import type { RouteOptions } from "../../sdk/planning.ts";
 import type { WorkerOwner } from "../../workers/client.ts";
 import { type Run, useOwnerQuery, useSend } from "../runtime/owner.ts";
 import { type Owner, useRuntime, useStatus } from "../runtime/runtime.ts";

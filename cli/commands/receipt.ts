@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { MAX_RECEIPT_BYTES } from "../../protocol/fixed/receipt.ts";
+import { MAX_RECEIPT_BYTES } from "../../protocol/receipt.ts";
 import type { VerifiedReceipt } from "../../sdk/index.ts";
 import { type ClientOptions, withClient } from "../client.ts";
 import { type Output, print, withClientOptions } from "../options.ts";

@@ -1,8 +1,8 @@
 // What has become of a fixed pool's note.
 import type { Address } from "viem";
-import { BATCH_SIZE, leavesOf } from "../batch.ts";
+import { leavesOf } from "../batch.ts";
 import { type EntryState, entryState, type Reclaim, type Snapshot } from "../snapshot.ts";
-import { entryAt, type Payout, type PoolState, placeOf } from "../state.ts";
+import { depositsByCommitment, entryAt, type Payout, placeOf } from "../state.ts";
 import { eraRoot, leafSiblings, type NodeHash } from "../tree.ts";
 import type { Path } from "./statements.ts";
 
@@ -13,24 +13,6 @@ export type NoteState = EntryState | { state: "unknown" } | { state: "spent"; in
 
 /** `reclaims` lists every deposit of the note that can go back, whatever the note's state. */
 export type NoteStatus = NoteState & { reclaims: Reclaim[] };
-
-const indexes = new WeakMap<PoolState, Map<bigint, number[]>>();
-
-/** The indexes of the pool's deposits, by commitment. */
-export function depositsByCommitment(state: PoolState): ReadonlyMap<bigint, readonly number[]> {
-  const known = indexes.get(state);
-  if (known) return known;
-  const deposits = new Map<bigint, number[]>();
-  for (const [batch, { entries }] of state.batches.entries()) {
-    for (const [position, { commitment }] of entries.entries()) {
-      const earlier = deposits.get(commitment) ?? [];
-      earlier.push(batch * BATCH_SIZE + position);
-      deposits.set(commitment, earlier);
-    }
-  }
-  indexes.set(state, deposits);
-  return deposits;
-}
 
 /**
  * Anyone can deposit a copy of a commitment. The note follows whichever deposit was accepted, or else the latest.

@@ -1,5 +1,6 @@
 import { bech32m } from "@scure/base";
 import { type Address, bytesToBigInt, bytesToHex, concatBytes, hexToBytes, numberToBytes } from "viem";
+import { sharedKindOf } from "../any-amount/sharing.ts";
 
 /** Whoever holds a note can withdraw its deposit. It must never reach a request, a log or an error. */
 export type Note = { chainId: number; pool: Address; nullifier: bigint; secret: bigint };
@@ -51,6 +52,7 @@ export function readNotes(text: string): { notes: Note[]; problems: string[] } {
       "This is too large to be a note's backup (the limit is 1 MB). Choose the backup file.",
     );
   }
+  const shared = sharedKindOf(text);
   // Dropping everything else is safe, because the checksum covers what remains.
   const bare = text
     .normalize("NFKC")
@@ -59,6 +61,10 @@ export function readNotes(text: string): { notes: Note[]; problems: string[] } {
   const readings = [...new Set(bare.match(NOTE))].map(decode);
   if (MOST_OF_A_NOTE.test(bare.replace(NOTE, " "))) readings.push(MISTYPED);
   const notes = readings.filter((reading) => typeof reading !== "string");
+  if (notes.length === 0 && shared === "viewKey")
+    throw new NoteError("This is a view key, not a note. It shows notes, and can spend nothing.");
+  if (notes.length === 0 && shared === "request")
+    throw new NoteError("This is a payment request, not a note. It can only be paid.");
   if (notes.length === 0) throw new NoteError((readings[0] as string | undefined) ?? NO_NOTE);
   const problems = readings.flatMap((reading, at) =>
     typeof reading === "string"

@@ -117,6 +117,6 @@ function readSiteKeys(place: string): Promise<Circuit> {
 }
 
 async function download(source: KeySource): Promise<Circuit> {
-  const { withdraw } = await fetchManifest(fetch, source);
+  const { withdraw } = await fetchManifest(fetch, source, "withdraw");
   return loadCircuit(withdraw, (path) => fetchFile(fetch, new URL(path, source.folder), "no-store"));
 }

@@ -1,0 +1,95 @@
+// How well a withdrawal from an any-amount pool would hide. Amounts are public at both ends, so it hides only among
+// the deposits that are at least as large, and not on its list. It is all worked out on the device.
+import type { Address } from "viem";
+import type { Cover } from "../anonymity.ts";
+import { hasBit, isChange } from "../batch.ts";
+import type { AmountSnapshot, PostedList } from "../snapshot.ts";
+import type { NodeHash } from "../tree.ts";
+import { listedBy, listTree, usableLists } from "./lists.ts";
+import type { AmountState } from "./state.ts";
+
+export type Deposit = { index: number; depositor: Address; amount: bigint };
+
+/** An amount is close to a deposit if it is within this share of it. */
+const CLOSE_PERCENT = 2n;
+/** A deposit's size is telling unless at least this many of other people's deposits are close to it. */
+const ENOUGH_ALIKE = 5;
+
+const gathered = new WeakMap<AmountState, { batches: number; deposits: Deposit[] }>();
+
+/** In the order of their indexes. */
+export function acceptedDeposits(state: AmountState): readonly Deposit[] {
+  const { batches, deposits } = gathered.get(state) ?? { batches: 0, deposits: [] };
+  for (const [offset, { entries, accepted }] of state.batches.slice(batches, state.nextBatch).entries()) {
+    for (const [position, entry] of entries.entries()) {
+      if (!hasBit(accepted ?? 0, position) || isChange(entry)) continue;
+      const index = (batches + offset) * state.batchSize + position;
+      deposits.push({ index, depositor: entry.depositor, amount: entry.amount as bigint });
+    }
+  }
+  gathered.set(state, { batches: state.nextBatch, deposits });
+  return deposits;
+}
+
+/** The deposits that a withdrawal of `amount` could have come from, whichever of `lists` it names. */
+export function candidatesFor(state: AmountState, amount: bigint, lists: readonly PostedList[]): Deposit[] {
+  const sets = lists.map(({ seat }) => listedBy(state, seat));
+  return acceptedDeposits(state).filter(
+    (deposit) => deposit.amount >= amount && !sets.some((listed) => listed.has(deposit.depositor)),
+  );
+}
+
+/** The crowd among `candidates` of the deposit `own`. */
+export function coverAmong(candidates: readonly Deposit[], own: Omit<Deposit, "amount">): Cover {
+  const others = candidates.filter(({ depositor }) => depositor !== own.depositor);
+  return {
+    leaves: candidates.length,
+    otherDepositors: new Set(others.map(({ depositor }) => depositor)).size,
+    laterLeaves: others.filter(({ index }) => index > own.index).length,
+  };
+}
+
+/** Why a withdrawal must not name a list. */
+export type ListFault = "lists-origin" | "wrong-root" | "too-wide";
+
+/**
+ * The lists that are usable at `now`, each with why a withdrawal of `amount` from `origin` must not name it. A list
+ * that shuts out over half of the crowd is too wide: a hostile sequencer could list everyone but one person.
+ */
+export function judgeLists(
+  snapshot: AmountSnapshot,
+  hash: NodeHash,
+  { origin, amount, now }: { origin: Address; amount: bigint; now: number },
+): { list: PostedList; fault?: ListFault }[] {
+  const { state } = snapshot;
+  return usableLists(snapshot, now).map((list) => {
+    const listed = listedBy(state, list.seat);
+    if (listed.has(origin)) return { list, fault: "lists-origin" };
+    if (listTree(hash, listed).root !== list.root) return { list, fault: "wrong-root" };
+    const isTooWide =
+      listed.size > 0 &&
+      2 * candidatesFor(state, amount, [list]).length < candidatesFor(state, amount, []).length;
+    return isTooWide ? { list, fault: "too-wide" } : { list };
+  });
+}
+
+/** Whether withdrawals that add up to `total` would point to this deposit. `own` are the owner's addresses. */
+export function pointsTo(
+  state: AmountState,
+  total: bigint,
+  deposited: bigint,
+  own: ReadonlySet<Address>,
+): boolean {
+  const margin = (deposited * CLOSE_PERCENT) / 100n;
+  if (total > deposited || total < deposited - margin) return false;
+  const alike = acceptedDeposits(state).filter(
+    ({ depositor, amount }) => amount >= total && amount <= deposited + margin && !own.has(depositor),
+  );
+  return alike.length < ENOUGH_ALIKE;
+}
+
+/** The largest amount with one significant digit that is below `amount`, which must be positive. */
+export function roundBelow(amount: bigint): bigint {
+  const unit = 10n ** BigInt(String(amount - 1n).length - 1);
+  return ((amount - 1n) / unit) * unit;
+}

@@ -1,0 +1,65 @@
+// What an owner is shown of a note in an any-amount pool.
+import { listedBy, usableLists } from "../../protocol/any-amount/lists.ts";
+import { feesOf } from "../../protocol/any-amount/state.ts";
+import { isAlone } from "../../protocol/any-amount/statements.ts";
+import type { Batch } from "../../protocol/batch.ts";
+import { type AmountSnapshot, entryState } from "../../protocol/snapshot.ts";
+import { placeOf } from "../../protocol/state.ts";
+import { type NoteView, viewEntry } from "../note-view.ts";
+import type { Tracked } from "../operations.ts";
+import type { Session } from "../session.ts";
+import { isSpending } from "./effects.ts";
+import { isHeld, type OwnEntry } from "./keyring.ts";
+
+/** The time that the pool's next block will have at the earliest. A chain that makes no blocks has a clock that stands still. */
+export const nowIn = ({ clock }: AmountSnapshot): number => Math.max(clock.now, Date.now() / 1000);
+
+export function viewAmountNote(session: Session, entry: OwnEntry, tracked: readonly Tracked[]): NoteView {
+  const { id, pool, index, origin, held } = entry;
+  const isChange = isHeld(entry) && entry.parent !== undefined;
+  const note = { id, kind: "any", pool: pool.address, token: pool.token, amount: held, isChange } as const;
+  const status = session.pools.status(pool);
+  if (status.state !== "current")
+    return { ...note, reclaims: [], state: "unreadable", problem: status.problem };
+  const snapshot = session.pools.current(pool);
+  const { state } = snapshot;
+  // The notes were listed a moment ago, and a reorg may have come since.
+  const { batch, position } = placeOf(state, index);
+  if (!state.batches[batch]?.entries[position]) return { ...note, reclaims: [], state: "unknown" };
+
+  const now = entryState(snapshot, index);
+  const reclaims = "reclaim" in now ? [{ index, depositor: origin }] : [];
+  const view = { ...note, reclaims, ...viewEntry(session, snapshot, now, origin) };
+  const onlyAlone = isChange && isAlone(state.batches[batch] as Batch);
+  if (now.state !== "spendable" && !onlyAlone) return view;
+  if (!isHeld(entry)) return { ...view, state: "delivered" };
+
+  const payout = state.withdrawals.get(entry.nullifierHash);
+  if (payout) {
+    const { recipient: to, amount, listRoot } = payout;
+    const fee = feesOf(payout, pool);
+    return {
+      ...view,
+      state: "spent",
+      to,
+      received: amount - fee,
+      fee,
+      change: held - amount,
+      isExit: listRoot === 0n,
+    };
+  }
+  const sent = tracked.findLast(({ record }) => isSpending(record, entry.nullifierHash))?.record;
+  if (sent?.step.to)
+    return { ...view, state: "withdrawing", to: sent.step.to, operation: sent.header.operation };
+
+  const lists = usableLists(snapshot, nowIn(snapshot));
+  if (!lists.every(({ seat }) => listedBy(state, seat).has(origin)))
+    return { ...view, state: "spendable", ...(onlyAlone && { isAlone: true }) };
+  const listings = session.sequencers.listings(pool);
+  return {
+    ...view,
+    state: "shut-out",
+    seats: lists.map(({ seat, sequencer }) => ({ seat, sequencer })),
+    listing: listings && (listings.find(({ depositor }) => depositor === origin) ?? null),
+  };
+}

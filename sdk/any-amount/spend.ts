@@ -1,0 +1,279 @@
+// Sends payments and exits. A note's change could pay the same recipient again, so a step is tied to one nullifier
+// before its proof leaves the device, and takes no other until the chain shows that this one can no longer pay it.
+import pLimit from "p-limit";
+import { type Address, zeroAddress } from "viem";
+import { gapOf, listedBy, listTree, NO_GAP, usableLists } from "../../protocol/any-amount/lists.ts";
+import { changeOf } from "../../protocol/any-amount/note.ts";
+import { latestPath, spendStatement } from "../../protocol/any-amount/statements.ts";
+import type { Spend } from "../../protocol/api.ts";
+import { encodeWithdrawals } from "../../protocol/calls.ts";
+import { withdrawContext } from "../../protocol/context.ts";
+import type { PostedList } from "../../protocol/snapshot.ts";
+import { isFull } from "../../protocol/state.ts";
+import type { Account } from "../account.ts";
+import { SEAL, withdrawalWork } from "../chain/gas.ts";
+import { SlotpoolError } from "../errors.ts";
+import { stateOf, TAKEN } from "../operations.ts";
+import type { PlanStep } from "../plan.ts";
+import { findRelayer, relay } from "../relaying.ts";
+import {
+  accountOf,
+  awaitEarlier,
+  awaitTransaction,
+  begin,
+  type Claim,
+  claim,
+  DECLINED_ELSEWHERE,
+  nextChange,
+  prove,
+  type Run,
+  readRecord,
+  readStep,
+  transact,
+} from "../run.ts";
+import { isSpending } from "./effects.ts";
+import { type AmountKeyring, type HeldAmount, isHeld, type PoolKeys } from "./keyring.ts";
+import { fitLists } from "./lists.ts";
+import { nowIn, viewAmountNote } from "./note-view.ts";
+import { pinnedNote } from "./payments.ts";
+
+/** How often a payment is proved, if each time its list is replaced before it arrives. */
+const LIST_TRIES = 3;
+
+export async function sendSpends(run: Run): Promise<void> {
+  const { plan } = run;
+  const account = plan.via === "account" ? await accountOf(run) : undefined;
+  const states = await Promise.all(plan.steps.map((step) => readStep(run, step)));
+  // A second transaction for a note that is on its way would only burn gas.
+  if (account && states.some(({ state }) => state === "pending")) await awaitEarlier(run, account);
+  await begin(run);
+
+  const [proving, signing] = [pLimit(1), pLimit(1)];
+  let declined: unknown;
+
+  async function pay(step: PlanStep, note: HeldAmount, onProof: (spend: Spend) => void): Promise<void> {
+    async function proveFor(relayer: Address, fee: bigint): Promise<Spend> {
+      const spend = await proving(() => proveSpend(run, step, note, relayer, fee));
+      onProof(spend);
+      return spend;
+    }
+    if (account) return payFromAccount(account, step, note, proveFor);
+
+    // The relayer may have what the plan allowed, less the fee that the pool holds back.
+    const relayed = { ...step, fee: step.fee - heldBack(run, note) };
+    const relayer = await findRelayer(run, relayed);
+    // A cheaper quote would leave dust of a note that is meant to be emptied.
+    const proveQuote = ({ quote }: typeof relayer): Promise<Spend> =>
+      proveFor(quote.relayer, step.amount === note.held ? relayed.fee : quote.fee);
+    const withdrawal = await proveQuote(relayer);
+    const claimed = await claimSpend(run, step, note, withdrawal);
+    if (claimed) await relay(run, claimed, { step: relayed, relayer, withdrawal }, proveQuote);
+  }
+
+  async function payFromAccount(
+    account: Account,
+    step: PlanStep,
+    note: HeldAmount,
+    proveFor: (relayer: Address, fee: bigint) => Promise<Spend>,
+  ): Promise<void> {
+    const { pool } = note;
+    // Naming the account as the relayer, at no fee, lets any of the user's devices warn when it is used again.
+    const relayer = step.kind === "exit" ? zeroAddress : account.address;
+    const spend = await proveFor(relayer, 0n);
+    const call = {
+      to: pool.address,
+      data: encodeWithdrawals(pool, [spend], relayer),
+      standIn: { pool, work: withdrawalWork(pool, 1, false) },
+      mayAdd: { pool, work: SEAL },
+    };
+    await signing(async () => {
+      // Whoever declines one prompt does not want the next.
+      if (declined) throw declined;
+      const claimed = await claimSpend(run, step, note, spend);
+      if (!claimed) return;
+      await transact(run, account, step, claimed, call).catch((error: SlotpoolError) => {
+        if (error.code === "declined") declined = error;
+        throw error;
+      });
+    });
+    if (!(await awaitTransaction(run, account, step))) throw DECLINED_ELSEWHERE;
+  }
+
+  async function complete(step: PlanStep, earlier: Promise<void> | undefined): Promise<void> {
+    await earlier;
+    for (let tries = 1; ; tries++) {
+      const note = await awaitNote(run, step);
+      if (!note) return;
+      let last: Spend | undefined;
+      try {
+        return await pay(step, note, (spend) => {
+          last = spend;
+        });
+      } catch (error) {
+        // Another tab, or an earlier proof, may have paid it meanwhile.
+        if ((await readStep(run, step)).state === "done") return;
+        const isRetried =
+          ["unconfirmed", "void"].includes((error as SlotpoolError).code) && tries < LIST_TRIES;
+        if (!isRetried || !last || !hasLostList(run, note, last)) throw error;
+      }
+    }
+  }
+
+  const tasks = new Map<number, Promise<void>>();
+  for (const step of plan.steps) tasks.set(step.position, complete(step, tasks.get(step.changeOf ?? -1)));
+  // One payment's trouble does not end the wait for the others.
+  const failure = (await Promise.allSettled(tasks.values())).find((outcome) => outcome.status === "rejected");
+  if (failure) throw failure.reason;
+}
+
+function heldBack({ pools }: Run, { pool }: HeldAmount): bigint {
+  return isFull(pools.current(pool).state) ? 0n : pool.commitFee;
+}
+
+function hasLostList({ pools }: Run, { pool }: HeldAmount, { isExit, seat, listRoot }: Spend): boolean {
+  const snapshot = pools.snapshot(pool);
+  if (isExit || !snapshot) return false;
+  return !usableLists(snapshot, nowIn(snapshot)).some(
+    (list) => BigInt(list.seat) === seat && list.root === listRoot,
+  );
+}
+
+async function heldNotes({ keyring }: Run): Promise<HeldAmount[]> {
+  return (await keyring.amounts?.list())?.filter(isHeld) ?? [];
+}
+
+/** Waits until the step's note can be spent. Returns `undefined` if the step is done. */
+async function awaitNote(run: Run, step: PlanStep): Promise<HeldAmount | undefined> {
+  for (let isReported = false; ; await nextChange(run)) {
+    const record = await readRecord(run, step);
+    if (stateOf(run, record, undefined).state === "done") return undefined;
+    if (record.isDismissed)
+      throw new SlotpoolError("aborted", "This payment was given up in another tab or process.");
+
+    const notes = await heldNotes(run);
+    const isCurrent = run.pools.status(run.poolOf(step)).state === "current";
+    const note = isCurrent && (pinnedNote(run, notes, record) ?? (await plannedNote(run, step, notes)));
+    const { state } = note ? viewAmountNote(run, note, []) : { state: "unreadable" };
+    if (note && (state === "spendable" || state === "shut-out")) return note;
+    if (state === "spent" && (await readStep(run, step)).state !== "done")
+      throw new SlotpoolError("void", TAKEN);
+    if (state === "refused" || state === "expired" || state === "reclaimed")
+      throw new SlotpoolError("void", `A note is ${state}, and no longer spendable.`);
+    if (!isReported) run.report("change", step);
+    isReported = true;
+  }
+}
+
+/** Returns `undefined` while the chain does not show the change that the step is to spend. */
+async function plannedNote(
+  run: Run,
+  step: PlanStep,
+  notes: readonly HeldAmount[],
+): Promise<HeldAmount | undefined> {
+  const earlier = run.plan.steps.find(({ position }) => position === step.changeOf);
+  if (earlier) {
+    const { spends } = await readRecord(run, earlier);
+    return notes.find(({ parent }) => parent !== undefined && parent.nullifierHash === spends?.nullifierHash);
+  }
+  const note = notes.find(({ id }) => id === step.note);
+  if (!note) throw new SlotpoolError("void", "This plan is for a note that this owner does not hold.");
+  return note;
+}
+
+/** Ties the step to its note and marks it as sent. Returns `undefined` if it is done. */
+async function claimSpend(
+  run: Run,
+  step: PlanStep,
+  note: HeldAmount,
+  { root }: Spend,
+): Promise<Claim | undefined> {
+  const notes = await heldNotes(run);
+  const { nullifierHash } = note;
+  return claim(run, { ...step, note: note.id, changeOf: undefined }, (record, { records }) => {
+    if (stateOf(run, record, undefined).state === "done") return undefined;
+    if (record.isDismissed)
+      throw new SlotpoolError("aborted", "This payment was given up in another tab or process.");
+    if ((pinnedNote(run, notes, record) ?? note).nullifierHash !== nullifierHash)
+      throw new SlotpoolError("unconfirmed", "Another tab or process is paying this from another note.");
+    const { state, clock } = run.pools.current(note.pool);
+    // An exit may take a note from a payment that is stuck. Only one of the two can happen.
+    const isTaken =
+      step.kind === "payment" && records.some((each) => each !== record && isSpending(each, nullifierHash));
+    if (isTaken || state.withdrawals.has(nullifierHash)) throw new SlotpoolError("void", TAKEN);
+
+    // An equal payment that was given up would otherwise show as paid too.
+    for (const each of records) {
+      const isEqual = each.step.to === step.to && each.step.amount - each.step.fee === step.amount - step.fee;
+      if (each !== record && isEqual && each.spends?.nullifierHash === nullifierHash) each.isOvertaken = true;
+    }
+    record.spends = { nullifierHash, root, block: clock.block };
+    delete record.isOvertaken;
+    return true;
+  });
+}
+
+async function proveSpend(
+  run: Run,
+  step: PlanStep,
+  note: HeldAmount,
+  relayer: Address,
+  fee: bigint,
+): Promise<Spend> {
+  const { deployment, hashes, keyring, keys, pools } = run;
+  const { pool, origin, held, nullifierHash } = note;
+  run.signal.throwIfAborted();
+  run.report("tree", step);
+  const { circuit } = await keys.of(pool);
+  const snapshot = pools.current(pool);
+  const { spendKey, viewKey } = (keyring.amounts as AmountKeyring).keys.get(pool) as Required<PoolKeys>;
+
+  const isExit = step.kind === "exit";
+  // Change is kept even if it is nothing, or everyone would see which withdrawals empty a note.
+  const keepsChange = !isExit && !isFull(snapshot.state);
+  const amount = step.amount - step.fee + fee + (keepsChange ? pool.commitFee : 0n);
+  if (
+    amount > step.amount ||
+    (keepsChange ? amount > held : amount !== held) ||
+    (isExit && step.to !== origin)
+  )
+    throw new SlotpoolError("funds", "The note no longer fits this step and its fees.");
+
+  const lists = isExit ? undefined : fitLists(run, snapshot, origin, amount);
+  if (lists instanceof SlotpoolError) throw lists;
+  const list = lists && pickAtRandom(lists);
+  const gap = (list && gapOf(listTree(hashes.node, listedBy(snapshot.state, list.seat)), origin)) ?? NO_GAP;
+  const change = keepsChange ? changeOf(hashes.node, viewKey, note, amount) : 0n;
+  const payment = { recipient: step.to as Address, fee, refund: step.gasMoney?.amount ?? 0n };
+  const context = withdrawContext(
+    { chainId: deployment.chainId, pool: pool.address },
+    { ...payment, relayer },
+  );
+  const path = latestPath(snapshot, hashes.node, note.index);
+  const statement = spendStatement(spendKey, note, path, {
+    amount,
+    change,
+    gap,
+    context,
+    exitTo: isExit ? origin : undefined,
+  });
+
+  const proof = await prove(run, step, circuit, statement);
+  const seat = BigInt(list?.seat ?? 0);
+  return {
+    ...payment,
+    proof,
+    root: path.root,
+    nullifierHash,
+    change,
+    listRoot: gap.listRoot,
+    seat,
+    amount,
+    isExit,
+  };
+}
+
+/** Anew at each attempt: a habit of naming one seat's list would mark its user out. */
+function pickAtRandom(lists: readonly PostedList[]): PostedList {
+  const [random = 0] = crypto.getRandomValues(new Uint32Array(1));
+  return lists[random % lists.length] as PostedList;
+}
