@@ -9,7 +9,16 @@ import { unlessAborted } from "../sdk/abort.ts";
 import type { Signer } from "../sdk/account.ts";
 import { type Client, type ClientStatus, startClient } from "../sdk/client.ts";
 import { keepErrorsWhole, SlotpoolError } from "../sdk/errors.ts";
-import type { NoteView, Operation, Owner, Plan, PoolView, Progress, WarningCode } from "../sdk/index.ts";
+import type {
+  NoteView,
+  Operation,
+  Owner,
+  Plan,
+  PoolView,
+  Progress,
+  RequestView,
+  WarningCode,
+} from "../sdk/index.ts";
 import { linkProver, type PageProver } from "./prover-link.ts";
 
 type Call = { method: string; params?: unknown };
@@ -24,9 +33,15 @@ export type Settings = { readThrough: "site" | "wallet"; preferredRelayer: strin
 export type Status = ClientStatus & { hasProverFallenBack: boolean };
 
 /** `pools` are as they stood before the notes were looked up, so a pool that counts as read was searched. */
-export type OwnerView = { pools: PoolView[]; notes: NoteView[]; operations: Operation[]; problems: string[] };
+export type OwnerView = {
+  pools: PoolView[];
+  notes: NoteView[];
+  operations: Operation[];
+  problems: string[];
+  request?: RequestView;
+};
 
-export type WorkerOwner = Omit<Owner, "problems" | "send"> & {
+export type WorkerOwner = Omit<Owner, "problems" | "request" | "send"> & {
   view(): Promise<OwnerView>;
   send(
     plan: Plan,
@@ -38,7 +53,7 @@ export type WorkerOwner = Omit<Owner, "problems" | "send"> & {
   stop(operation: string): void;
 };
 
-export type WorkerClient = Pick<Client, "refresh" | "verifyReceipt"> & {
+export type WorkerClient = Pick<Client, "refresh" | "compareDeposits" | "verifyReceipt"> & {
   open(secret: Parameters<Client["open"]>[0]): Promise<WorkerOwner & ProxyMarked>;
   configure(settings: Settings): void;
   drawFromFaucet(token: Address, wallet: Wallet): Promise<bigint>;
@@ -85,6 +100,7 @@ async function start(
 
   return proxy({
     refresh: client.refresh,
+    compareDeposits: client.compareDeposits,
     verifyReceipt: client.verifyReceipt,
     open: async (secret) => proxy(adaptOwner(client, await client.open(secret))),
     configure(next) {
@@ -106,7 +122,7 @@ function adaptOwner(client: Client, owner: Owner): WorkerOwner {
     async view() {
       const { pools } = client.status();
       const [notes, operations] = await Promise.all([owner.notes(), owner.operations()]);
-      return { pools, notes, operations, problems: owner.problems };
+      return { pools, notes, operations, problems: owner.problems, request: owner.request };
     },
     async send(plan, accept, wallet, onProgress) {
       const controller = new AbortController();

@@ -174,5 +174,5 @@ function stepRow(owner: Owner, { notes }: OwnerView, step: StepView): NoteRow {
 }
 
 function textRow({ position, pool }: StepView, label: string, text: string): NoteRow {
-  return { key: position, pool, label, tone: "plain", details: <p className="text-muted text-sm">{text}</p> };
+  return { key: position, amount: step.amount, pool, label, tone: "plain", details: <p className="text-muted text-sm">{text}</p> };
 }

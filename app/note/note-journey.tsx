@@ -1,5 +1,4 @@
 import type { ReactNode } from "react";
-import { BATCH_SIZE } from "../../protocol/batch.ts";
 import type { Pool } from "../../protocol/deployment.ts";
 import { placeOf } from "../../protocol/state.ts";
 import type { NoteView } from "../../sdk/index.ts";
@@ -14,7 +13,7 @@ export type DepositedNote = Extract<NoteView, { index: number }>;
 
 /** A deposit's way from the queue into the tree, and its place in its batch. */
 export function NoteJourney({ pool, note }: { pool: Pool; note: DepositedNote }): ReactNode {
-  const { batch, position } = placeOf({ batchSize: BATCH_SIZE }, note.index);
+  const { batch, position } = placeOf({ batchSize: note.batch.size }, note.index);
   return (
     <>
       <Steps label="Your deposit's progress" steps={stepsOf(pool, note)} />
@@ -22,7 +21,7 @@ export function NoteJourney({ pool, note }: { pool: Pool; note: DepositedNote })
         <p className="flex justify-between gap-3 text-sm">
           <span className="font-medium">Batch {batch}</span>
           <span className="text-muted">
-            {note.batch.deposits.length} of {BATCH_SIZE}, yours outlined
+            {note.batch.deposits.length} of {note.batch.size}, yours outlined
           </span>
         </p>
         <BatchCells batch={note.batch} own={position} />
@@ -51,6 +50,8 @@ function stepsOf(pool: Pool, note: DepositedNote): Step[] {
     }
     case "spendable":
     case "withdrawing":
+    case "shut-out":
+    case "delivered":
     case "spent":
       return steps(done, done, done);
     default:

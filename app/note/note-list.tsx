@@ -1,7 +1,6 @@
 import { ChevronDown } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Address } from "viem";
-import type { Pool } from "../../protocol/deployment.ts";
 import { poolAt } from "../../sdk/plan.ts";
 import { useRuntime } from "../runtime/runtime.ts";
 import { formatAmount } from "../ui/format.ts";
@@ -17,6 +16,7 @@ const TONES = {
 export type NoteRow = {
   key: string | number;
   pool: Address;
+  amount: bigint;
   label: string;
   tone: keyof typeof TONES;
   details: ReactNode;
@@ -25,15 +25,16 @@ export type NoteRow = {
 /** Among several notes, only those that need attention start unfolded. */
 export function NoteList({ rows }: { rows: NoteRow[] }): ReactNode {
   const { deployment } = useRuntime();
-  const sizeOf = (pool: Pool): string => formatAmount(pool.denomination, pool);
   return (
     <ol aria-label="Notes" className="divide-y divide-line border-line border-y">
-      {rows.map(({ key, pool, label, tone, details }, at) => (
+      {rows.map(({ key, pool, amount, label, tone, details }, at) => (
         <li key={key}>
           <details open={rows.length === 1 || tone === "warning" || tone === "danger"} className="group/note">
             <summary className="flex cursor-pointer list-none items-center gap-2.5 rounded py-3 text-sm">
               <span className="shrink-0 text-muted">Note {at + 1}</span>
-              <span className="grow font-medium tabular-nums">{sizeOf(poolAt(deployment, pool))}</span>
+              <span className="grow font-medium tabular-nums">
+                {formatAmount(amount, poolAt(deployment, pool))}
+              </span>
               <span className={`rounded-full px-2.5 py-1 text-center font-medium text-xs ${TONES[tone]}`}>
                 {label}
               </span>

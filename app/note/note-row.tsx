@@ -18,6 +18,9 @@ const BADGES: Record<NoteView["state"], Pick<NoteRow, "label" | "tone">> = {
   unreadable: { label: "Cannot be read", tone: "warning" },
   unknown: { label: "Not found", tone: "warning" },
   queued: { label: "Queued", tone: "plain" },
+  overdue: { label: "Stuck", tone: "warning" },
+  "shut-out": { label: "Shut out", tone: "danger" },
+  delivered: { label: "Delivered", tone: "good" },
   spendable: { label: "Spendable", tone: "good" },
   withdrawing: { label: "Withdrawing", tone: "warning" },
   spent: { label: "Spent", tone: "plain" },
@@ -39,6 +42,7 @@ export function noteRow(owner: Owner, note: NoteView, options: Options = {}): No
   return {
     key: note.id,
     pool: note.pool,
+    amount: note.amount,
     ...BADGES[note.state],
     ...(note.state === "queued" && { label: `Queued, no. ${note.ahead + 1}` }),
     // Money that waits to be reclaimed must not be folded away, whatever the note's state.
@@ -69,7 +73,7 @@ function Details({
 
 function StateNotice({ owner, pool, note }: { owner: Owner; pool: Pool; note: NoteView }): ReactNode {
   const showWithdrawal = useShowWithdrawal(owner);
-  const paid = formatAmount(pool.denomination + pool.commitFee, pool);
+  const paid = formatAmount(note.amount + pool.commitFee, pool);
   switch (note.state) {
     case "unreadable":
       return (

@@ -5,7 +5,7 @@ import pLimit from "p-limit";
 import { createContext, use, useSyncExternalStore } from "react";
 import type { Config } from "wagmi";
 import { watchConnection } from "wagmi/actions";
-import type { Deployment } from "../../protocol/deployment.ts";
+import { allPools, type Deployment } from "../../protocol/deployment.ts";
 import { keepErrorsWhole } from "../../sdk/errors.ts";
 import type { ClientWorker, Settings, Status, WorkerClient, WorkerOwner } from "../../workers/client.ts";
 import { linkWorker } from "../../workers/link.ts";
@@ -16,7 +16,7 @@ import { openSettings, type SettingsStore } from "./settings.ts";
 /** Puts a question to something in the worker. It rejects if the worker has stopped. */
 type Ask<Api> = <T>(question: (api: Remote<Api>) => Promise<T>) => Promise<T>;
 
-/** A phrase, or some notes, that the worker has open. If they cannot be opened, every question says why. */
+/** A phrase, some notes, a view key or a payment request that the worker has open. If they cannot be opened, every question says why. */
 export type Owner = { id: number; ask: Ask<WorkerOwner> };
 
 export type Runtime = {
@@ -84,9 +84,9 @@ export function startRuntime(deployment: Deployment): Runtime {
 }
 
 /** The status while the worker gives none. */
-function statusWithout({ pools }: Deployment, state: "loading" | "failed", problem: string): Status {
+function statusWithout(deployment: Deployment, state: "loading" | "failed", problem: string): Status {
   return {
-    pools: pools.map((pool) => ({ pool, state, problem })),
+    pools: allPools(deployment).map((pool) => ({ pool, state, problem })),
     keys: { state: "loading" },
     isQuoting: state === "loading",
     hasProverFallenBack: false,

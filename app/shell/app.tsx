@@ -3,7 +3,7 @@ import { type ComponentType, lazy, type ReactNode, Suspense, useEffect } from "r
 import { WagmiProvider } from "wagmi";
 import { Redirect, Router, useLocation, useRoute } from "wouter";
 import { useHashLocation } from "wouter/use-hash-location";
-import { isLocal, type Pool } from "../../protocol/deployment.ts";
+import { allPools, isLocal, type Pool } from "../../protocol/deployment.ts";
 import { type Runtime, RuntimeContext, useRuntime } from "../runtime/runtime.ts";
 import { TabStateProvider } from "../runtime/tab-state.tsx";
 import { Button } from "../ui/button.tsx";
@@ -40,7 +40,7 @@ export function App({ runtime }: { runtime: Runtime }): ReactNode {
 }
 
 function Routes(): ReactNode {
-  const { pools } = useRuntime().deployment;
+  const pools = allPools(useRuntime().deployment);
   const [, params] = useRoute("/:address/:page");
   const firstPool = pools[0] as Pool;
   if (!params || !isPageName(params.page)) return <Redirect replace to={pathTo(firstPool, "deposit")} />;

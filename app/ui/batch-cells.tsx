@@ -1,20 +1,18 @@
 import type { ReactNode } from "react";
-import { BATCH_SIZE } from "../../protocol/batch.ts";
 import type { BatchView } from "../../sdk/pool-view.ts";
 
-type Cell = BatchView["deposits"][number];
+type Cell = Pick<BatchView["deposits"][number], "state" | "isDemo">;
 
 const LEFT_OUT = "border-2 border-danger";
 
 const FILLS: Record<Cell["state"], string> = {
   queued: "bg-waiting",
+  overdue: "bg-waiting",
   spendable: "bg-accent",
   refused: LEFT_OUT,
   expired: LEFT_OUT,
   reclaimed: LEFT_OUT,
 };
-
-const POSITIONS = Array.from({ length: BATCH_SIZE }, (_, position) => position);
 
 function fillOf(cell: Cell | undefined): string {
   return cell ? `${FILLS[cell.state]} ${cell.isDemo ? "hatched" : ""}` : "bg-line";
@@ -22,16 +20,16 @@ function fillOf(cell: Cell | undefined): string {
 
 type Props = { batch: BatchView; own?: number; compact?: boolean };
 
-/** A batch as its 32 places. `own` is the position of the visitor's deposit. */
-export function BatchCells({ batch: { number, deposits }, own, compact }: Props): ReactNode {
+/** A batch as its places. `own` is the position of the visitor's deposit. */
+export function BatchCells({ batch: { number, size, deposits }, own, compact }: Props): ReactNode {
   const yours = own === undefined ? "" : `, yours is number ${own + 1}`;
   return (
     <div
       role="img"
-      aria-label={`Batch ${number}: ${deposits.length} of ${BATCH_SIZE} places taken${yours}`}
-      className={`grid ${compact ? "grid-cols-32 gap-0.5" : "grid-cols-16 gap-1 sm:gap-1.5"}`}
+      aria-label={`Batch ${number}: ${deposits.length} of ${size} places taken${yours}`}
+      className={`grid ${compact ? "auto-cols-fr grid-flow-col gap-0.5" : "grid-cols-16 gap-1 sm:gap-1.5"}`}
     >
-      {POSITIONS.map((position) => (
+      {Array.from({ length: size }, (_, position) => position).map((position) => (
         <span
           key={position}
           className={`rounded-[22%] transition-colors duration-500 ${compact ? "h-4" : "aspect-square"} ${fillOf(deposits[position])} ${position === own ? "outline-2 outline-ink outline-offset-1" : ""}`}

@@ -1,7 +1,7 @@
 import { type Address, checksumAddress, formatUnits, type Hex } from "viem";
 import type { Unit } from "../../protocol/amount.ts";
 import { coinOf } from "../../protocol/coin.ts";
-import type { Deployment, Pool } from "../../protocol/deployment.ts";
+import { allPools, type Deployment, isAmountPool, type Pool } from "../../protocol/deployment.ts";
 import { addUp, poolAt, type Step, type Sum } from "../../sdk/plan.ts";
 
 /** Exact, never rounded, and never parted from its unit by a line break. */
@@ -12,7 +12,7 @@ export function formatAmount(amount: bigint, { symbol, decimals }: Unit): string
 /** One amount for each asset, and an empty text for none. */
 export function formatTotal(deployment: Deployment, sums: readonly Sum[]): string {
   const unitOf = (token: Sum["token"]): Unit =>
-    deployment.pools.find((pool) => pool.token === token) ?? coinOf(deployment);
+    allPools(deployment).find((pool) => pool.token === token) ?? coinOf(deployment);
   return addUp(sums)
     .map(({ token, amount }) => formatAmount(amount, unitOf(token)))
     .join(" and ");
@@ -30,9 +30,14 @@ export function formatSteps<Each extends Step>(
   );
 }
 
+/** What a pool takes, as in "1 ETH" or "any-amount ETH". */
+export function formatPoolSize(pool: Pool): string {
+  return isAmountPool(pool) ? `any-amount ${pool.symbol}` : formatAmount(pool.denomination, pool);
+}
+
 /** As in "The 1 ETH and 10 ETH pools". */
 export function formatPools(pools: readonly Pool[]): string {
-  const sizes = pools.map((pool) => formatAmount(pool.denomination, pool));
+  const sizes = pools.map(formatPoolSize);
   return `The ${new Intl.ListFormat("en").format(sizes)} ${pools.length === 1 ? "pool" : "pools"}`;
 }
 

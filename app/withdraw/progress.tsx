@@ -204,10 +204,11 @@ function Summary({ to, steps, operation, isBrief }: SummaryProps): ReactNode {
 
 /** `now` is in milliseconds since 1970. */
 function stepRow(deployment: Deployment, step: StepView, run: Run | undefined, now: number): NoteRow {
-  const { position, pool } = step;
+  const { position, pool, amount } = step;
   const row = (label: string, tone: NoteRow["tone"], details: ReactNode): NoteRow => ({
     key: position,
     pool,
+    amount,
     label,
     tone,
     details,
