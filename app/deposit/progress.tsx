@@ -173,6 +173,13 @@ function stepRow(owner: Owner, { notes }: OwnerView, step: StepView): NoteRow {
   }
 }
 
-function textRow({ position, pool }: StepView, label: string, text: string): NoteRow {
-  return { key: position, amount: step.amount, pool, label, tone: "plain", details: <p className="text-muted text-sm">{text}</p> };
+function textRow({ position, pool, amount }: StepView, label: string, text: string): NoteRow {
+  return {
+    key: position,
+    pool,
+    amount,
+    label,
+    tone: "plain",
+    details: <p className="text-muted text-sm">{text}</p>,
+  };
 }
