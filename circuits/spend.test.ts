@@ -124,6 +124,7 @@ test.each([
   ["the lowest address, in the first gap", spend({ origin: 1n })],
   ["the highest address, in the last gap", spend({ origin: TAG_UNIT - 1n })],
   ["a listed origin's exit", exit({ ...NO_GAP, origin: listed, amount: own.held, change: 0n })],
+  ["a listed origin's exit under the list that holds it", exit({ origin: listed, listRoot: list.root })],
   ["the highest address's exit", exit({ ...NO_GAP, origin: TAG_UNIT - 1n })],
 ])("%s has a witness", async (_, signals) => {
   expect(readWire(await calculateWitness(wasm, signals), 2)).toBe(signals.nullifierHash);

@@ -17,6 +17,21 @@ export function stateOf(events) {
   return state;
 }
 
+/** The events by which a pool accepts these deposits, each a depositor's number and an amount, as its first batch. */
+export function firstBatch(deposits) {
+  return [
+    ...deposits.map(([depositor, amount], index) => ({
+      kind: "Deposited",
+      commitment: 1n,
+      depositor: address(depositor),
+      amount,
+      index,
+    })),
+    { kind: "Sealed", batch: 0, count: deposits.length },
+    { kind: "Committed", batch: 0, accepted: 2 ** deposits.length - 1, root: 1n },
+  ];
+}
+
 /** Each step that the contract would refuse does nothing. `choice` picks the step's target and its amounts. */
 function play(steps) {
   const events = [];
