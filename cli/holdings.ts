@@ -1,15 +1,16 @@
 // A file's notes as the chain shows them, numbered and put in words.
-import { type Address, formatUnits } from "viem";
+import type { Address } from "viem";
 import {
   type Client,
   type NoteView,
   type Operation,
   type Owner,
+  type Plan,
+  type Secret,
   SlotpoolError,
-  type Sum,
 } from "../sdk/index.ts";
+import { describeSum } from "./assets.ts";
 import { warn } from "./options.ts";
-import type { Secret } from "./secret-file.ts";
 
 /** `number` counts from 1. A phrase's numbers move when it deposits in another pool, so its notes get a `name` that stays. */
 export type Holding = NoteView & { number: number; name: string };
@@ -28,14 +29,13 @@ export async function openHoldings(
   const holdings = (await owner.notes()).map((note, at) => ({
     ...note,
     number: at + 1,
-    name: "phrase" in secret ? note.id.slice(0, NAME_LENGTH) : String(at + 1),
+    name: "notes" in secret ? String(at + 1) : note.id.slice(0, NAME_LENGTH),
   }));
   for (const problem of owner.problems) warn(problem);
 
   const { pools } = client.status();
   const unread = pools.filter((each) => each.state !== "current");
-  const needed =
-    "phrase" in secret ? pools.map(({ pool }) => pool.address) : holdings.map(({ pool }) => pool);
+  const needed = "notes" in secret ? holdings.map(({ pool }) => pool) : pools.map(({ pool }) => pool.address);
   const problems = needed.map((address) => unread.find(({ pool }) => pool.address === address)?.problem);
   if (problems.every(Boolean)) throw new SlotpoolError("unreadable", problems[0] as string);
   for (const { pool, problem } of unread) warn(`Leaving out the pool ${pool.address}. ${problem}`);
@@ -57,10 +57,18 @@ export function isWithdrawable({ state }: NoteView): boolean {
   return state === "spendable" || state === "withdrawing";
 }
 
-export function describeSum({ deployment }: Client, { token, amount }: Sum): string {
-  const { decimals, symbol } =
-    deployment.pools.find((pool) => pool.token === token) ?? deployment.nativeCurrency;
-  return `${formatUnits(amount, decimals)} ${symbol}`;
+/** Where there is nothing to plan, the error also says what state each note is in. */
+export function orExplain(
+  client: Client,
+  holdings: readonly Holding[],
+  planning: Promise<Plan>,
+): Promise<Plan> {
+  return planning.catch((error: unknown) => {
+    if (!(error instanceof SlotpoolError && error.code === "invalid-input")) throw error;
+    throw new Error(
+      [error.message, ...(holdings.length > 0 ? describeNotes(client, holdings) : [NO_NOTES])].join(" "),
+    );
+  });
 }
 
 export function describeNotes(client: Client, holdings: readonly Holding[]): string[] {
@@ -83,19 +91,35 @@ function explain(client: Client, note: NoteView): string {
     case "unknown":
       return "The pool has no deposit for it.";
     case "queued":
+      if (note.isChange) {
+        return note.sealed
+          ? `If no sequencer commits this change, \`commit\` does so from ${at(note.expiresAt)}.`
+          : `If no sequencer seals the batch of this change, \`commit\` does so from ${at(note.sealableAt)}.`;
+      }
       return note.sealed
         ? `It is spendable or reclaimable by ${at(note.expiresAt)}.`
         : `If no sequencer seals its batch, \`reclaim\` does so from ${at(note.sealableAt)}.`;
     case "refused":
     case "expired":
       return `\`reclaim\` sends it back to ${note.depositor}.`;
+    case "overdue":
+      return "No sequencer has committed this change. `commit` does so.";
+    case "shut-out": {
+      const seats = note.seats.map(({ seat, sequencer }) => `seat ${seat} (${sequencer})`).join(" and ");
+      return `Its origin, ${note.depositor}, is on the list of ${seats}. \`exit\` sends it there, in public.`;
+    }
+    case "delivered":
+      return "It has reached the payee.";
     case "reclaimed":
       return "It went back to its depositor.";
     case "spendable":
-      return "`withdraw` pays it to any address.";
+      return `\`withdraw\` pays ${note.kind === "any" ? "any part of it" : "it"} to any address.`;
     case "withdrawing":
       return `A withdrawal to ${note.to} was sent, and may still arrive.`;
-    case "spent":
-      return `It paid ${describeSum(client, { token: note.token, amount: note.received })} to ${note.to}.`;
+    case "spent": {
+      const { token, received, to, change } = note;
+      const rest = change ? `, and left ${describeSum(client, { token, amount: change })} as change` : "";
+      return `It paid ${describeSum(client, { token, amount: received })} to ${to}${rest}.`;
+    }
   }
 }

@@ -78,7 +78,7 @@ export function withClientOptions(command: Command): Command {
 export function withSendOptions(command: Command): Command {
   return withKeyOption(withClientOptions(command)).option(
     "--timeout <seconds>",
-    "how long to wait for each transaction (default: 600, after any wait that the relayer states)",
+    "how long to wait for each transaction (default: 600, after any wait for the relayer or for change)",
     wholeNumber(1, 7 * DAY),
   );
 }

@@ -1,16 +1,25 @@
-// The files that hold a user's money: a recovery phrase, or notes. None is ever overwritten.
+// The files that hold a user's money: a recovery phrase or notes, or that stand for it: a view key or a payment
+// request. None is ever overwritten.
 import { writeFile } from "node:fs/promises";
+import { readRequest, readViewKeys, sharedKindOf } from "../protocol/any-amount/sharing.ts";
 import { MAX_BACKUP_LENGTH, readNotes } from "../protocol/fixed/note.ts";
 import { parsePhrase } from "../protocol/phrase.ts";
+import type { Secret } from "../sdk/index.ts";
 import { readTextFile } from "./text-file.ts";
 
-/** What `client.open` takes. */
-export type Secret = { phrase: string } | { notes: string };
-
 export const SECRET_FILE = "a file with a recovery phrase or notes, or - for standard input";
+export const PHRASE_FILE = "a file with a recovery phrase, or - for standard input";
 
 export async function readSecretFile(path: string): Promise<Secret> {
   return parseSecret(await readTextFile(path, "The file of the phrase or notes", MAX_BACKUP_LENGTH));
+}
+
+/** For a command that spends, and so has no use for a view key. */
+export async function readSpendingFile(path: string): Promise<Secret> {
+  const secret = await readSecretFile(path);
+  if ("viewKey" in secret)
+    throw new Error("This is a view key. It shows notes, and can spend nothing. Give the phrase's file.");
+  return secret;
 }
 
 /** Notes and phrases both have checksums, so a guess at which was meant only ever chooses between two errors. */
@@ -23,6 +32,8 @@ export function parseSecret(text: string): Secret {
     try {
       return { phrase: parsePhrase(text).words.join(" ") };
     } catch (phraseError) {
+      if (sharedKindOf(text) === "viewKey") return readViewKeys(text) && { viewKey: text };
+      if (sharedKindOf(text) === "request") return readRequest(text) && { request: text };
       // Even a damaged note has many digits between letters, and a phrase has none.
       const wasNote = /slotpool1/i.test(text) || (text.match(/[a-z]\d+[a-z]/gi)?.length ?? 0) > 3;
       throw wasNote ? noteError : phraseError;

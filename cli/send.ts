@@ -27,21 +27,32 @@ const STAGES: Partial<Record<Progress["stage"], string>> = {
   earlier: "Waiting for the account's earlier transaction",
   reset: "Clearing the token's allowance",
   approve: "Approving the token",
+  change: "Waiting for change to be committed",
   witness: "Proving",
   sign: "Sending",
   relay: "Handing over to the relayer",
   wait: "Waiting for the chain",
 };
 
-/** Gives the plan's steps once the chain shows them all. `finish` says how to go on with an operation that is cut short. */
+type Sending = SendOptions & {
+  signer?: Signer;
+  consent: Consent;
+  /** Says how to go on with an operation that is cut short. */
+  finish: string;
+  /** For how many seconds a step may have to wait for its change. */
+  changeWait?: number;
+};
+
+/** Gives the plan's steps once the chain shows them all. */
 export async function send(
   owner: Owner,
   plan: Plan,
-  { signer, consent, finish, timeout }: SendOptions & { signer?: Signer; consent: Consent; finish: string },
+  { signer, consent, finish, timeout, changeWait = 0 }: Sending,
 ): Promise<DoneStep[]> {
   const accept = acceptWarnings(plan, consent);
   const seconds =
-    timeout ?? TIMEOUT_SECONDS + Math.max(...plan.steps.map((each) => each.relayer?.quote.wait ?? 0));
+    timeout ??
+    TIMEOUT_SECONDS + changeWait + Math.max(...plan.steps.map((each) => each.relayer?.quote.wait ?? 0));
   const controller = new AbortController();
   const { signal } = controller;
   // These stay to the end, since npm passes a Ctrl-C on to a process that has already had it from the terminal.

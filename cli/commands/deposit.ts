@@ -2,27 +2,40 @@ import { existsSync } from "node:fs";
 import type { Command } from "commander";
 import type { Address } from "viem";
 import { parseAmount } from "../../protocol/amount.ts";
+import { sharedKindOf } from "../../protocol/any-amount/sharing.ts";
 import { createNote, encodeNote } from "../../protocol/fixed/note.ts";
 import { splitDeposit } from "../../sdk/deposit.ts";
-import type { Deployment, Operation, Owner, Plan, Sum } from "../../sdk/index.ts";
+import type { Deployment, Operation, Owner, Plan, PoolKind, Secret, Sum } from "../../sdk/index.ts";
+import { poolAt } from "../../sdk/plan.ts";
 import { type KeyOptions, openSigner } from "../account.ts";
+import { describeSum, readAsset, TOKEN_OPTION } from "../assets.ts";
 import { type ClientOptions, withClient } from "../client.ts";
-import { describeSum, openHoldings } from "../holdings.ts";
-import { type Output, print, warn, withSendOptions } from "../options.ts";
-import { readSecretFile, type Secret, writeSecretFile } from "../secret-file.ts";
+import { openHoldings } from "../holdings.ts";
+import { type Output, oneOf, print, warn, withSendOptions } from "../options.ts";
+import { readSecretFile, readSpendingFile, writeSecretFile } from "../secret-file.ts";
 import { type Consent, type SendOptions, send, transactionsOf } from "../send.ts";
 
 type Options = ClientOptions &
   KeyOptions &
   SendOptions &
-  Output & { amount?: string; token?: string; resume?: boolean; giveUp?: boolean };
+  Output & { amount?: string; token?: string; pool?: PoolKind; resume?: boolean; giveUp?: boolean };
 
 export function addDepositCommand(program: Command): void {
   withSendOptions(program.command("deposit"))
-    .description("deposit from a recovery phrase, or make random notes, save them and deposit them")
-    .argument("<file>", "a file with a phrase (- for standard input), or a new file for the notes")
-    .option("--amount <amount>", "split into the pools' denominations")
-    .option("--token <symbol>", "the asset (default: the chain's coin)")
+    .description(
+      "deposit from a recovery phrase, pay a payment request, or make random notes, save them and deposit them",
+    )
+    .argument(
+      "<file>",
+      "a file with a phrase (- for standard input), a payment request or a file with one, or a new file for the notes",
+    )
+    .option("--amount <amount>", "what is to go into notes")
+    .option(...TOKEN_OPTION)
+    .option(
+      "--pool <kind>",
+      "any: one note of any amount; fixed: notes of the denominations (default: fixed if they add up to the amount)",
+      oneOf<PoolKind>(["any", "fixed"]),
+    )
     .option("--resume", "pay what is missing of the file's notes, or of the phrase's unfinished deposit")
     .option("--give-up", "first give up an unfinished deposit, although what it has sent may still arrive")
     .action(deposit);
@@ -31,7 +44,11 @@ export function addDepositCommand(program: Command): void {
 async function deposit(file: string, options: Options): Promise<void> {
   const { amount, resume } = options;
   if (Boolean(amount) === Boolean(resume)) throw new Error("Give either --amount or --resume.");
-  const given = resume || file === "-" || existsSync(file) ? await readSecretFile(file) : undefined;
+  const given = await readGiven(file, options);
+  if (!given && options.pool === "any")
+    throw new Error(
+      "A note of any amount comes from a phrase, and there is no such file. Make one with `slotpool phrase`.",
+    );
   if (given && "notes" in given) {
     if (file === "-") throw new Error("The notes must be in a file before they are paid for. Give its path.");
     if (!resume)
@@ -42,8 +59,17 @@ async function deposit(file: string, options: Options): Promise<void> {
 
   await withClient(options, async (client) => {
     const { from, signer } = await openSigner(client, options);
-    const sum = amount ? readSum(client.deployment, amount, options.token) : undefined;
-    const secret = given ?? (await writeNotes(file, client.deployment, sum as Sum));
+    const { deployment } = client;
+    const requested = given && "request" in given ? (await client.open(given)).request : undefined;
+    const readSum = (text: string): Sum => {
+      const asset =
+        requested && !options.token
+          ? poolAt(deployment, requested.pool)
+          : readAsset(deployment, options.token);
+      return { token: asset.token, amount: parseAmount("--amount", text, asset) };
+    };
+    const sum = amount ? readSum(amount) : undefined;
+    const secret = given ?? (await writeNotes(file, deployment, sum as Sum));
     const { owner, holdings, operations } = await openHoldings(client, secret);
     const deposits = operations.filter(({ kind }) => kind === "deposit");
     const unfinished = deposits.filter(({ isUnfinished }) => isUnfinished);
@@ -53,7 +79,7 @@ async function deposit(file: string, options: Options): Promise<void> {
     if ("notes" in secret) {
       const mayLack = holdings.some(({ state }) => state === "unknown" || state === "unreadable");
       if (mayLack) plan = await owner.planDeposit({ from });
-    } else if (sum) plan = await owner.planDeposit({ ...sum, from });
+    } else if (sum) plan = await owner.planDeposit({ ...sum, from, pool: options.pool });
     else if (!options.giveUp) plan = await planRest(owner, deposits, from);
     if (!plan) return print(options, { file, transactions: [] }, "No deposit is left to pay for.");
 
@@ -68,26 +94,18 @@ async function deposit(file: string, options: Options): Promise<void> {
     print(
       options,
       { file, transactions: transactionsOf(steps) },
-      `Deposited ${received}. Keep the ${"notes" in secret ? "notes" : "phrase"} private, and keep a backup.`,
+      requested
+        ? `Paid ${received}. Keep the request: \`status\` shows whether it is accepted, and \`reclaim\` takes a refused payment back.`
+        : `Deposited ${received}. Keep the ${"notes" in secret ? "notes" : "phrase"} private, and keep a backup.`,
     );
   });
 }
 
-/** Reads `--amount` and `--token`, and throws unless the pools' notes add up to that. */
-function readSum(deployment: Deployment, text: string, symbol?: string): Sum {
-  const { pools } = deployment;
-  const sizes = pools.filter((pool) =>
-    symbol ? [pool.symbol.toLowerCase(), pool.token].includes(symbol.toLowerCase()) : !pool.token,
-  );
-  const [unit] = sizes;
-  if (!unit || sizes.some(({ token }) => token !== unit.token)) {
-    throw new Error(
-      `Choose one asset with --token, of ${[...new Set(pools.map((pool) => pool.symbol))].join(", ")}.`,
-    );
-  }
-  const amount = parseAmount("--amount", text, unit);
-  splitDeposit(deployment, unit.token, amount);
-  return { token: unit.token, amount };
+/** Returns `undefined` if `file` is to be a new file of notes. A request is no secret, so it may stand in a file's place. */
+async function readGiven(file: string, { resume }: Options): Promise<Secret | undefined> {
+  if (file === "-" || existsSync(file)) return readSpendingFile(file);
+  if (sharedKindOf(file) === "request") return { request: file };
+  return resume ? readSpendingFile(file) : undefined;
 }
 
 /** Gives the notes as the file gives them back, so that nothing is paid for that it lacks. */

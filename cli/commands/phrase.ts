@@ -17,7 +17,7 @@ export function addPhraseCommand(program: Command): void {
 async function phrase(file: string, options: Output & { show?: boolean }): Promise<void> {
   if (options.show && existsSync(file)) {
     const secret = await readSecretFile(file);
-    if (!("phrase" in secret)) throw new Error(`${file} holds notes, and no phrase.`);
+    if (!("phrase" in secret)) throw new Error(`${file} holds no phrase.`);
     return print(options, { file, ...secret }, secret.phrase);
   }
 

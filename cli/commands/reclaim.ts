@@ -1,11 +1,10 @@
 import type { Command } from "commander";
-import { SlotpoolError } from "../../sdk/index.ts";
 import { poolAt } from "../../sdk/plan.ts";
 import { type KeyOptions, openSigner } from "../account.ts";
 import { type ClientOptions, withClient } from "../client.ts";
-import { describeNotes, type Holding, NO_NOTES, openHoldings } from "../holdings.ts";
+import { type Holding, NO_NOTES, openHoldings, orExplain } from "../holdings.ts";
 import { type Output, print, warn, withSendOptions } from "../options.ts";
-import { readSecretFile, SECRET_FILE } from "../secret-file.ts";
+import { readSpendingFile, SECRET_FILE } from "../secret-file.ts";
 import { type SendOptions, send, transactionsOf } from "../send.ts";
 
 type Options = ClientOptions & KeyOptions & SendOptions & Output & { link?: boolean };
@@ -19,15 +18,12 @@ export function addReclaimCommand(program: Command): void {
 }
 
 async function reclaim(file: string, options: Options): Promise<void> {
-  const secret = await readSecretFile(file);
+  const secret = await readSpendingFile(file);
   await withClient(options, async (client) => {
     const { from, signer } = await openSigner(client, options);
     const { owner, holdings } = await openHoldings(client, secret);
     if (holdings.length === 0) throw new Error(NO_NOTES);
-    const plan = await owner.planReclaim({ from, everyDepositor: options.link }).catch((error: unknown) => {
-      if (!(error instanceof SlotpoolError && error.code === "invalid-input")) throw error;
-      throw new Error([error.message, ...describeNotes(client, holdings)].join(" "));
-    });
+    const plan = await orExplain(client, holdings, owner.planReclaim({ from, everyDepositor: options.link }));
     const steps = await send(owner, plan, {
       ...options,
       signer,

@@ -3,12 +3,15 @@ import type { Operation } from "../../sdk/index.ts";
 import { type ClientOptions, withClient } from "../client.ts";
 import { describeNotes, type Holding, isWithdrawable, NO_NOTES, openHoldings } from "../holdings.ts";
 import { type Output, print, withClientOptions } from "../options.ts";
-import { readSecretFile, SECRET_FILE } from "../secret-file.ts";
+import { readSecretFile } from "../secret-file.ts";
 
 export function addStatusCommand(program: Command): void {
   withClientOptions(program.command("status"))
     .description("show the state of notes, and what is unfinished")
-    .argument("<file>", SECRET_FILE)
+    .argument(
+      "<file>",
+      "a file with a recovery phrase, notes, a view key or a payment request, or - for standard input",
+    )
     .action(status);
 }
 
@@ -19,14 +22,12 @@ async function status(file: string, options: ClientOptions & Output): Promise<vo
     const unfinished = operations.filter((each) => canBeFinished(each, holdings)).map(summarise);
     if (holdings.length + unfinished.length === 0) throw new Error(NO_NOTES);
 
-    const notes = holdings.map(({ number, name, pool, amount, state, reclaims }) => ({
-      number,
-      name,
-      pool,
-      amount: String(amount),
-      state,
-      reclaims: reclaims.length,
-    }));
+    const notes = holdings.map((note) => {
+      const { number, name, pool, amount, state, reclaims } = note;
+      const entry = note.kind === "any" &&
+        "index" in note && { index: note.index, origin: note.depositor, isChange: note.isChange };
+      return { number, name, pool, amount: String(amount), state, reclaims: reclaims.length, ...entry };
+    });
     const unreadable = client
       .status()
       .pools.flatMap(({ pool, state }) => (state === "current" ? [] : [pool.address]));
@@ -42,7 +43,7 @@ async function status(file: string, options: ClientOptions & Output): Promise<vo
 function canBeFinished({ isUnfinished, kind, steps }: Operation, holdings: readonly Holding[]): boolean {
   const isOpen = (note: Holding): boolean => note.state === "unreadable" || isWithdrawable(note);
   const hasOpenNote = holdings.some((note) => isOpen(note) && steps.some((step) => step.note === note.id));
-  return isUnfinished && (kind !== "withdrawal" || hasOpenNote);
+  return isUnfinished && ((kind !== "withdrawal" && kind !== "exit") || hasOpenNote);
 }
 
 /** `steps`, `done` and `pending` count transactions. */
@@ -54,9 +55,8 @@ function summarise({ kind, from, to, steps }: Operation): Summary {
 }
 
 function describeUnfinished({ kind, to, steps, done, pending }: Summary): string {
-  const command = { deposit: "deposit --resume", withdrawal: `withdraw --to ${to}`, reclaim: "reclaim" }[
-    kind
-  ];
+  const resume = { deposit: "deposit --resume", withdrawal: `withdraw --to ${to}`, payment: "pay --resume" };
+  const command = kind in resume ? resume[kind as keyof typeof resume] : kind;
   const more = pending > 0 ? `, and ${pending} may still arrive` : "";
-  return `A ${kind} is unfinished: the chain shows ${done} of ${steps}${more}. \`${command}\` goes on with it.`;
+  return `${kind === "exit" ? "An" : "A"} ${kind} is unfinished: the chain shows ${done} of ${steps}${more}. \`${command}\` goes on with it.`;
 }

@@ -1,105 +1,134 @@
 import type { Command } from "commander";
-import type { Address } from "viem";
+import { parseAmount } from "../../protocol/amount.ts";
 import { parseRecipient } from "../../protocol/recipient.ts";
-import type { Client, Operation, Via } from "../../sdk/index.ts";
-import { hasKey, type KeyOptions, openSigner } from "../account.ts";
-import { type ClientOptions, withClient } from "../client.ts";
+import type { Client, NoteChoice, Operation } from "../../sdk/index.ts";
+import { poolAt } from "../../sdk/plan.ts";
+import { readAsset, TOKEN_OPTION } from "../assets.ts";
 import {
   describeNotes,
-  describeSum,
   findHolding,
   type Holding,
   isWithdrawable,
   NO_NOTES,
   openHoldings,
 } from "../holdings.ts";
-import { type Output, oneOf, print, warn, withSendOptions } from "../options.ts";
-import { readSecretFile, SECRET_FILE } from "../secret-file.ts";
-import { type Consent, type SendOptions, send, transactionsOf } from "../send.ts";
+import { print, warn } from "../options.ts";
+import {
+  changeWaitOf,
+  consentToPay,
+  describePaid,
+  FINISH_PAYMENT,
+  type PayOptions,
+  withPayOptions,
+  withRoute,
+} from "../paying.ts";
+import { readSpendingFile, SECRET_FILE } from "../secret-file.ts";
+import { send, transactionsOf } from "../send.ts";
 
-type Flags = Partial<Record<"all" | "link" | "highFee" | "gasMoney", boolean>>;
-type Options = ClientOptions &
-  KeyOptions &
-  SendOptions &
-  Output &
-  Flags & { to: string; via?: Via; note?: string };
+type Options = PayOptions & { to: string; amount?: string; note?: string; all?: boolean; gasMoney?: boolean };
+
+/** What to withdraw, and the unfinished operation that lacks exactly that. */
+type Chosen = { choice: NoteChoice; resumed?: Operation };
 
 export function addWithdrawCommand(program: Command): void {
-  withSendOptions(program.command("withdraw"))
+  withPayOptions(program.command("withdraw"))
     .description("prove a withdrawal, and send it through a relayer or from your own account")
     .argument("<file>", SECRET_FILE)
     .requiredOption("--to <address>", "the recipient")
     .option(
-      "--via <route>",
-      "relayer, batched or account (default: account if a key is given, and otherwise relayer)",
-      oneOf<Via>(["relayer", "batched", "account"]),
+      "--amount <amount>",
+      "what the recipient gets, with the fees on top (default: a whole note, less the fees)",
     )
+    .option(...TOKEN_OPTION)
     .option("--note <name>", "which of several notes, as `status` names them")
     .option("--all", "every spendable note, which links them")
-    .option("--link", "go on although this links the withdrawal to another payment, or may")
-    .option("--high-fee", "go on although the relayer's fee is high")
     .option("--no-gas-money", "do not buy a token's recipient some of the chain's coin from the relayer")
     .action(withdraw);
 }
 
 async function withdraw(file: string, options: Options): Promise<void> {
-  const secret = await readSecretFile(file);
-  const via = options.via ?? (hasKey(options) ? "account" : "relayer");
-  await withClient({ ...options, relays: via !== "account" }, async (client) => {
+  const { amount } = options;
+  if (amount !== undefined && (options.note !== undefined || options.all))
+    throw new Error("With --amount the notes are chosen for you. Leave out --note and --all.");
+  const secret = await readSpendingFile(file);
+  await withRoute(options, async (client, { via, from, signer }) => {
     const to = parseRecipient(options.to, client.deployment);
-    const { from, signer } = via === "account" ? await openSigner(client, options) : {};
     const { owner, holdings, operations } = await openHoldings(client, secret);
-    const { notes, resumed } = choose(client, holdings, operations, { ...options, to });
+    if (holdings.length === 0) throw new Error(NO_NOTES);
+    const unfinished = operations.filter((each) => each.isUnfinished && each.to === to).reverse();
+    const { choice, resumed } =
+      amount === undefined
+        ? chooseNotes(client, holdings, unfinished, options)
+        : chooseAmount(client, unfinished, amount, options);
 
     // Where a withdrawal is resumed, the SDK knows whether its gas money has been paid.
     const route = { via, from, gasMoney: options.gasMoney ? undefined : false };
     if (resumed) warn(`Going on with the withdrawal to ${to}.`);
     const plan = await (resumed
       ? owner.planResume(resumed.id, { ...route, resend: true })
-      : owner.planWithdrawal({ ...route, to, notes }));
-    const finish = "The same command goes on with it, and a note pays only once.";
-    const steps = await send(owner, plan, { ...options, signer, finish, consent: consentOf(options) });
+      : owner.planWithdrawal({ ...route, ...choice, to }));
+    if (amount !== undefined && plan.kind === "withdrawal" && plan.steps.some(({ fee }) => fee > 0n))
+      throw new Error(
+        "A relayer's fee comes out of a fixed note, so that cannot pay an exact amount. Leave out --amount, or use --via account.",
+      );
 
-    const lines = steps.map(({ note, received, fee, transaction }) => {
-      const { token } = holdings.find(({ id }) => id === note) as Holding;
-      const less = fee > 0n ? `, after a fee of ${describeSum(client, { token, amount: fee })}` : "";
-      return `Paid ${describeSum(client, { token, amount: received })} to ${to}${transaction ? ` in ${transaction}` : ""}${less}`;
+    const finish =
+      plan.kind === "payment"
+        ? FINISH_PAYMENT
+        : "The same command goes on with it, and a note pays only once.";
+    // Without --amount, several notes are only ever chosen by --all, in this run or in the one that is resumed.
+    const consent = consentToPay(options, amount === undefined);
+    const steps = await send(owner, plan, {
+      ...options,
+      signer,
+      finish,
+      consent,
+      changeWait: changeWaitOf(client, plan),
     });
-    print(options, { recipient: to, transactions: transactionsOf(steps) }, lines.join("\n"));
+    print(options, { recipient: to, transactions: transactionsOf(steps) }, describePaid(client, steps, to));
   });
 }
 
-/** The ids of the notes to send, and the unfinished withdrawal to this recipient that lacks exactly those. */
-function choose(
+function chooseAmount(
+  { deployment }: Client,
+  unfinished: readonly Operation[],
+  text: string,
+  options: Options,
+): Chosen {
+  const asset = readAsset(deployment, options.token);
+  const amount = parseAmount("--amount", text, asset);
+  const resumed = unfinished.find(
+    ({ steps }) =>
+      steps.every(({ pool }) => poolAt(deployment, pool).token === asset.token) &&
+      steps.reduce((sum, step) => sum + step.amount - step.fee, 0n) === amount,
+  );
+  return { choice: { token: asset.token, amount }, resumed };
+}
+
+function chooseNotes(
   client: Client,
   holdings: readonly Holding[],
-  operations: readonly Operation[],
-  { note, all, to }: Options & { to: Address },
-): { notes: string[]; resumed?: Operation } {
-  if (holdings.length === 0) throw new Error(NO_NOTES);
+  unfinished: readonly Operation[],
+  { note, all }: Options,
+): Chosen {
   const named = note === undefined ? holdings : [findHolding(client, holdings, note)];
   const notes = named.filter(isWithdrawable).map(({ id }) => id);
   if (notes.length === 0) throw new Error(`Nothing is spendable. ${describeNotes(client, named).join(" ")}`);
 
-  for (const resumed of operations.filter((each) => each.isUnfinished && each.to === to).reverse()) {
+  for (const resumed of unfinished) {
+    // A payment of a part of a note is not what this command asks for.
+    const isWhole = resumed.steps.every((step) =>
+      holdings.some(({ id, amount }) => id === step.note && amount === step.amount),
+    );
     const lacking = resumed.steps.flatMap((step) => (step.state === "done" ? [] : [step.note as string]));
-    const isMeant = lacking.every((id) => notes.includes(id)) && (!all || lacking.length === notes.length);
-    if (isMeant) return { notes: lacking, resumed };
+    const isMeant =
+      isWhole && lacking.every((id) => notes.includes(id)) && (!all || lacking.length === notes.length);
+    if (isMeant) return { choice: { notes: lacking }, resumed };
   }
   if (notes.length > 1 && !all) {
     throw new Error(
       `${notes.length} notes are spendable, and one recipient would link them. Choose with --note, or give --all.`,
     );
   }
-  return { notes };
-}
-
-function consentOf({ link, highFee }: Flags): Consent {
-  return ({ code, kind }) => {
-    // Several notes are only ever chosen by --all, in this run or in the one that is resumed.
-    if (kind === "crowd" || code === "notes-linked") return true;
-    if (kind === "link") return link || "To go on all the same, give --link.";
-    if (code === "high-fee") return highFee || "Accept the fee with --high-fee, or choose another --via.";
-    return "Withdraw the others one by one with --note, or choose another --via.";
-  };
+  return { choice: { notes } };
 }

@@ -1,0 +1,72 @@
+// What the commands that pay a recipient share: the route, the consent and the result.
+import type { Command } from "commander";
+import type { Address } from "viem";
+import type { Client, Plan, Signer, Via } from "../sdk/index.ts";
+import { poolAt } from "../sdk/plan.ts";
+import { hasKey, type KeyOptions, openSigner } from "./account.ts";
+import { describeSum } from "./assets.ts";
+import { type ClientOptions, withClient } from "./client.ts";
+import { type Output, oneOf, withSendOptions } from "./options.ts";
+import type { Consent, DoneStep, SendOptions } from "./send.ts";
+
+export type PayOptions = ClientOptions &
+  KeyOptions &
+  SendOptions &
+  Output & { via?: Via; token?: string; link?: boolean; highFee?: boolean };
+
+export type Route = { via: Via; from?: Address; signer?: Signer };
+
+/** Running a payment's own command again could pay it twice, once the first has arrived. */
+export const FINISH_PAYMENT = "`pay FILE --resume` goes on with it, and pays nothing twice.";
+
+export function withPayOptions(command: Command): Command {
+  return withSendOptions(command)
+    .option(
+      "--via <route>",
+      "relayer, batched or account (default: account if a key is given, and otherwise relayer)",
+      oneOf<Via>(["relayer", "batched", "account"]),
+    )
+    .option(
+      "--link",
+      "go on although this links the withdrawal to another payment, or its amount to a deposit",
+    )
+    .option("--high-fee", "go on although the fee is high");
+}
+
+export function withRoute(
+  options: PayOptions,
+  work: (client: Client, route: Route) => Promise<void>,
+): Promise<void> {
+  const via = options.via ?? (hasKey(options) ? "account" : "relayer");
+  return withClient({ ...options, relays: via !== "account" }, async (client) =>
+    work(client, { via, ...(via === "account" && (await openSigner(client, options))) }),
+  );
+}
+
+/** With `isLinkMeant`, the user has asked for several notes to go to one recipient. */
+export function consentToPay({ link, highFee }: PayOptions, isLinkMeant: boolean): Consent {
+  return ({ code, kind }) => {
+    if (kind === "crowd" || code === "small-change" || (code === "notes-linked" && isLinkMeant)) return true;
+    if (kind === "link") return link || "To go on all the same, give --link.";
+    if (code === "high-fee") return highFee || "Accept the fee with --high-fee, or choose another --via.";
+    if (code === "may-pay-twice") return FINISH_PAYMENT;
+    return "Withdraw the others one by one with --note, or choose another --via.";
+  };
+}
+
+/** Change is sealed within `maxWait`, and then committed. */
+export function changeWaitOf({ deployment }: Client, { steps }: Plan): number {
+  return Math.max(
+    ...steps.map(({ kind, pool }) => (kind === "payment" ? poolAt(deployment, pool).maxWait : 0)),
+  );
+}
+
+export function describePaid(client: Client, steps: readonly DoneStep[], recipient?: Address): string {
+  return steps
+    .map(({ pool, to = recipient, received, fee, transaction }) => {
+      const { token } = poolAt(client.deployment, pool);
+      const fees = fee > 0n ? `, after a fee of ${describeSum(client, { token, amount: fee })}` : "";
+      return `Paid ${describeSum(client, { token, amount: received })} to ${to}${transaction ? ` in ${transaction}` : ""}${fees}`;
+    })
+    .join("\n");
+}
