@@ -38,6 +38,13 @@ export function drive(page, pool) {
     return backup;
   }
 
+  /** Fills in the deposit form. `plan` is "Any amount" or "Fixed sizes", and by default the page's own choice. */
+  async function fillDeposit(amount, { asset = undefined, plan = undefined } = {}) {
+    if (asset) await main.getByRole("radio", { name: asset, exact: true }).check();
+    await page.getByLabel("Amount in").fill(amount);
+    if (plan) await main.getByRole("radio", { name: plan, exact: true }).check();
+  }
+
   async function enterPhrase(text) {
     await page.getByLabel("Recovery phrase").fill(text);
     await button("Open").click();
@@ -79,6 +86,7 @@ export function drive(page, pool) {
     goTo,
     download,
     answerQuiz,
+    fillDeposit,
     prepareDeposit,
     enterPhrase,
     chooseFile,

@@ -1,8 +1,16 @@
 // A plan says what an operation would do. It is plain data with no secret, and making one sends no request.
 import type { Address } from "viem";
 import * as z from "zod/mini";
+import { describeAmount, splitAmount } from "../protocol/amount.ts";
 import type { Quote } from "../protocol/api.ts";
-import { allPools, type Deployment, type FixedPool, type Pool } from "../protocol/deployment.ts";
+import {
+  type AmountPool,
+  allPools,
+  type Deployment,
+  type FixedPool,
+  isAmountPool,
+  type Pool,
+} from "../protocol/deployment.ts";
 import { address, count, uint256 } from "../protocol/json.ts";
 import { SlotpoolError } from "./errors.ts";
 
@@ -188,6 +196,25 @@ export function fixedPoolsOf(deployment: Deployment, token: string | null): [Fix
   const [first, ...others] = deployment.pools.filter((pool) => ofAsset.includes(pool));
   if (!first) throw new SlotpoolError("invalid-input", "This deployment has no fixed pool for this asset.");
   return [first, ...others];
+}
+
+/** The kind of pool for a deposit whose maker names none: fixed, if the denominations add up to the amount. */
+export function defaultKind(deployment: Deployment, token: string | null, amount: bigint): PoolKind {
+  const ofAsset = poolsOf(deployment, token);
+  const sizes = deployment.pools.filter((pool) => ofAsset.includes(pool));
+  const isSum = typeof amount === "bigint" && amount > 0n && splitAmount(amount, sizes).remainder === 0n;
+  return isSum || !ofAsset.some(isAmountPool) ? "fixed" : "any";
+}
+
+export function takesAmount({ minDeposit, maxDeposit }: AmountPool, amount: bigint): boolean {
+  return typeof amount === "bigint" && minDeposit <= amount && amount <= maxDeposit;
+}
+
+/** As in "0.001 ETH to 1000 ETH". */
+export function describeRanges(pools: readonly AmountPool[]): string {
+  return pools
+    .map((pool) => `${describeAmount(pool.minDeposit, pool)} to ${describeAmount(pool.maxDeposit, pool)}`)
+    .join(", or ");
 }
 
 /** Reads the address of an account that is to sign. */

@@ -1,6 +1,5 @@
 // Turns what a user asks for into a plan: it chooses the kind of pool and the notes, and adds the warnings.
 import type { Address } from "viem";
-import { splitAmount } from "../protocol/amount.ts";
 import { type AmountPool, isAmountPool } from "../protocol/deployment.ts";
 import { parseRecipient } from "../protocol/recipient.ts";
 import { type HeldAmount, isHeld } from "./any-amount/keyring.ts";
@@ -14,6 +13,7 @@ import type { HeldNote } from "./keyring.ts";
 import { type NoteView, viewNote } from "./note-view.ts";
 import { type Known, stateOf, stepsOf } from "./operations.ts";
 import {
+  defaultKind,
   type Header,
   makePlan,
   type Plan,
@@ -130,10 +130,7 @@ export function planDeposit(session: Session, known: Known, request: DepositRequ
   const any = amountPoolsOf(session, token).filter((pool) => requested?.includes(pool) ?? true);
   if (requested && (any.length === 0 || request.pool === "fixed"))
     throw invalid("This request is for another pool.");
-  const sizes = deployment.pools.filter((pool) => poolsOf(deployment, token).includes(pool));
-  const isSum =
-    !requested && typeof amount === "bigint" && amount > 0n && splitAmount(amount, sizes).remainder === 0n;
-  const kind = checkKind(request.pool) ?? (isSum || any.length === 0 ? "fixed" : "any");
+  const kind = checkKind(request.pool) ?? (requested ? "any" : defaultKind(deployment, token, amount));
 
   const steps =
     kind === "any"

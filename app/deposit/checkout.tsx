@@ -1,23 +1,32 @@
 // From an amount to its payment. The backup comes before the wallet, and an earlier deposit before a new one.
 import { type ReactNode, useState } from "react";
-import type { Pool } from "../../protocol/deployment.ts";
 import type { Operation } from "../../sdk/index.ts";
 import { WithPhrase } from "../phrase/with-phrase.tsx";
 import { isRunning, type Run, useOwnerView, useRuns } from "../runtime/owner.ts";
 import { type Owner, useRuntime } from "../runtime/runtime.ts";
 import { Button } from "../ui/button.tsx";
 import { Screen } from "../ui/card.tsx";
+import { Cautions } from "../ui/cautions.tsx";
 import { ConsentBox } from "../ui/consent.tsx";
 import { formatMoment, formatSteps } from "../ui/format.ts";
 import { Notice } from "../ui/notice.tsx";
 import { Waiting } from "../ui/spinner.tsx";
 import { Costs } from "./costs.tsx";
 import { isUnfinishedDeposit, UnfinishedNotice, useDraft, useShowDeposit } from "./draft.tsx";
+import type { Order } from "./order.ts";
 import { PayButton, RunError } from "./pay-button.tsx";
 import { Arrived, Finish, Paying } from "./progress.tsx";
 
 /** For this long, a visitor may come back without knowing whether their deposit arrived. */
 const RECENT_MS = 24 * 3600_000;
+
+const ANY_AMOUNT_CAUTIONS = {
+  "Amounts are public at both ends.":
+    "A payment that matches this deposit points to it, so pay other amounts and keep the change.",
+  "It can still be shut out after it is accepted.":
+    "If the sequencers list your address, what is left can only go back to that address, in public.",
+  "Deposit only from an address that you will keep.": "Never use an exchange's address, or a throwaway one.",
+};
 
 export default function Checkout(): ReactNode {
   return (
@@ -37,8 +46,9 @@ function ChangeAmount(): ReactNode {
 }
 
 function CurrentStep({ owner }: { owner: Owner }): ReactNode {
-  const [{ sizes, operation: id = "" }] = useDraft();
+  const [{ order, operation: id = "" }] = useDraft();
   const { view, error, isSearching } = useOwnerView(owner);
+  const leave = useLeave();
   const run = useRuns()[id];
   const operation = view?.operations.find((each) => each.id === id);
 
@@ -57,16 +67,28 @@ function CurrentStep({ owner }: { owner: Owner }): ReactNode {
     );
   }
   // Whatever the wallet said, the pools have the last word.
-  if (operation?.state === "done") return <Arrived owner={owner} view={view} operation={operation} />;
-  if (run && isRunning(run)) return <Paying owner={owner} view={view} operation={operation} run={run} />;
-  if (operation && (operation.state !== "unsent" || !sizes))
-    return <Finish owner={owner} view={view} operation={operation} run={run} />;
-  return <Review owner={owner} sizes={sizes ?? []} operations={view.operations} run={run} />;
+  const common = { owner, view, onLeave: leave };
+  if (operation?.state === "done") return <Arrived {...common} operation={operation} />;
+  if (run && isRunning(run)) return <Paying {...common} operation={operation} run={run} />;
+  if (operation && (operation.state !== "unsent" || !order))
+    return <Finish {...common} operation={operation} run={run} />;
+  if (order) return <Review owner={owner} order={order} operations={view.operations} run={run} />;
+  return (
+    <Screen title="Review your deposit" lead="The phrase that is open has no such deposit.">
+      <ChangeAmount />
+    </Screen>
+  );
 }
 
-type ReviewProps = { owner: Owner; sizes: Pool[]; operations: Operation[]; run?: Run };
+/** Back to a blank form, so that it does not offer the whole amount over again. */
+function useLeave(): () => void {
+  const [, setDraft] = useDraft();
+  return () => setDraft(({ shown }) => ({ shown }));
+}
 
-function Review({ owner, sizes, operations, run }: ReviewProps): ReactNode {
+type ReviewProps = { owner: Owner; order: Order; operations: Operation[]; run?: Run };
+
+function Review({ owner, order, operations, run }: ReviewProps): ReactNode {
   const { deployment } = useRuntime();
   const [{ shown }] = useDraft();
   const show = useShowDeposit();
@@ -83,16 +105,17 @@ function Review({ owner, sizes, operations, run }: ReviewProps): ReactNode {
   /** The earlier deposit on top of which the user has agreed to pay. */
   const [accepted, setAccepted] = useState<string>();
 
-  const token = sizes[0]?.token ?? null;
-  const amount = sizes.reduce((sum, { denomination }) => sum + denomination, 0n);
+  const { kind, token, amount, notes } = order;
   const payment = (
     <>
-      <Costs pools={sizes} />
+      <Costs notes={notes} />
+      {kind === "any" && <Cautions title="Before you deposit any amount" points={ANY_AMOUNT_CAUTIONS} />}
       <RunError run={run} />
       <PayButton
         owner={owner}
-        planKey={["deposit", token, String(amount)]}
-        makePlan={(remote, from) => remote.planDeposit({ token, amount, from })}
+        planKey={["deposit", kind, token, String(amount)]}
+        makePlan={(remote, from) => remote.planDeposit({ token, amount, from, pool: kind })}
+        onSent={show}
         look={earlier ? "secondary" : "primary"}
         accepted={unfinished && "unfinished-deposit"}
       />

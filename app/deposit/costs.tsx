@@ -1,33 +1,34 @@
 import type { ReactNode } from "react";
-import type { Pool } from "../../protocol/deployment.ts";
 import { useRuntime } from "../runtime/runtime.ts";
 import { Fact, Facts } from "../ui/facts.tsx";
 import { formatAmount, formatCount, formatTotal } from "../ui/format.ts";
+import type { Order } from "./order.ts";
 
-/** What a deposit costs. `pools` has a pool for each note. */
-export function Costs({ pools }: { pools: Pool[] }): ReactNode {
+/** What a deposit of these notes costs. */
+export function Costs({ notes }: Pick<Order, "notes">): ReactNode {
   const { deployment } = useRuntime();
-  const total = (some: Pool[], of: (pool: Pool) => bigint): string =>
+  const total = (some: Order["notes"], of: (note: Order["notes"][number]) => bigint): string =>
     formatTotal(
       deployment,
-      some.map((pool) => ({ token: pool.token, amount: of(pool) })),
+      some.map((note) => ({ token: note.pool.token, amount: of(note) })),
     );
   return (
     <Facts>
-      {[...new Set(pools)].map((pool) => {
-        const alike = pools.filter((each) => each === pool);
+      {[...new Set(notes.map(({ pool }) => pool))].map((pool) => {
+        const alike = notes.filter((each) => each.pool === pool);
+        const size = "denomination" in pool && formatAmount(pool.denomination, pool);
         return (
           <Fact
             key={pool.address}
-            label={`${formatCount(alike.length, "note")} of ${formatAmount(pool.denomination, pool)}`}
+            label={size ? `${formatCount(alike.length, "note")} of ${size}` : "Amount"}
           >
-            {total(alike, ({ denomination }) => denomination)}
+            {total(alike, ({ amount }) => amount)}
           </Fact>
         );
       })}
-      <Fact label="Sequencer's fee">{total(pools, ({ commitFee }) => commitFee)}</Fact>
+      <Fact label="Sequencer's fee">{total(notes, ({ pool }) => pool.commitFee)}</Fact>
       <Fact label="Total, plus gas" total>
-        {total(pools, ({ denomination, commitFee }) => denomination + commitFee)}
+        {total(notes, ({ pool, amount }) => amount + pool.commitFee)}
       </Fact>
     </Facts>
   );

@@ -1,156 +1,134 @@
-// The form in which an amount is typed and split into notes.
+// The form in which an amount is typed, and its kind of pool chosen.
 import { lazy, type ReactNode } from "react";
-import {
-  type AmountReading,
-  MAX_NOTES,
-  readAmount,
-  type Split,
-  splitAmount,
-  type Unit,
-  writeAmount,
-} from "../../protocol/amount.ts";
-import type { Pool } from "../../protocol/deployment.ts";
+import { MAX_NOTES, readAmount, writeAmount } from "../../protocol/amount.ts";
+import { allPools, type FixedPool, isAmountPool, type Pool } from "../../protocol/deployment.ts";
+import { defaultKind, describeRanges, poolsOf } from "../../sdk/plan.ts";
 import { useSession } from "../phrase/session.ts";
 import { useRuntime } from "../runtime/runtime.ts";
 import type { PageProps } from "../shell/pages.ts";
 import { Button } from "../ui/button.tsx";
 import { Screen } from "../ui/card.tsx";
-import { Choice } from "../ui/choice.tsx";
-import { Field, PRIVATE_INPUT } from "../ui/field.tsx";
 import { formatAmount } from "../ui/format.ts";
 import { Notice } from "../ui/notice.tsx";
+import { AmountField } from "./amount-field.tsx";
+import { AssetChoice } from "./asset-choice.tsx";
+import { Comparison } from "./comparison.tsx";
 import { Costs } from "./costs.tsx";
 import { type Draft, UnfinishedDeposit, useDraft } from "./draft.tsx";
+import { type Order, ordersFor } from "./order.ts";
 
 // The word list and the notes' rows are not needed for the first page.
 const Checkout = lazy(() => import("./checkout.tsx"));
 
 type Form = NonNullable<Draft["form"]>;
 
-const formOf = (asset: Pool): Form => ({ asset, amount: writeAmount(asset.denomination, asset) });
-
-const sizesOf = ({ parts }: Split<Pool>): Pool[] =>
-  parts.flatMap(({ pool, count }) => Array(count).fill(pool));
+const formOf = (asset: Pool): Form =>
+  isAmountPool(asset)
+    ? { asset, amount: "", kind: "any" }
+    : { asset, amount: writeAmount(asset.denomination, asset) };
 
 export default function DepositPage({ pool }: PageProps): ReactNode {
-  const [{ form = formOf(pool), sizes, operation }] = useDraft();
-  return sizes || operation ? <Checkout /> : <AmountForm form={form} />;
+  const [{ form = formOf(pool), order, operation }] = useDraft();
+  return order || operation ? <Checkout /> : <AmountForm form={form} />;
 }
 
 function AmountForm({ form }: { form: Form }): ReactNode {
-  const { pools } = useRuntime().deployment;
+  const { deployment } = useRuntime();
   const [session] = useSession();
   const [draft, setDraft] = useDraft();
   const setForm = (next: Form): void => setDraft({ ...draft, form: next });
-  const assets = pools.filter((pool) => pool === pools.find(({ token }) => token === pool.token));
-  const sizes = pools.filter(({ token }) => token === form.asset.token);
-  const smallest = sizes.reduce((least, pool) => (pool.denomination < least.denomination ? pool : least));
+  const { asset } = form;
 
-  const reading = readAmount(form.amount, form.asset);
-  const split = reading.state === "read" ? splitAmount(reading.amount, sizes) : undefined;
+  const reading = readAmount(form.amount, asset);
+  const amount = reading.state === "read" ? reading.amount : undefined;
+  const orders = amount === undefined ? [] : ordersFor(deployment, asset.token, amount);
+  const kind = form.kind ?? defaultKind(deployment, asset.token, amount ?? 0n);
+  const order = orders.find((each) => each.kind === kind) ?? orders[0];
 
   return (
     <Screen
       title="Make a private deposit"
-      lead="Your money becomes secret notes. Each one later pays any address, without showing which deposit was yours."
+      lead="Your money becomes secret notes. They later pay any address, without showing which deposit was yours."
     >
       {session && <UnfinishedDeposit owner={session.owner} />}
-      {assets.length > 1 && (
-        <fieldset className="flex flex-wrap gap-2">
-          <legend className="mb-2 font-medium text-sm">Asset</legend>
-          {assets.map((asset) => (
-            <Choice
-              key={asset.address}
-              group="asset"
-              title={asset.symbol}
-              checked={asset.token === form.asset.token}
-              onChoose={() => setForm(formOf(asset))}
-            />
-          ))}
-        </fieldset>
-      )}
+      <AssetChoice pools={allPools(deployment)} chosen={asset} onChoose={(pool) => setForm(formOf(pool))} />
       <AmountField
         text={form.amount}
-        unit={form.asset}
+        unit={asset}
         reading={reading}
-        onChange={(amount) => setForm({ ...form, amount })}
+        onChange={(text) => setForm({ ...form, amount: text })}
       />
-      {split && <SplitAmount split={split} smallest={smallest} />}
-      <Button
-        disabled={!split?.parts.length}
-        onClick={split && (() => setDraft({ ...draft, sizes: sizesOf(split) }))}
-      >
+      {amount !== undefined && (
+        <>
+          {order && orders.length > 1 ? (
+            <Comparison
+              asset={asset}
+              amount={amount}
+              chosen={order.kind}
+              onChoose={(next) => setForm({ ...form, kind: next })}
+            />
+          ) : (
+            <Limits asset={asset} only={order} />
+          )}
+          {order && <Costs notes={order.notes} />}
+          {order && order.amount < amount && <LeftOver asset={asset} amount={amount - order.amount} />}
+        </>
+      )}
+      <Button disabled={!order} onClick={() => setDraft({ ...draft, order })}>
         Continue
       </Button>
     </Screen>
   );
 }
 
-type FieldProps = { text: string; unit: Unit; reading: AmountReading; onChange(text: string): void };
-
-function AmountField({ text, unit, reading, onChange }: FieldProps): ReactNode {
-  return (
-    <>
-      <Field
-        label={`Amount in ${unit.symbol}`}
-        problem={reading.state === "invalid" ? reading.problem : undefined}
-      >
-        {(control) => (
-          <input
-            {...control}
-            {...PRIVATE_INPUT}
-            inputMode="decimal"
-            className="field font-sans! font-semibold text-2xl! tabular-nums"
-            value={text}
-            onChange={({ target }) => onChange(target.value)}
-          />
-        )}
-      </Field>
-      {reading.state === "ambiguous" && (
-        <>
-          <Notice tone="warning" title="Which amount do you mean?">
-            In some countries this sign starts the decimals, and in others it marks the thousands.
-          </Notice>
-          <div className="grid grid-cols-2 gap-2">
-            {reading.readings
-              .map((amount) => writeAmount(amount, unit))
-              .map((plain) => (
-                <Button key={plain} look="secondary" onClick={() => onChange(plain)}>
-                  {plain} {unit.symbol}
-                </Button>
-              ))}
-          </div>
-        </>
-      )}
-    </>
-  );
+function useSmallestSize({ token }: Pool): FixedPool | undefined {
+  const sizes = useRuntime().deployment.pools.filter((pool) => pool.token === token);
+  return sizes.toSorted((a, b) => Number(a.denomination - b.denomination))[0];
 }
 
-/** What an amount turns into, and what that costs. */
-function SplitAmount({ split, smallest }: { split: Split<Pool>; smallest: Pool }): ReactNode {
-  const { parts, remainder } = split;
-  const format = (amount: bigint): string => formatAmount(amount, smallest);
+/** Why there is no choice of pool for an amount. `only` is the order that remains, if one does. */
+function Limits({ asset, only }: { asset: Pool; only?: Order }): ReactNode {
+  const any = poolsOf(useRuntime().deployment, asset.token).filter(isAmountPool);
+  const smallest = useSmallestSize(asset);
+  const least = smallest && formatAmount(smallest.denomination, smallest);
 
-  if (parts.length === 0) {
+  if (only?.kind === "any") {
     return (
-      <Notice tone="warning" title="This amount is too small">
-        The smallest note holds {format(smallest.denomination)}.
-      </Notice>
+      least && (
+        <Notice tone="info" title="This goes into the any-amount pool">
+          It is less than the smallest fixed note, which holds {least}.
+        </Notice>
+      )
+    );
+  }
+  if (any.length === 0) {
+    return (
+      !only && (
+        <Notice tone="warning" title="This amount is too small">
+          The smallest note holds {least}.
+        </Notice>
+      )
     );
   }
   return (
-    <>
-      <Costs pools={sizesOf(split)} />
-      {remainder > 0n && (
-        <Notice
-          tone={remainder < smallest.denomination ? "info" : "warning"}
-          title={`${format(remainder)} stays in your wallet`}
-        >
-          {remainder < smallest.denomination
-            ? `Notes come in fixed sizes so that they look alike, and the smallest is ${format(smallest.denomination)}.`
-            : `One deposit makes at most ${MAX_NOTES} notes. You can deposit the rest afterwards.`}
-        </Notice>
-      )}
-    </>
+    <Notice tone="warning" title="This amount is outside the any-amount pool's range">
+      That pool takes from {describeRanges(any)}.{" "}
+      {only ? "So this deposit is in fixed sizes." : least && `The smallest fixed note holds ${least}.`}
+    </Notice>
+  );
+}
+
+/** What fixed notes leave of an amount. */
+function LeftOver({ asset, amount }: { asset: Pool; amount: bigint }): ReactNode {
+  const { denomination } = useSmallestSize(asset) as FixedPool;
+  return (
+    <Notice
+      tone={amount < denomination ? "info" : "warning"}
+      title={`${formatAmount(amount, asset)} stays in your wallet`}
+    >
+      {amount < denomination
+        ? `Notes come in fixed sizes so that they look alike, and the smallest is ${formatAmount(denomination, asset)}.`
+        : `One deposit makes at most ${MAX_NOTES} notes. You can deposit the rest afterwards.`}
+    </Notice>
   );
 }

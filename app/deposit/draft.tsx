@@ -1,7 +1,7 @@
 // The deposit that this tab is making or showing, and the way to one that was left unfinished.
 import type { ReactNode } from "react";
 import type { Pool } from "../../protocol/deployment.ts";
-import type { Operation } from "../../sdk/index.ts";
+import type { Operation, PoolKind } from "../../sdk/index.ts";
 import { useOwnerView } from "../runtime/owner.ts";
 import { type Owner, useRuntime } from "../runtime/runtime.ts";
 import { type State, useTabState } from "../runtime/tab-state.tsx";
@@ -9,12 +9,13 @@ import { useGoTo } from "../shell/pages.ts";
 import { Button } from "../ui/button.tsx";
 import { formatSteps } from "../ui/format.ts";
 import { Notice } from "../ui/notice.tsx";
+import type { Order } from "./order.ts";
 
 export type Draft = {
-  /** The form, as typed. Any one of an asset's pools stands for the asset. */
-  form?: { asset: Pool; amount: string };
-  /** Once the form is submitted, a pool for each note. */
-  sizes?: Pool[];
+  /** The form, as typed. Any one of an asset's pools stands for the asset. `kind` is set once the user chooses. */
+  form?: { asset: Pool; amount: string; kind?: PoolKind };
+  /** What the form asked for, once it is submitted. */
+  order?: Order;
   /** The operation that the page shows. */
   operation?: string;
   /** Every operation that this tab has shown. */

@@ -6,6 +6,7 @@ import type { ReactNode } from "react";
 import type { Address } from "viem";
 import { isLocal } from "../../protocol/deployment.ts";
 import type { Plan, WarningCode } from "../../sdk/index.ts";
+import { poolsOf } from "../../sdk/plan.ts";
 import type { WorkerOwner } from "../../workers/client.ts";
 import { type Run, useOwnerQuery, useSend } from "../runtime/owner.ts";
 import { type Owner, useRuntime } from "../runtime/runtime.ts";
@@ -16,7 +17,6 @@ import { Notice } from "../ui/notice.tsx";
 import { Waiting } from "../ui/spinner.tsx";
 import { type Sender, walletOf } from "../wallet/config.ts";
 import { WithSender } from "../wallet/with-sender.tsx";
-import { useShowDeposit } from "./draft.tsx";
 
 type Props = {
   owner: Owner;
@@ -27,6 +27,7 @@ type Props = {
   verb?: string;
   /** A warning that the user has accepted on the way here. */
   accepted?: WarningCode;
+  onSent?(operation: string): void;
 };
 
 export function PayButton(props: Props): ReactNode {
@@ -34,10 +35,9 @@ export function PayButton(props: Props): ReactNode {
 }
 
 function PayFrom(props: Props & { sender: Sender }): ReactNode {
-  const { owner, planKey, makePlan, look, verb = "Deposit", accepted, sender } = props;
+  const { owner, planKey, makePlan, look, verb = "Deposit", accepted, onSent, sender } = props;
   const { deployment } = useRuntime();
   const send = useSend(owner);
-  const show = useShowDeposit();
   const {
     data: plan,
     error,
@@ -73,7 +73,7 @@ function PayFrom(props: Props & { sender: Sender }): ReactNode {
             disabled={!isAccepted || isOutdated}
             onClick={() => {
               void send(plan, sender);
-              show(plan.operation);
+              onSent?.(plan.operation);
             }}
           >
             {verb} {formatTotal(deployment, plan.paid)}
@@ -107,7 +107,7 @@ function Faucet({ token, sender }: { token: Address; sender: Sender }): ReactNod
   return (
     <>
       <Button look="secondary" icon={Droplet} busy={faucet.isPending} onClick={() => faucet.mutate()}>
-        Get {deployment.pools.find((pool) => pool.token === token)?.symbol} from the faucet
+        Get {poolsOf(deployment, token)[0].symbol} from the faucet
       </Button>
       {faucet.isSuccess && (
         <Notice tone="success" title="The faucet has paid">

@@ -15,7 +15,6 @@ import { formatCount } from "../ui/format.ts";
 import { Notice } from "../ui/notice.tsx";
 import { Waiting } from "../ui/spinner.tsx";
 import { useWithdrawNotes } from "../withdraw/draft.ts";
-import { useDraft } from "./draft.tsx";
 import { PayButton, RunError } from "./pay-button.tsx";
 
 const PREPARING = { title: "Preparing your deposit", wait: "Checking the pool's keys and your account…" };
@@ -31,7 +30,7 @@ const STAGES: Partial<Record<Stage, typeof PREPARING>> = {
   wait: { title: "Your deposit is on its way", wait: "Waiting for it to reach the pool…" },
 };
 
-type Props = { owner: Owner; view: OwnerView; operation: Operation };
+type Props = { owner: Owner; view: OwnerView; operation: Operation; onLeave(): void };
 
 /** While this tab sends. The operation is recorded only once the account has been checked. */
 export function Paying({
@@ -39,7 +38,7 @@ export function Paying({
   view,
   operation,
   run,
-}: Omit<Props, "operation"> & { operation?: Operation; run: Run }): ReactNode {
+}: Pick<Props, "owner" | "view"> & { operation?: Operation; run: Run }): ReactNode {
   const steps = operation?.steps ?? run.plan.steps.map((step): StepView => ({ ...step, state: "unsent" }));
   const { stage = "check", position } = run.timeline.at(-1) ?? {};
   const { title, wait } = STAGES[stage] ?? PREPARING;
@@ -49,7 +48,7 @@ export function Paying({
       : stepRow(owner, view, step),
   );
   return (
-    <Screen title={title} lead={leadOf(steps)}>
+    <Screen title={title} lead={leadOf(view, steps)}>
       <NoteList rows={rows} />
       <Waiting>{wait}</Waiting>
       <Button look="link" onClick={run.stop}>
@@ -60,18 +59,26 @@ export function Paying({
 }
 
 /** The main button pays only for what is neither in the pool nor under way. */
-export function Finish({ owner, view, operation: { id, steps }, run }: Props & { run?: Run }): ReactNode {
+export function Finish({
+  owner,
+  view,
+  operation: { id, steps },
+  run,
+  onLeave,
+}: Props & { run?: Run }): ReactNode {
   const { reread } = useRuntime();
-  const leave = useLeave();
   const [isResending, setResending] = useState(false);
   const hasUnpaid = steps.some(({ state }) => state === "unsent" || state === "void");
   const giveUp = useMutation({
     mutationFn: () => owner.ask((remote) => remote.dismiss(id)).then(reread),
-    onSuccess: leave,
+    onSuccess: onLeave,
   });
 
   return (
-    <Screen title={hasUnpaid ? "Finish your deposit" : "Your deposit may be under way"} lead={leadOf(steps)}>
+    <Screen
+      title={hasUnpaid ? "Finish your deposit" : "Your deposit may be under way"}
+      lead={leadOf(view, steps)}
+    >
       <NoteList rows={steps.map((step) => stepRow(owner, view, step))} />
       {(hasUnpaid || isResending) && run?.error?.code !== "unconfirmed" && <RunError run={run} />}
       {(hasUnpaid || isResending) && (
@@ -103,9 +110,8 @@ export function Finish({ owner, view, operation: { id, steps }, run }: Props & {
 }
 
 /** Every note has reached its pool. */
-export function Arrived({ owner, view, operation: { steps } }: Props): ReactNode {
+export function Arrived({ owner, view, operation: { steps }, onLeave }: Props): ReactNode {
   const goTo = useGoTo();
-  const leave = useLeave();
   const withdraw = useWithdrawNotes(owner);
   const notes = view.notes.filter(({ id }) => steps.some(({ note }) => note === id));
   const states = new Set(notes.map(({ state }) => state));
@@ -119,7 +125,7 @@ export function Arrived({ owner, view, operation: { steps } }: Props): ReactNode
         <Button look="link" onClick={() => goTo("notes")}>
           See all my notes
         </Button>
-        <Button look={isSettled ? "primary" : "link"} onClick={leave}>
+        <Button look={isSettled ? "primary" : "link"} onClick={onLeave}>
           Make another deposit
         </Button>
       </div>
@@ -127,15 +133,10 @@ export function Arrived({ owner, view, operation: { steps } }: Props): ReactNode
   );
 }
 
-/** Back to a blank form, so that it does not offer the whole amount over again. */
-function useLeave(): () => void {
-  const [, setDraft] = useDraft();
-  return () => setDraft(({ shown }) => ({ shown }));
-}
-
 /** Names what most needs the visitor's attention. */
 function titleOf(states: ReadonlySet<NoteView["state"]>): string {
   if (states.has("refused") || states.has("expired")) return "Take your deposit back";
+  if (states.has("shut-out")) return "Your deposit was shut out";
   if (states.has("queued")) return "Your deposit is in the pool";
   if (states.has("spendable")) return "Your deposit is ready";
   if (states.has("unreadable") || states.has("withdrawing")) return "Your deposit has arrived";
@@ -143,12 +144,13 @@ function titleOf(states: ReadonlySet<NoteView["state"]>): string {
   return states.has("reclaimed") ? "Your deposit is back" : "Your deposit has arrived";
 }
 
-function leadOf(steps: readonly StepView[]): string {
+function leadOf({ request }: OwnerView, steps: readonly StepView[]): string {
+  if (request) return "If you close this page, open the same link in this browser to go on.";
   const arrived = steps.filter(({ state }) => state === "done").length;
   return `In the pool: ${arrived} of ${formatCount(steps.length, "note")}. If you close this page, open your phrase in this browser to go on.`;
 }
 
-function stepRow(owner: Owner, { notes }: OwnerView, step: StepView): NoteRow {
+function stepRow(owner: Owner, { notes, request }: OwnerView, step: StepView): NoteRow {
   switch (step.state) {
     case "done": {
       const note = notes.find(({ id }) => id === step.note);
@@ -166,7 +168,7 @@ function stepRow(owner: Owner, { notes }: OwnerView, step: StepView): NoteRow {
         ...textRow(
           step,
           "May be under way",
-          `Your wallet was asked for it, and the pool does not show it yet. ${step.problem ?? ""} If it arrives, it appears here and in My notes, even if you give it up.`,
+          `Your wallet was asked for it, and the pool does not show it yet. ${step.problem ?? ""} If it arrives, it appears here${request ? "" : " and in My notes"}, even if you give it up.`,
         ),
         tone: step.problem ? "warning" : "plain",
       };

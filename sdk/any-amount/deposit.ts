@@ -2,12 +2,11 @@
 // a step is known by its ordinal: how many equal deposits the pool had before it.
 import { type Address, encodeFunctionData, type Hex } from "viem";
 import { amountPoolAbi } from "../../protocol/abi.ts";
-import { describeAmount } from "../../protocol/amount.ts";
 import type { AmountPool } from "../../protocol/deployment.ts";
 import { SlotpoolError } from "../errors.ts";
 import type { JournalContent, StepRecord } from "../journal.ts";
 import { stateOf } from "../operations.ts";
-import type { PlanStep } from "../plan.ts";
+import { describeRanges, type PlanStep, takesAmount } from "../plan.ts";
 import type { Run } from "../run.ts";
 import type { Session } from "../session.ts";
 import { equalDeposits } from "./effects.ts";
@@ -16,17 +15,11 @@ import { equalDeposits } from "./effects.ts";
 export function poolForAmount(pools: readonly AmountPool[], amount: bigint): AmountPool {
   if (pools.length === 0)
     throw new SlotpoolError("invalid-input", "This deployment has no any-amount pool for this asset.");
-  const pool = pools.find(
-    ({ minDeposit, maxDeposit }) =>
-      typeof amount === "bigint" && minDeposit <= amount && amount <= maxDeposit,
-  );
+  const pool = pools.find((each) => takesAmount(each, amount));
   if (pool) return pool;
-  const ranges = pools.map(
-    (each) => `${describeAmount(each.minDeposit, each)} to ${describeAmount(each.maxDeposit, each)}`,
-  );
   throw new SlotpoolError(
     "invalid-input",
-    `The amount is outside the pool's range. A deposit is from ${ranges.join(", or ")}.`,
+    `The amount is outside the pool's range. A deposit is from ${describeRanges(pools)}.`,
   );
 }
 

@@ -1,0 +1,25 @@
+import type { ReactNode } from "react";
+import type { Pool } from "../../protocol/deployment.ts";
+import { Choice } from "../ui/choice.tsx";
+
+type Props<Each> = { pools: Each[]; chosen: Each; onChoose(pool: Each): void };
+
+/** A choice among the assets of some pools, if they have several. An asset's first pool stands for it. */
+export function AssetChoice<Each extends Pool>({ pools, chosen, onChoose }: Props<Each>): ReactNode {
+  const assets = pools.filter((pool) => pool === pools.find(({ token }) => token === pool.token));
+  if (assets.length === 1) return null;
+  return (
+    <fieldset className="flex flex-wrap gap-2">
+      <legend className="mb-2 font-medium text-sm">Asset</legend>
+      {assets.map((asset) => (
+        <Choice
+          key={asset.address}
+          group="asset"
+          title={asset.symbol}
+          checked={asset.token === chosen.token}
+          onChoose={() => onChoose(asset)}
+        />
+      ))}
+    </fieldset>
+  );
+}
