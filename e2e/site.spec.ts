@@ -73,7 +73,7 @@ test("the Pool page shows each pool's own costs, and no total while a part is un
   await app.open("pool");
   await expect(app.fact("One transfer")).toHaveText("143,000 gas");
 
-  await page.getByRole("link", { name: "TUSD" }).click();
+  await page.getByRole("link", { name: "100 TUSD" }).click();
   await app.sees("The 100 TUSD pool");
   await expect(app.fact("Deposit, mean of 40")).toHaveText("30,000 gas");
   await expect(app.fact("One transfer")).toHaveText("Not known yet");

@@ -4,13 +4,19 @@ import { Button } from "../ui/button.tsx";
 import { Field, PRIVATE_INPUT } from "../ui/field.tsx";
 import { Notice } from "../ui/notice.tsx";
 
-type Props = { text: string; unit: Unit; reading: AmountReading; onChange(text: string): void };
+type Props = {
+  text: string;
+  unit: Unit;
+  reading: AmountReading;
+  isOptional?: boolean;
+  onChange(text: string): void;
+};
 
-export function AmountField({ text, unit, reading, onChange }: Props): ReactNode {
+export function AmountField({ text, unit, reading, isOptional, onChange }: Props): ReactNode {
   return (
     <>
       <Field
-        label={`Amount in ${unit.symbol}`}
+        label={`Amount in ${unit.symbol}${isOptional ? " (optional)" : ""}`}
         problem={reading.state === "invalid" ? reading.problem : undefined}
       >
         {(control) => (

@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import type { Pool } from "../../protocol/deployment.ts";
 import { Choice } from "../ui/choice.tsx";
+import { formatAddress } from "../ui/format.ts";
 
 type Props<Each> = { pools: Each[]; chosen: Each; onChoose(pool: Each): void };
 
@@ -16,6 +17,11 @@ export function AssetChoice<Each extends Pool>({ pools, chosen, onChoose }: Prop
           key={asset.address}
           group="asset"
           title={asset.symbol}
+          detail={
+            asset.token &&
+            assets.some((each) => each !== asset && each.symbol === asset.symbol) &&
+            formatAddress(asset.token)
+          }
           checked={asset.token === chosen.token}
           onChoose={() => onChoose(asset)}
         />

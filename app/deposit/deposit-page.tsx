@@ -5,7 +5,7 @@ import { allPools, type FixedPool, isAmountPool, type Pool } from "../../protoco
 import { defaultKind, describeRanges, poolsOf } from "../../sdk/plan.ts";
 import { useSession } from "../phrase/session.ts";
 import { useRuntime } from "../runtime/runtime.ts";
-import type { PageProps } from "../shell/pages.ts";
+import { type PageProps, useGoTo } from "../shell/pages.ts";
 import { Button } from "../ui/button.tsx";
 import { Screen } from "../ui/card.tsx";
 import { formatAmount } from "../ui/format.ts";
@@ -35,6 +35,7 @@ export default function DepositPage({ pool }: PageProps): ReactNode {
 function AmountForm({ form }: { form: Form }): ReactNode {
   const { deployment } = useRuntime();
   const [session] = useSession();
+  const goTo = useGoTo();
   const [draft, setDraft] = useDraft();
   const setForm = (next: Form): void => setDraft({ ...draft, form: next });
   const { asset } = form;
@@ -77,6 +78,11 @@ function AmountForm({ form }: { form: Form }): ReactNode {
       <Button disabled={!order} onClick={() => setDraft({ ...draft, order })}>
         Continue
       </Button>
+      {allPools(deployment).some(isAmountPool) && (
+        <Button look="link" onClick={() => goTo("request")}>
+          Is someone paying you? Request a payment
+        </Button>
+      )}
     </Screen>
   );
 }

@@ -45,9 +45,10 @@ function PayFrom(props: Props & { sender: Sender }): ReactNode {
   } = useOwnerQuery(owner, [...planKey, sender.address], (remote) => makePlan(remote, sender.address));
 
   if (error) {
+    const isFinal = error.code === "invalid-input";
     return (
-      <Notice tone="warning" title="Nothing can be paid just now">
-        {error.message} This page keeps trying.
+      <Notice tone="warning" title={isFinal ? "This cannot be paid" : "Nothing can be paid just now"}>
+        {error.message} {!isFinal && "This page keeps trying."}
       </Notice>
     );
   }

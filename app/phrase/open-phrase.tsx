@@ -14,7 +14,15 @@ type Way = "choose" | "enter" | "unlock";
 type Open = (phrase: Phrase, state: Session["state"]) => void;
 
 /** Opens a phrase: a new one, one from its backup, or the one that this browser remembers. */
-export function OpenPhrase({ first, children }: { first: Way; children?: ReactNode }): ReactNode {
+export function OpenPhrase({
+  first,
+  purpose = "",
+  children,
+}: {
+  first: Way;
+  purpose?: string;
+  children?: ReactNode;
+}): ReactNode {
   const { open: openOwner } = useRuntime();
   const [, setSession] = useSession();
   const [way, setWay] = useState<Way>(isRemembered() ? "unlock" : first);
@@ -36,7 +44,7 @@ export function OpenPhrase({ first, children }: { first: Way; children?: ReactNo
       return (
         <Screen
           title="One backup for all your notes"
-          lead="Twelve words bring back every deposit that you make, on any device. You write them down once."
+          lead={`${purpose} Twelve words bring back every note, on any device. You write them down once.`}
         >
           <Button onClick={() => open(createPhrase(), "new")}>Create a recovery phrase</Button>
           <Button look="secondary" onClick={() => setWay("enter")}>

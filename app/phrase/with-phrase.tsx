@@ -12,15 +12,22 @@ import { type Session, useSession } from "./session.ts";
 
 type Props = {
   first: "choose" | "enter";
+  /** Why the page asks for a phrase, for a visitor who has none yet. */
+  purpose?: string;
   /** A way out, under each step. */
   exit?: ReactNode;
   children(session: Session): ReactNode;
 };
 
 /** Shows its children once a phrase is open and known to have a backup, and until then the way there. */
-export function WithPhrase({ first, exit, children }: Props): ReactNode {
+export function WithPhrase({ first, purpose, exit, children }: Props): ReactNode {
   const [session] = useSession();
-  if (!session) return <OpenPhrase first={first}>{exit}</OpenPhrase>;
+  if (!session)
+    return (
+      <OpenPhrase first={first} purpose={purpose}>
+        {exit}
+      </OpenPhrase>
+    );
   return session.state === "confirmed" ? children(session) : <Confirm {...session} exit={exit} />;
 }
 

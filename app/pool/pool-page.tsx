@@ -1,9 +1,9 @@
 import type { ReactNode } from "react";
 import { checksumAddress, numberToHex } from "viem";
 import { Link } from "wouter";
-import { BATCH_SIZE } from "../../protocol/batch.ts";
-import type { Pool } from "../../protocol/deployment.ts";
+import { allPools, isAmountPool, type Pool } from "../../protocol/deployment.ts";
 import { ERA_DEPTH } from "../../protocol/tree.ts";
+import { describeRanges } from "../../sdk/plan.ts";
 import type { BatchView, PoolFigures } from "../../sdk/pool-view.ts";
 import { useRuntime, useStatus } from "../runtime/runtime.ts";
 import { NAVIGATION_LINK } from "../shell/frame.tsx";
@@ -16,30 +16,33 @@ import { formatAmount, formatCount, formatDuration } from "../ui/format.ts";
 import { Heading } from "../ui/heading.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { Waiting } from "../ui/spinner.tsx";
+import { labelOf } from "./label.ts";
+import { Lists } from "./lists.tsx";
 import { TransferCost } from "./transfer-cost.tsx";
 
 export default function PoolPage({ pool }: PageProps): ReactNode {
-  const { chainName } = useRuntime().deployment;
+  const { deployment } = useRuntime();
   const { pools, keys } = useStatus();
   const { state, figures } = pools.find((each) => each.pool.address === pool.address) ?? {};
   return (
     <>
       <header className="flex flex-wrap items-center justify-between gap-4">
         <div>
-          <h1 className="font-semibold text-2xl tracking-tight">
-            The {formatAmount(pool.denomination, pool)} pool
-          </h1>
+          <h1 className="font-semibold text-2xl tracking-tight">The {labelOf(deployment, pool)} pool</h1>
           <p className="mt-1.5 text-muted">
-            {chainName}. Rebuilt in your browser, and checked against the contract.
+            {deployment.chainName}. Rebuilt in your browser, and checked against the contract.
           </p>
         </div>
         <PoolPicker current={pool} />
       </header>
       {figures ? (
         <div className="grid gap-4 md:grid-cols-2">
-          <AnonymitySet figures={figures} />
+          <AnonymitySet pool={pool} figures={figures} />
           <OpenBatch pool={pool} figures={figures} />
-          <Era figures={figures} />
+          <div className="grid gap-4">
+            <Era pool={pool} figures={figures} />
+            {isAmountPool(pool) && <Lists pool={pool} lists={figures.lists} />}
+          </div>
           <div className="grid gap-4">
             <TransferCost pool={pool} />
             <Contract pool={pool} figures={figures} />
@@ -57,7 +60,9 @@ export default function PoolPage({ pool }: PageProps): ReactNode {
   );
 }
 
-function AnonymitySet({ figures: { leaves, demoLeaves, depositors } }: { figures: PoolFigures }): ReactNode {
+type Props = { pool: Pool; figures: PoolFigures };
+
+function AnonymitySet({ pool, figures: { leaves, demoLeaves, depositors } }: Props): ReactNode {
   return (
     <Card>
       <Heading title="Anonymity set" aside={demoLeaves > 0 && `${formatCount(demoLeaves)} are demo data`} />
@@ -66,27 +71,30 @@ function AnonymitySet({ figures: { leaves, demoLeaves, depositors } }: { figures
         accepted {leaves === 1 ? "deposit" : "deposits"}, from {formatCount(depositors, "distinct depositor")}
       </p>
       <p className="text-muted text-sm">
-        A withdrawal's proof could come from any of them, but one person can deposit from many addresses.
-        Timing and reused addresses can still give one away.
+        {isAmountPool(pool)
+          ? "Amounts are public, so a withdrawal hides only among those that are at least as large, and not shut out."
+          : "A withdrawal's proof could come from any of them."}{" "}
+        One person can deposit from many addresses. Timing and reused addresses can still give one away.
       </p>
     </Card>
   );
 }
 
-function OpenBatch({ pool, figures: { openBatch } }: { pool: Pool; figures: PoolFigures }): ReactNode {
+function OpenBatch({ pool, figures: { openBatch } }: Props): ReactNode {
   return (
     <Card>
-      <Heading title="Open batch" aside={`${openBatch.deposits.length} of ${BATCH_SIZE} places taken`} />
+      <Heading title="Open batch" aside={`${openBatch.deposits.length} of ${openBatch.size} places taken`} />
       <BatchCells batch={openBatch} />
       <p className="text-muted text-sm">
-        It is sealed when full, or about {formatDuration(pool.maxWait)} after its first deposit. Once
-        screened, it becomes slot {formatCount(openBatch.number)}.
+        It is sealed when full, or about {formatDuration(pool.maxWait)} after its first{" "}
+        {isAmountPool(pool) ? "deposit or change" : "deposit"}. Once screened, it becomes slot{" "}
+        {formatCount(openBatch.number)}.
       </p>
     </Card>
   );
 }
 
-function Contract({ pool, figures }: { pool: Pool; figures: PoolFigures }): ReactNode {
+function Contract({ pool, figures }: Props): ReactNode {
   return (
     <Card>
       <Heading title="Contract" aside="No owner, no upgrades" />
@@ -99,11 +107,15 @@ function Contract({ pool, figures }: { pool: Pool; figures: PoolFigures }): Reac
             <CopyableHex value={checksumAddress(pool.token)} name="the token's address" />
           </Fact>
         )}
+        {isAmountPool(pool) && <Fact label="A deposit is from">{describeRanges([pool])}</Fact>}
         <Fact label="Root">
           <CopyableHex value={numberToHex(figures.root, { size: 32 })} name="the root" />
         </Fact>
         <Fact label="Withdrawals">{formatCount(figures.withdrawals)}</Fact>
-        <Fact label="Sequencer's fee">{formatAmount(pool.commitFee, pool)}</Fact>
+        <Fact label="Sequencer's fee">
+          {formatAmount(pool.commitFee, pool)}
+          {isAmountPool(pool) && " for a deposit or change"}
+        </Fact>
         <Fact label="Commit deadline">{formatDuration(pool.commitDeadline)}</Fact>
         <Fact label="Checked at block">{formatCount(figures.block)}</Fact>
         <Fact label="Read from">{figures.source === "indexer" ? "The sequencer" : "The chain's RPC"}</Fact>
@@ -112,7 +124,7 @@ function Contract({ pool, figures }: { pool: Pool; figures: PoolFigures }): Reac
   );
 }
 
-function Era({ figures: { sealedBatches: slots, openBatch } }: { figures: PoolFigures }): ReactNode {
+function Era({ pool, figures: { sealedBatches: slots, openBatch } }: Props): ReactNode {
   const earlier = openBatch.number - slots.length;
   return (
     <Card>
@@ -136,12 +148,25 @@ function Era({ figures: { sealedBatches: slots, openBatch } }: { figures: PoolFi
         </ol>
       )}
       {earlier > 0 && <p className="text-muted text-sm">And {formatCount(earlier, "earlier slot")}.</p>}
-      <CellLegend demo={slots.some(({ deposits }) => deposits.some(({ isDemo }) => isDemo))} />
+      <CellLegend
+        change={isAmountPool(pool)}
+        demo={slots.some(({ deposits }) => deposits.some(({ isDemo }) => isDemo))}
+      />
     </Card>
   );
 }
 
-function describe({ state, deposits }: BatchView): string {
+function describe({ state, deposits: entries }: BatchView): string {
+  const deposits = entries.filter(({ isChange }) => !isChange);
+  const changes = entries.length - deposits.length;
+  const parts = [
+    deposits.length > 0 && describeDeposits(state, deposits),
+    changes > 0 && `${changes} change`,
+  ];
+  return parts.filter(Boolean).join(", ");
+}
+
+function describeDeposits(state: BatchView["state"], deposits: BatchView["deposits"]): string {
   if (state === "expired") return `${deposits.length} expired`;
   if (state !== "committed") return `${deposits.length} being screened`;
   const accepted = deposits.filter((deposit) => deposit.state === "spendable").length;
@@ -150,10 +175,12 @@ function describe({ state, deposits }: BatchView): string {
 }
 
 function PoolPicker({ current }: { current: Pool }): ReactNode {
-  const { pools } = useRuntime().deployment;
+  const { deployment } = useRuntime();
+  const pools = allPools(deployment);
   if (pools.length === 1) return null;
+  const sizeOf = (pool: Pool): bigint => (isAmountPool(pool) ? 0n : pool.denomination);
   const sorted = pools.toSorted(
-    (a, b) => (a.token ?? "").localeCompare(b.token ?? "") || Number(a.denomination - b.denomination),
+    (a, b) => (a.token ?? "").localeCompare(b.token ?? "") || Number(sizeOf(a) - sizeOf(b)),
   );
   return (
     <nav
@@ -165,9 +192,9 @@ function PoolPicker({ current }: { current: Pool }): ReactNode {
           key={pool.address}
           to={pathTo(pool, "pool")}
           aria-current={pool === current ? "page" : undefined}
-          className={NAVIGATION_LINK}
+          className={`${NAVIGATION_LINK} first-letter:uppercase`}
         >
-          {formatAmount(pool.denomination, pool)}
+          {labelOf(deployment, pool)}
         </Link>
       ))}
     </nav>

@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import type { Costs } from "../../protocol/api.ts";
-import type { Pool } from "../../protocol/deployment.ts";
+import { allPools, isAmountPool, type Pool } from "../../protocol/deployment.ts";
 import { sequencerApi } from "../../sdk/sequencer-api.ts";
 import { useRuntime } from "../runtime/runtime.ts";
 import { Card } from "../ui/card.tsx";
@@ -19,7 +19,9 @@ const PARTS = [
 ] as const;
 
 export function TransferCost({ pool }: { pool: Pool }): ReactNode {
-  const { apiUrl, pools } = useRuntime().deployment;
+  const { deployment } = useRuntime();
+  const { apiUrl } = deployment;
+  const pools = allPools(deployment);
   const { data } = useQuery({
     queryKey: ["costs"],
     // Every pool is asked about, so that the sequencer does not learn which one the visitor cares for.
@@ -34,14 +36,15 @@ export function TransferCost({ pool }: { pool: Pool }): ReactNode {
       {answer?.status === "rejected" && (
         <p className="text-muted text-sm">{answer.reason.message} So there are no figures to show.</p>
       )}
-      {answer?.status === "fulfilled" && <Averages costs={answer.value} />}
+      {answer?.status === "fulfilled" && <Averages costs={answer.value} hasChange={isAmountPool(pool)} />}
     </Card>
   );
 }
 
-function Averages({ costs }: { costs: Costs }): ReactNode {
+function Averages({ costs, hasChange }: { costs: Costs; hasChange: boolean }): ReactNode {
   const { deposit, batching, withdrawal } = costs;
-  const total = deposit && batching && withdrawal && deposit.gas + batching.gas + withdrawal.gas;
+  const shares = hasChange ? 2 : 1;
+  const total = deposit && batching && withdrawal && deposit.gas + shares * batching.gas + withdrawal.gas;
   return (
     <>
       <Facts>
@@ -60,6 +63,7 @@ function Averages({ costs }: { costs: Costs }): ReactNode {
       <p className="text-muted text-sm">
         As the sequencer reports this pool's latest transactions. Your browser does not check them. Fuller
         batches cost less for each transfer.
+        {hasChange && " A transfer counts two shares: the deposit's and the change's."}
       </p>
     </>
   );

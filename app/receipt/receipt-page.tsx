@@ -5,6 +5,7 @@ import type { Address } from "viem";
 import { ListError, MAX_LIST_BYTES, parseAddressList } from "../../protocol/address-list.ts";
 import { addresseeSchema, MAX_LISTED } from "../../protocol/receipt.ts";
 import type { ReceiptClaim } from "../../sdk/index.ts";
+import { useOwnerView } from "../runtime/owner.ts";
 import { useGoTo } from "../shell/pages.ts";
 import { Button } from "../ui/button.tsx";
 import { Screen } from "../ui/card.tsx";
@@ -16,6 +17,15 @@ import { saveFile } from "../ui/save-file.ts";
 import { Waiting } from "../ui/spinner.tsx";
 import { TextOrFile } from "../ui/text-or-file.tsx";
 import { type SpentNote, useSpentNote } from "./receipt-button.tsx";
+
+/** The claim that names where a withdrawal came from. A fixed pool has the first, and an any-amount pool the second. */
+const SOURCES = {
+  deposit: { title: "This deposit", detail: "Shows your deposit and the address that made it." },
+  origin: {
+    title: "The address that deposited it",
+    detail: "Shows that address, which for a requested payment is the payer's.",
+  },
+};
 
 export default function ReceiptPage(): ReactNode {
   const [spent] = useSpentNote();
@@ -29,11 +39,15 @@ export default function ReceiptPage(): ReactNode {
 }
 
 function ReceiptForm({ owner, note }: SpentNote): ReactNode {
-  const [kind, setKind] = useState<ReceiptClaim["kind"]>("deposit");
+  const spent = useOwnerView(owner).view?.notes.find(({ id }) => id === note);
+  const source = spent?.kind === "any" ? "origin" : "deposit";
+  const [isAgainstList, setAgainstList] = useState(false);
   const [addresses, setAddresses] = useState<Address[]>();
   const [typed, setTyped] = useState("");
   const addressee = addresseeSchema.safeParse(typed.trim());
-  const claim: ReceiptClaim | undefined = kind === "deposit" ? { kind } : addresses && { kind, addresses };
+  const claim: ReceiptClaim | undefined = isAgainstList
+    ? addresses && { kind: "not-listed", addresses }
+    : spent && { kind: source };
 
   const narrowing = useQuery({
     queryKey: ["narrowing", note, claim],
@@ -59,11 +73,10 @@ function ReceiptForm({ owner, note }: SpentNote): ReactNode {
           <legend className="mb-2 font-medium text-sm">It came from</legend>
           <Choice
             group="claim"
-            title="This deposit"
-            detail="Shows your deposit and the address that made it."
-            checked={kind === "deposit"}
+            {...SOURCES[source]}
+            checked={!isAgainstList}
             onChoose={() => {
-              setKind("deposit");
+              setAgainstList(false);
               setAddresses(undefined);
             }}
           />
@@ -71,11 +84,11 @@ function ReceiptForm({ owner, note }: SpentNote): ReactNode {
             group="claim"
             title="None of the addresses on a list"
             detail="Keeps you hidden among the other depositors."
-            checked={kind === "not-listed"}
-            onChoose={() => setKind("not-listed")}
+            checked={isAgainstList}
+            onChoose={() => setAgainstList(true)}
           />
         </fieldset>
-        {kind === "not-listed" && <ListField onList={setAddresses} />}
+        {isAgainstList && <ListField onList={setAddresses} />}
         <TextField
           label="Made for"
           placeholder="A name, and a case or a date"

@@ -11,17 +11,20 @@ import { Screen } from "../ui/card.tsx";
 import { Waiting } from "../ui/spinner.tsx";
 import { PageBoundary } from "./breakdown.tsx";
 import { Layout } from "./layout.tsx";
-import { isPageName, PAGE_TITLES, type PageName, type PageProps, pathTo } from "./pages.ts";
+import { isPageName, PAGE_TITLES, PAY_PATH, type PageName, type PageProps, pathTo } from "./pages.ts";
 
 const VIEWS: Record<PageName, ComponentType<PageProps>> = {
   deposit: lazy(() => import("../deposit/deposit-page.tsx")),
   withdraw: lazy(() => import("../withdraw/withdraw-page.tsx")),
   notes: lazy(() => import("../my-notes/my-notes-page.tsx")),
   pool: lazy(() => import("../pool/pool-page.tsx")),
+  request: lazy(() => import("../request/request-page.tsx")),
   receipt: lazy(() => import("../receipt/receipt-page.tsx")),
   verify: lazy(() => import("../receipt/verify-page.tsx")),
   settings: lazy(() => import("../settings/settings-page.tsx")),
 };
+
+const PayPage = lazy(() => import("../request/pay-page.tsx"));
 
 export function App({ runtime }: { runtime: Runtime }): ReactNode {
   return (
@@ -42,14 +45,22 @@ export function App({ runtime }: { runtime: Runtime }): ReactNode {
 function Routes(): ReactNode {
   const pools = allPools(useRuntime().deployment);
   const [, params] = useRoute("/:address/:page");
+  const [location] = useLocation();
   const firstPool = pools[0] as Pool;
+  if (location.startsWith(PAY_PATH)) {
+    return (
+      <Layout pool={firstPool}>
+        <Page pool={firstPool} title="Pay a request" View={PayPage} />
+      </Layout>
+    );
+  }
   if (!params || !isPageName(params.page)) return <Redirect replace to={pathTo(firstPool, "deposit")} />;
 
   const pool = pools.find(({ address }) => address === params.address.toLowerCase());
   return (
     <Layout pool={pool ?? firstPool}>
       {pool ? (
-        <Page pool={pool} name={params.page} />
+        <Page pool={pool} title={PAGE_TITLES[params.page]} View={VIEWS[params.page]} />
       ) : (
         <UnknownPool instead={pathTo(firstPool, params.page)} />
       )}
@@ -57,13 +68,16 @@ function Routes(): ReactNode {
   );
 }
 
-function Page({ pool, name }: { pool: Pool; name: PageName }): ReactNode {
-  const [title, View] = [PAGE_TITLES[name], VIEWS[name]];
+function Page({
+  pool,
+  title,
+  View,
+}: PageProps & { title: string; View: ComponentType<PageProps> }): ReactNode {
   useEffect(() => {
     document.title = `${title} · Slotpool`;
   }, [title]);
   return (
-    <PageBoundary key={name}>
+    <PageBoundary key={title}>
       <Suspense
         fallback={
           <div className="mx-auto py-16">

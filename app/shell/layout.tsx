@@ -4,7 +4,7 @@ import { isLocal, type Pool } from "../../protocol/deployment.ts";
 import { useRuntime, useStatus } from "../runtime/runtime.ts";
 import { WalletMenu } from "../wallet/wallet-menu.tsx";
 import { Frame, NAVIGATION_LINK } from "./frame.tsx";
-import { MAIN_PAGES, PAGE_TITLES, pathTo } from "./pages.ts";
+import { MAIN_PAGES, PAGE_TITLES, type PageName, pathTo } from "./pages.ts";
 import { StatusNotices } from "./status-notices.tsx";
 
 export function Layout({ pool, children }: { pool: Pool; children: ReactNode }): ReactNode {
@@ -42,6 +42,11 @@ function Links({ pool }: { pool: Pool }): ReactNode {
 function Footer({ pool }: { pool: Pool }): ReactNode {
   const { deployment } = useRuntime();
   const { keys } = useStatus();
+  const pages: PageName[] = [
+    ...(deployment.amountPools?.length ? (["request"] as const) : []),
+    "verify",
+    "settings",
+  ];
   const remarks = [
     deployment.chainName,
     isLocal(deployment) && "Play money",
@@ -50,8 +55,8 @@ function Footer({ pool }: { pool: Pool }): ReactNode {
   ];
   return (
     <>
-      <p className="flex justify-center gap-6 text-sm print:hidden">
-        {(["verify", "settings"] as const).map((name) => (
+      <p className="flex flex-wrap justify-center gap-x-6 text-sm print:hidden">
+        {pages.map((name) => (
           <Link
             key={name}
             to={pathTo(pool, name)}

@@ -1,5 +1,6 @@
 import { useLocation } from "wouter";
-import type { Pool } from "../../protocol/deployment.ts";
+import { allPools, type Pool } from "../../protocol/deployment.ts";
+import { useRuntime } from "../runtime/runtime.ts";
 
 export type PageProps = { pool: Pool };
 
@@ -8,6 +9,7 @@ export const PAGE_TITLES = {
   withdraw: "Withdraw",
   notes: "My notes",
   pool: "Pool",
+  request: "Request a payment",
   receipt: "Make a receipt",
   verify: "Verify a receipt",
   settings: "Settings",
@@ -16,6 +18,9 @@ export const PAGE_TITLES = {
 export type PageName = keyof typeof PAGE_TITLES;
 
 export const MAIN_PAGES: PageName[] = ["deposit", "withdraw", "notes", "pool"];
+
+/** A payment request follows this in its link, which names no pool. */
+export const PAY_PATH = "/pay/";
 
 export function isPageName(name: string): name is PageName {
   return Object.hasOwn(PAGE_TITLES, name);
@@ -28,5 +33,7 @@ export function pathTo(pool: Pick<Pool, "address">, page: PageName): string {
 /** Keeps the pool that the URL names. A note's own pool would stay in the browser's history. */
 export function useGoTo(): (page: PageName) => void {
   const [location, navigate] = useLocation();
-  return (page) => navigate(location.replace(/[^/]*$/, page));
+  const [first] = allPools(useRuntime().deployment);
+  return (page) =>
+    navigate(location.startsWith(PAY_PATH) ? pathTo(first as Pool, page) : location.replace(/[^/]*$/, page));
 }

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import type { BatchView } from "../../sdk/pool-view.ts";
 
-type Cell = Pick<BatchView["deposits"][number], "state" | "isDemo">;
+type Cell = Pick<BatchView["deposits"][number], "state" | "isDemo"> & { isChange?: boolean };
 
 const LEFT_OUT = "border-2 border-danger";
 
@@ -15,7 +15,8 @@ const FILLS: Record<Cell["state"], string> = {
 };
 
 function fillOf(cell: Cell | undefined): string {
-  return cell ? `${FILLS[cell.state]} ${cell.isDemo ? "hatched" : ""}` : "bg-line";
+  if (!cell) return "bg-line";
+  return `${FILLS[cell.state]} ${cell.isDemo ? "hatched" : ""} ${cell.isChange ? "rounded-full!" : ""}`;
 }
 
 type Props = { batch: BatchView; own?: number; compact?: boolean };
@@ -23,10 +24,12 @@ type Props = { batch: BatchView; own?: number; compact?: boolean };
 /** A batch as its places. `own` is the position of the visitor's deposit. */
 export function BatchCells({ batch: { number, size, deposits }, own, compact }: Props): ReactNode {
   const yours = own === undefined ? "" : `, yours is number ${own + 1}`;
+  const changes = deposits.filter(({ isChange }) => isChange).length;
+  const change = changes > 0 ? `, ${changes} by change` : "";
   return (
     <div
       role="img"
-      aria-label={`Batch ${number}: ${deposits.length} of ${size} places taken${yours}`}
+      aria-label={`Batch ${number}: ${deposits.length} of ${size} places taken${change}${yours}`}
       className={`grid ${compact ? "auto-cols-fr grid-flow-col gap-0.5" : "grid-cols-16 gap-1 sm:gap-1.5"}`}
     >
       {Array.from({ length: size }, (_, position) => position).map((position) => (
@@ -39,11 +42,12 @@ export function BatchCells({ batch: { number, size, deposits }, own, compact }: 
   );
 }
 
-export function CellLegend({ demo }: { demo: boolean }): ReactNode {
+export function CellLegend({ demo, change }: { demo: boolean; change: boolean }): ReactNode {
   const kinds: Record<string, Cell> = {
     Accepted: { state: "spendable", isDemo: false },
     Queued: { state: "queued", isDemo: false },
     "Refused or expired": { state: "refused", isDemo: false },
+    ...(change && { "Change (round)": { state: "spendable", isDemo: false, isChange: true } }),
     ...(demo && { "Demo data": { state: "spendable", isDemo: true } }),
   };
   return (

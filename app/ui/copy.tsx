@@ -1,6 +1,7 @@
 import { Check, Copy } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
 import type { Hex } from "viem";
+import { Button } from "./button.tsx";
 import { shorten } from "./format.ts";
 
 type Clipboard = { state: "ready" | "copied" | "blocked"; copy(text: string): Promise<boolean> };
@@ -27,6 +28,26 @@ function useClipboard(): Clipboard {
   }
 
   return { state, copy };
+}
+
+/** A text to hand to someone, shown whole above a button that copies it. */
+export function CopyableText({ value, name }: { value: string; name: string }): ReactNode {
+  const { state, copy } = useClipboard();
+  return (
+    <div className="flex flex-col gap-3">
+      <p translate="no" className="select-all break-all rounded-xl bg-well p-4 font-mono text-xs">
+        {value}
+      </p>
+      <Button icon={state === "copied" ? Check : Copy} onClick={() => copy(value)}>
+        {state === "copied" ? "Copied" : `Copy the ${name}`}
+      </Button>
+      {state === "blocked" && (
+        <p role="alert" className="text-danger text-sm">
+          This browser blocks copying. Select the {name} above, and copy it yourself.
+        </p>
+      )}
+    </div>
+  );
 }
 
 /** A shortened hash or address. Where the browser blocks copying, it is shown whole, to be selected. */

@@ -39,12 +39,12 @@ export function Field({ label, action, problem, children }: Props): ReactNode {
   );
 }
 
-type TextFieldProps = Pick<Props, "label" | "problem"> &
+type TextFieldProps = Pick<Props, "label" | "action" | "problem"> &
   Pick<ComponentProps<"input">, "type" | "value" | "placeholder"> & { onText(text: string): void };
 
-export function TextField({ label, problem, onText, ...rest }: TextFieldProps): ReactNode {
+export function TextField({ label, action, problem, onText, ...rest }: TextFieldProps): ReactNode {
   return (
-    <Field label={label} problem={problem}>
+    <Field label={label} action={action} problem={problem}>
       {(control) => (
         <input
           {...control}

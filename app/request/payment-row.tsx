@@ -1,0 +1,36 @@
+// A requested payment, as its payer sees it.
+import type { ReactNode } from "react";
+import type { NoteView } from "../../sdk/index.ts";
+import { poolAt } from "../../sdk/plan.ts";
+import type { DepositedNote } from "../note/note-journey.tsx";
+import type { NoteRow } from "../note/note-list.tsx";
+import { noteRow } from "../note/note-row.tsx";
+import { Reclaim } from "../note/reclaim.tsx";
+import { type Owner, useRuntime } from "../runtime/runtime.ts";
+import { Notice } from "../ui/notice.tsx";
+
+/** A payment that is not accepted reads as any other deposit does, and is reclaimed like one. */
+export function paymentRow(owner: Owner, note: NoteView): NoteRow {
+  const row = noteRow(owner, note);
+  if (note.state === "queued") return { ...row, details: <Queued owner={owner} note={note} /> };
+  if (note.state !== "delivered") return row;
+  const details = (
+    <Notice tone="success" title="The payee has it">
+      The pool has accepted your payment. This page cannot see what becomes of it.
+    </Notice>
+  );
+  return { ...row, details };
+}
+
+function Queued({ owner, note }: { owner: Owner; note: DepositedNote }): ReactNode {
+  const { deployment } = useRuntime();
+  return (
+    <>
+      <Notice tone="info" title="It waits to be screened">
+        The money is safe in the pool. It reaches the payee once a sequencer accepts it, and otherwise you can
+        reclaim it. You may close this page, and open the same link later.
+      </Notice>
+      <Reclaim owner={owner} pool={poolAt(deployment, note.pool)} note={note} />
+    </>
+  );
+}
