@@ -73,7 +73,7 @@ function RequestForm({ owner, first }: { owner: Owner; first: AmountPool }): Rea
       lead="The payer deposits straight into your notes, and never learns an address of yours."
     >
       <Form onSubmit={mutate}>
-        <AssetChoice pools={deployment.amountPools ?? []} chosen={pool} onChoose={setPool} />
+        <AssetChoice pools={deployment.amountPools ?? []} chosen={pool} onChoose={(next) => setPool(next)} />
         <TextField
           label="Payer's address"
           placeholder="0x…, the one that they will pay from"
