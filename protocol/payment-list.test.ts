@@ -49,6 +49,7 @@ test.each([
   [`${A},5\n${B},0`, /^Row 2: Its amount is 0/],
   [`${A},5\n${B},-5`, /^Row 2: Leave out the sign/],
   [`${A},5\n${B},1E+06`, /^Row 2: Write the amount in full/],
+  [`${A},$5`, /^Row 1: Write the amount in TUSD/],
   [`${A},5\n${B},5 ETH`, /^Row 2: Write the amount in TUSD/],
   [`${A},5\n${B},5,ETH`, /^Row 2: It is not in TUSD/],
   [`to,amount,asset\n${A},5,EUR`, /^Row 2: It is not in TUSD/],

@@ -137,9 +137,13 @@ function findLayout(body: readonly Row[], above: Row | undefined, unit: Unit): L
     );
   }
 
+  // Where no cell is a number, one that starts like a number is taken, so that its own fault is named.
+  const hasNumbers = body.some(({ cells }) => cells.some((cell) => isNumber(cell, unit)));
   return {
     to: columnOf("address", HEADINGS.to, (cell) => /^0x/i.test(cell) && cell.length < 60),
-    amount: columnOf("amount", HEADINGS.amount, (cell) => isNumber(cell, unit)),
+    amount: columnOf("amount", HEADINGS.amount, (cell) =>
+      hasNumbers ? isNumber(cell, unit) : /^\W*(?!0x)\d/i.test(cell),
+    ),
     asset: headed(HEADINGS.asset)[0] ?? -1,
     heading: above,
   };

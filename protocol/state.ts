@@ -20,7 +20,7 @@ import { encodeWords } from "./words.ts";
 /** A paid withdrawal. Only the batches before `nextBatch` had been committed in order by then. */
 export type Payout = { recipient: Address; relayer: Address; fee: bigint; block: number; nextBatch: number };
 
-/** Plain data, so it can be cloned and stored. */
+/** All that a pool's events say. */
 export type PoolState<P extends Payout = Payout> = {
   /** How many entries fill a batch. */
   batchSize: number;

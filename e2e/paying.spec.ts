@@ -1,0 +1,83 @@
+// The commands of the any-amount pool, against the shared stack.
+import { rm, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { expect, test } from "@playwright/test";
+import { parseEther } from "viem";
+import { generatePrivateKey, privateKeyToAddress } from "viem/accounts";
+import { connect, unusedAddress } from "./chain.ts";
+import { scratchFolder, slotpool } from "./stack.ts";
+
+test("a requested payment is paid out in exact amounts, watched through a view key, and its rest exits", {
+  tag: "@long",
+}, async () => {
+  const [chain, cwd] = await Promise.all([connect(), scratchFolder()]);
+  const key = generatePrivateKey();
+  const payer = privateKeyToAddress(key);
+  await writeFile(join(cwd, "key"), key);
+  await chain.client.setBalance({ address: payer, value: parseEther("10") });
+
+  const deployment = ["--deployment", `${process.env.SLOTPOOL_URL}/deployment.json`];
+  const run = (command) => slotpool([...command.split(" "), ...deployment, "--json"], { cwd });
+  async function succeeds(command) {
+    const { stdout, stderr, exitCode } = await run(command);
+    expect(exitCode, stderr).toBe(0);
+    return JSON.parse(stdout);
+  }
+  async function stops(command, cause) {
+    const { stdout, stderr, exitCode } = await run(command);
+    expect({ stdout, exitCode }, stderr).toEqual({ stdout: "", exitCode: 1 });
+    expect(stderr.split("\n").at(-1)).toMatch(cause);
+  }
+  const commit = async () => {
+    const seen = await chain.client.getBlockNumber();
+    await chain.skipTime(chain.pool.maxWait);
+    const commits = {
+      ...chain.contract,
+      address: chain.deployment.amountPools[0].address,
+      eventName: "Committed",
+    };
+    await expect.poll(() => chain.client.getContractEvents({ ...commits, fromBlock: seen })).not.toEqual([]);
+  };
+
+  await slotpool(["phrase", "words"], { cwd });
+  const [{ link }, stranger] = await Promise.all([
+    succeeds(`request words --payer ${payer} --amount 1.5`),
+    succeeds(`request words --payer ${unusedAddress()}`),
+    succeeds("view-key words --out view"),
+  ]);
+  expect(link).toMatch(/\/#\/pay\/slotpay1\w+\?amount=1\.5$/);
+  await Promise.all([
+    stops(`deposit ${stranger.request} --amount 1 --key-file key`, /for another payer/),
+    stops("deposit words --amount 0.0001 --pool any --key-file key", /outside the pool's range/),
+    stops("deposit new --amount 1 --pool any --key-file key", /comes from a phrase/),
+    stops(`withdraw view --to ${payer} --amount 1`, /This is a view key/),
+  ]);
+  expect(await chain.client.getTransactionCount({ address: payer })).toBe(0);
+  expect((await succeeds(`deposit ${link} --amount 1.23456 --key-file key`)).transactions).toHaveLength(1);
+  await commit();
+
+  const [first, second] = [unusedAddress(), unusedAddress()];
+  await writeFile(join(cwd, "list.csv"), `Name;Address;Amount\r\nBo;${second};0,0871\r\n`);
+  await stops(`withdraw words --to ${first} --amount 1.23`, /points to it\. 1 ETH would not.*--link/);
+  await succeeds(`withdraw words --to ${first} --amount 0.64075`);
+  expect(await chain.balance(first)).toBe(parseEther("0.64075"));
+  expect(await succeeds("pay words --list list.csv")).toMatchObject({
+    payments: [{ to: second.toLowerCase() }],
+    transactions: [],
+  });
+  await succeeds("pay words --list list.csv --yes");
+  expect(await chain.balance(second)).toBe(parseEther("0.0871"));
+  await commit();
+
+  const { notes } = await succeeds("status view");
+  expect(notes).toMatchObject([
+    { state: "spent", amount: String(parseEther("1.23456")), index: expect.any(Number) },
+    { state: "spent", isChange: true },
+    { state: "spendable", origin: payer.toLowerCase() },
+  ]);
+  const before = await chain.balance(payer);
+  const [hash] = (await succeeds("exit words --key-file key")).transactions;
+  const { gasUsed, effectiveGasPrice } = await chain.client.getTransactionReceipt({ hash });
+  expect(await chain.balance(payer)).toBe(before + BigInt(notes[2].amount) - gasUsed * effectiveGasPrice);
+  await rm(cwd, { recursive: true });
+});
