@@ -25,6 +25,11 @@ declare module "snarkjs" {
     /** The scalars are plain, and the result is Jacobian. */
     multiExpAffine(bases: Bytes, scalars: Bytes): Promise<Uint8Array>;
     batchToAffine(jacobianPoints: Uint8Array): Promise<Uint8Array>;
+    /** Undocumented: the wasm behind these methods, the prefix of the group's functions, and room for two points. */
+    tm: { u8: Uint8Array; instance: { exports: Record<string, unknown> } };
+    prefix: string;
+    pOp1: number;
+    pOp2: number;
   };
 
   export type Curve = {

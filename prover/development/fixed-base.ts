@@ -32,16 +32,22 @@ export async function tabulateGenerator(group: Group): Promise<GeneratorMultipli
     base = next;
   }
 
+  // The product stays in the wasm's memory. `group.add` would copy it in and out, which takes longer than the addition.
+  const { tm, pOp1: product, pOp2: addend } = group;
+  const addMixed = tm.instance.exports[`${group.prefix}_addMixed`] as (...pointers: number[]) => void;
+
+  /** The result lasts until the group's next operation. */
   function multiply(scalar: bigint): Uint8Array {
-    let product = group.zero;
+    tm.u8.set(group.zero, product);
     let rest = scalar;
     for (const table of tables) {
       if (rest === 0n) break;
       const offset = Number(BigInt.asUintN(WINDOW_BITS, rest)) * affineBytes;
-      product = group.add(product, table.subarray(offset, offset + affineBytes));
+      tm.u8.set(table.subarray(offset, offset + affineBytes), addend);
+      addMixed(product, addend, product);
       rest >>= BigInt(WINDOW_BITS);
     }
-    return product;
+    return tm.u8.subarray(product, product + jacobianBytes);
   }
 
   return (scalars) => toAffine(scalars.length, (i) => multiply(scalars[i] as bigint));
