@@ -6,8 +6,10 @@ import { buildSite, SITE } from "./site.ts";
 
 /** Builds whatever is not current. */
 export async function build({ site = true }: { site?: boolean } = {}): Promise<void> {
-  await Promise.all([buildCircuits(), buildContracts(), buildKernel(), prepareStore()]);
-  // The site comes last, since it holds the withdraw key and the contract's ABI.
+  // The site holds the keys and the kernel. It does not wait for the contracts, which take longest, on one core.
+  const forSite = Promise.all([buildCircuits(), buildKernel()]);
+  await Promise.all([buildContracts(), prepareStore(), site ? forSite.then(buildSite) : forSite]);
+  // This does nothing unless the contracts have changed the committed ABI.
   if (site) await buildSite();
 }
 

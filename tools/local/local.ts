@@ -6,7 +6,7 @@ import { setTimeout } from "node:timers/promises";
 import { getRequestListener } from "@hono/node-server";
 import { Hono } from "hono";
 import { pino } from "pino";
-import { allPools, type Pool } from "../../protocol/deployment.ts";
+import { allPools, isAmountPool, type Pool } from "../../protocol/deployment.ts";
 import { closeServer, listen } from "../../services/http.ts";
 import { createLoops } from "../../services/loops.ts";
 import { startResults } from "../../services/results/results.ts";
@@ -107,9 +107,10 @@ export function runLocalStack(options: LocalOptions, onReady: (url: string) => v
     defer(sequencer.stop);
     const results = await startResults({ storage: { folder: data.results }, log });
     defer(results.stop);
-    if (!kept) {
+    if (stack !== kept) {
+      const seeded = kept ? all.filter(isAmountPool) : all;
       await withProgress("Committing the demo deposits", async () => {
-        while (await isWaiting(pools)) await setTimeout(POLL_MS);
+        while (await isWaiting(seeded)) await setTimeout(POLL_MS);
       });
     }
 
