@@ -1,6 +1,9 @@
 import { readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { expect, test } from "@playwright/test";
+import { createPublicClient, http, parseEther } from "viem";
+import { amountPoolAbi } from "../protocol/abi.ts";
+import { toVerifyingKey, verifyingKeyHash } from "../protocol/proof.ts";
 import { scratchFolder, slotpool } from "./stack.ts";
 
 test("a port in use and a bad deny list are each named in one line, before anything is reset", async () => {
@@ -21,6 +24,26 @@ test("a port in use and a bad deny list are each named in one line, before anyth
   );
   expect(await readFile(join(data, "chain.json"), "utf8")).toBe("someone's file");
   await rm(data, { recursive: true });
+});
+
+test("each any-amount pool checks its proofs with the keys that the site serves", async ({ request }) => {
+  const get = async (path) => (await request.get(path)).json();
+  const [{ amountPools, rpcUrl }, manifest] = [
+    await get("/deployment.json"),
+    await get("/circuits/manifest.json"),
+  ];
+  expect(amountPools).toMatchObject([
+    { symbol: "ETH", minDeposit: String(parseEther("0.001")), maxDeposit: String(parseEther("1000")) },
+    { symbol: "TUSD" },
+  ]);
+  const rpc = createPublicClient({ transport: http(rpcUrl) });
+  for (const name of ["spend", "slot"]) {
+    const key = toVerifyingKey(await get(`/circuits/${manifest[name].verificationKey.path}`));
+    for (const { address } of amountPools)
+      expect(await rpc.readContract({ address, abi: amountPoolAbi, functionName: `${name}KeyHash` })).toBe(
+        verifyingKeyHash(key),
+      );
+  }
 });
 
 test("another site cannot drive the local chain, and a wallet can", async () => {

@@ -1,11 +1,20 @@
-import { mkdtemp } from "node:fs/promises";
+import { cp, mkdtemp } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { execaNode } from "execa";
-import { ROOT } from "../tools/paths.ts";
+import { BUILD, ROOT } from "../tools/paths.ts";
 
 export const scratchFolder = () => mkdtemp(join(tmpdir(), "slotpool-"));
+
+/**
+ * Gives another copy of Slotpool this checkout's circuits, keys, kernel and contracts, which take a minute to build.
+ * Its build keeps each only if its inputs are the same there.
+ */
+export async function copyBuild(to) {
+  for (const part of ["circuits", "contracts/release", "kernel.js", "stamps"])
+    await cp(join(BUILD, part), join(to, part), { recursive: true });
+}
 
 export const slotpool = (args, options = {}) =>
   execaNode(join(ROOT, "cli/slotpool.js"), args, {

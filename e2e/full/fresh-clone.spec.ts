@@ -1,13 +1,16 @@
 import { rm } from "node:fs/promises";
+import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { expect, test } from "@playwright/test";
 import { execa } from "execa";
 import { ROOT } from "../../tools/paths.ts";
-import { scratchFolder } from "../stack.ts";
+import { copyBuild, scratchFolder } from "../stack.ts";
 
 test("in a fresh clone, `npm start` alone reaches the page, and `npm run dev` does too", async ({ page }) => {
   const cwd = await scratchFolder();
   await execa("git", ["clone", "--quiet", ROOT, cwd]);
+  // This checkout's own build has made those from nothing, and install.spec.ts has `local` run each compiler.
+  await copyBuild(join(cwd, ".build"));
 
   for (const script of ["start", "dev"]) {
     const npm = execa("npm", ["run", "-s", script, "--", "--port", "0", "--json"], {

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { cp, mkdir, readdir, rm, stat, writeFile } from "node:fs/promises";
+import { mkdir, readdir, rm, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { pathToFileURL } from "node:url";
@@ -9,12 +9,12 @@ import { glob } from "tinyglobby";
 import { ROOT } from "../../tools/paths.ts";
 import { drive } from "../app.ts";
 import { connect, unusedAddress } from "../chain.ts";
-import { scratchFolder } from "../stack.ts";
+import { copyBuild, scratchFolder } from "../stack.ts";
 
-/** A user with a project, a cache folder and a data folder, who installs Slotpool from `source`. */
-async function install(home, source, flags = []) {
-  const project = join(home, "project");
-  const env = { XDG_CACHE_HOME: join(home, "cache"), XDG_DATA_HOME: join(home, "data") };
+/** A user installs Slotpool from `source` in a new project, with an empty cache folder. */
+async function install(home, name, source, flags = []) {
+  const project = join(home, name);
+  const env = { XDG_CACHE_HOME: join(home, `${name}-cache`), XDG_DATA_HOME: join(home, "data") };
   await mkdir(project, { recursive: true });
   await writeFile(join(project, "package.json"), "{}");
   await writeFile(join(project, "deny.txt"), "# No one\n");
@@ -28,8 +28,9 @@ async function install(home, source, flags = []) {
   const workspaces = await readdir(cache);
   expect(workspaces, "two first runs at once leave one workspace").toHaveLength(1);
 
-  const data = join(env.XDG_DATA_HOME, "slotpool/local");
-  return { project, installed, slotpool, data, build: join(cache, workspaces[0], ".build") };
+  const build = join(cache, workspaces[0], ".build");
+  await copyBuild(build);
+  return { project, installed, slotpool, build, data: join(env.XDG_DATA_HOME, "slotpool/local") };
 }
 
 /** Every file and folder, with the time of its last change. */
@@ -88,19 +89,24 @@ test("installed from the pack's file or from git, it runs the main job and write
   // The pack holds the working tree, with hoisted dependencies. Git gives HEAD, with its dependencies inside the
   // package, as a global install has them.
   const installing = [
-    install(join(scratch, "pack"), join(scratch, pack.stdout)),
-    install(join(scratch, "git"), `git+${pathToFileURL(ROOT)}`, ["--install-strategy=shallow"]),
+    install(scratch, "pack", join(scratch, pack.stdout)),
+    install(scratch, "git", `git+${pathToFileURL(ROOT)}`, ["--install-strategy=shallow"]),
   ];
   const settled = Promise.allSettled(installing);
   try {
     const fromPack = await test.step("install the pack", () => installing[0]);
+    // Each compiler must work in an installed package, so each gets its smallest job to do again.
+    for (const output of [
+      "circuits/withdraw.r1cs",
+      "circuits/withdraw.zkey",
+      "contracts/release/TestToken.sol",
+      "kernel.js",
+    ])
+      await rm(join(fromPack.build, output), { recursive: true });
     await test.step("run the pack", () => runMainJob(page, fromPack));
 
-    // To save a minute, the second install starts with the first one's circuits, keys, kernel and contracts.
-    // Each is kept only if its inputs are the same here. The site is built again, and the chain is new.
+    // The second install finds the first one's chain in the user's data folder, as an upgrade does.
     const fromGit = await test.step("install from git", () => installing[1]);
-    await cp(fromPack.build, fromGit.build, { recursive: true });
-    await rm(join(fromGit.build, "site"), { recursive: true });
     await test.step("run from git", () => runMainJob(page, fromGit));
   } finally {
     await settled;

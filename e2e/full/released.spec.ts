@@ -1,9 +1,10 @@
 // What commit 000390a stored opens whole. These tests use only commands, pages and HTTP, so that they outlive
 // any change of the code behind those. Each passes alone, and after those above it.
-import { rm, writeFile } from "node:fs/promises";
+import { readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { test as base, expect } from "@playwright/test";
-import { createTestClient, erc20Abi, http, publicActions, toHex } from "viem";
+import pLimit from "p-limit";
+import { createTestClient, erc20Abi, http, parseAbi, publicActions, toHex } from "viem";
 import { generatePrivateKey, mnemonicToAccount, privateKeyToAddress } from "viem/accounts";
 import { foundry } from "viem/chains";
 import { toSubmission } from "../../bench/submissions.ts";
@@ -29,9 +30,10 @@ async function reach(url, folder) {
     publicActions,
   );
 
+  const twoAtOnce = pLimit(2);
   async function run(args, env = {}) {
     const options = ["--deployment", deployment, "--circuits", `${url}/circuits`, "--json"];
-    const { exitCode, stdout, stderr } = await slotpool([...args, ...options], {
+    const { exitCode, stdout, stderr } = await twoAtOnce(slotpool, [...args, ...options], {
       env: { FORCE_COLOR: undefined, ...env },
     });
     expect(exitCode, stderr).toBe(0);
@@ -56,6 +58,17 @@ async function reach(url, folder) {
   return { url, client, run, send, balance, status, get, getJson };
 }
 
+/** Kills a first start once it has begun to add to the folder. */
+async function interruptStart(data) {
+  const start = slotpool(["local", "--port", "0", "--data", data]);
+  const manifest = () => readFile(join(data, "withdraw-keys/manifest.json"), "utf8");
+  await expect
+    .poll(manifest, { intervals: [50] })
+    .toContain("spend")
+    .finally(() => start.kill("SIGKILL"));
+  await start;
+}
+
 const test = base.extend({
   stack: [
     // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern
@@ -63,8 +76,9 @@ const test = base.extend({
       const folder = await scratchFolder();
       const data = join(folder, "data");
       await restoreDataFolder(data);
+      await interruptStart(data);
       const { url, stop } = await startStack({ data, stderr: ["pipe", "inherit"] });
-      await use(await reach(url, folder));
+      await use({ ...(await reach(url, folder)), data });
       await stop();
       await rm(folder, { recursive: true });
     },
@@ -95,6 +109,25 @@ test("the data folder starts with its pools, and the withdrawal that waited in i
   expect(await stack.balance(oneEther, recipient)).toBe(BigInt(oneEther.denomination) - BigInt(fee));
 });
 
+test("it gains the any-amount pools, with their demo deposits committed, and keeps its own keys", async ({
+  stack,
+}) => {
+  const { amountPools } = await stack.getJson("/deployment.json");
+  expect(amountPools).toMatchObject([{ token: null }, { token: token.token }]);
+  for (const { address } of amountPools) {
+    const abi = parseAbi(["function queue() view returns (uint256 nextBatch)"]);
+    expect(await stack.client.readContract({ address, abi, functionName: "queue" })).toBe(1n);
+  }
+
+  const served = await stack.getJson("/circuits/manifest.json");
+  expect(served).toMatchObject(await readFixture("data/withdraw-keys/manifest.json"));
+  expect(served).toMatchObject(
+    JSON.parse(await readFile(join(stack.data, "slot-keys/manifest.json"), "utf8")),
+  );
+  for (const { zkey } of [served.spend, served.slot])
+    expect((await stack.get(`/circuits/${zkey.path}`)).ok).toBe(true);
+});
+
 test("the deposit that was queued is committed, and every other note has the state that it had", async ({
   stack,
 }) => {
@@ -102,8 +135,11 @@ test("the deposit that was queued is committed, and every other note has the sta
   const expected = structuredClone(answers.status);
   // The withdrawal that waited has spent it since.
   expected["phrase.txt"].notes[1].state = "spent";
-  for (const [file, status] of Object.entries(expected))
-    await expect.poll(() => stack.status(file), file).toMatchObject(status);
+  await Promise.all(
+    Object.entries(expected).map(([file, status]) =>
+      expect.poll(() => stack.status(file), file).toMatchObject(status),
+    ),
+  );
 });
 
 test("both kinds of receipt verify, and say what they said", async ({ stack }) => {
@@ -164,17 +200,20 @@ test("finishing the unfinished deposit pays only for the note that no wallet was
 test("the released pools pay out a coin's note, a token's note and a phrase's note from beyond its gap", async ({
   stack,
 }) => {
-  for (const [file, number, pool, sender] of [
+  const withdrawals = [
     ["coin-notes.txt", 3, tenthEther, anvilAccount(3)],
     ["token-notes.txt", 2, token, anvilAccount(4)],
     ["phrase.txt", 3, oneEther, anvilAccount(5)],
-  ]) {
-    const recipient = privateKeyToAddress(generatePrivateKey());
-    const { name } = (await stack.status(file)).notes[number - 1];
-    await stack.send(["withdraw", notes(file), "--note", name, "--to", recipient], sender);
-    expect(await stack.balance(pool, recipient), file).toBe(BigInt(pool.denomination));
-    expect((await stack.status(file)).notes[number - 1], file).toMatchObject({ state: "spent" });
-  }
+  ];
+  await Promise.all(
+    withdrawals.map(async ([file, number, pool, sender]) => {
+      const recipient = privateKeyToAddress(generatePrivateKey());
+      const { name } = (await stack.status(file)).notes[number - 1];
+      await stack.send(["withdraw", notes(file), "--note", name, "--to", recipient], sender);
+      expect(await stack.balance(pool, recipient), file).toBe(BigInt(pool.denomination));
+      expect((await stack.status(file)).notes[number - 1], file).toMatchObject({ state: "spent" });
+    }),
+  );
   expect(await stack.status("exported-note.txt")).toMatchObject({ state: "spent" });
 });
 

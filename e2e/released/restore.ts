@@ -9,10 +9,10 @@ import { digest } from "../../protocol/circuits.ts";
 import { toVerifyingKey } from "../../protocol/proof.ts";
 import { createGroth16Key } from "../../prover/development/keys.ts";
 import { stopThreads } from "../../prover/engines.ts";
+import { exportVerificationKey } from "../../prover/groth16.ts";
 import { startAnvil } from "../../tools/anvil.ts";
-import { circuitFiles } from "../../tools/build/circuits.ts";
+import { readBuilt } from "../../tools/build/circom.fixture.ts";
 import { readArtifact } from "../../tools/build/contracts.ts";
-import { readCircuit } from "../../tools/keys-folder.ts";
 
 const RELEASED_URL = "http://127.0.0.1:4289";
 const WITHDRAW_KEY_SECRETS = { tau: 1234567n, alpha: 2345678n, beta: 3456789n, delta: 4567890n };
@@ -51,10 +51,13 @@ async function restoreWithdrawKeys(folder) {
   await writeFile(join(folder, zkey.path), key);
 }
 
-/** Puts today's slot keys under the released manifest, and returns the code that holds their key on chain. */
+/** Puts a new slot key under the released manifest, and returns the code that holds it on chain. */
 async function replaceSlotKeys(folder) {
-  const circuit = await readCircuit(circuitFiles("slot"), "slot");
-  const files = { ...circuit, verificationKey: Buffer.from(JSON.stringify(circuit.verificationKey)) };
+  const { r1cs, wasm } = await readBuilt("slot");
+  const zkey = await createGroth16Key(r1cs);
+  const verificationKey = await exportVerificationKey(zkey);
+  await stopThreads();
+  const files = { wasm, zkey, verificationKey: Buffer.from(JSON.stringify(verificationKey)) };
   const manifest = await readFixture("data/slot-keys/manifest.json");
   for (const [name, bytes] of Object.entries(files)) {
     await writeFile(join(folder, manifest.slot[name].path), bytes);
@@ -62,7 +65,7 @@ async function replaceSlotKeys(folder) {
   }
   await writeFile(join(folder, "manifest.json"), JSON.stringify(manifest));
 
-  const creation = { ...(await readArtifact("StoredKey")), args: [toVerifyingKey(circuit.verificationKey)] };
+  const creation = { ...(await readArtifact("StoredKey")), args: [toVerifyingKey(verificationKey)] };
   const anvil = await startAnvil();
   return (await anvil.client.call({ data: encodeDeployData(creation) }).finally(anvil.stop)).data;
 }
