@@ -19,11 +19,12 @@ export type CircuitName = keyof typeof CIRCUITS;
 
 export const CIRCUIT_NAMES = Object.keys(CIRCUITS) as readonly CircuitName[];
 
-/** Makes one value for each circuit, all at once. */
-export async function byCircuit<T>(
-  make: (name: CircuitName) => Promise<T> | T,
-): Promise<Record<CircuitName, T>> {
-  return Object.fromEntries(await Promise.all(CIRCUIT_NAMES.map(async (name) => [name, await make(name)])));
+/** Makes one value for each of the circuits, all at once. */
+export async function byCircuit<T, Name extends CircuitName = CircuitName>(
+  make: (name: Name) => Promise<T> | T,
+  names = CIRCUIT_NAMES as readonly Name[],
+): Promise<Record<Name, T>> {
+  return Object.fromEntries(await Promise.all(names.map(async (name) => [name, await make(name)])));
 }
 
 const digestSchema = z.string().check(z.regex(/^[0-9a-f]{64}$/));

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterEach, beforeEach, expect, test } from "vitest";
 import { byCircuit, CIRCUIT_NAMES, CIRCUITS, DamagedKeyError } from "../protocol/circuits.ts";
-import { readCircuit, readManifestEntry, writeCircuits } from "./keys-folder.ts";
+import { readCircuit, readManifest, readManifestEntry, writeCircuits } from "./keys-folder.ts";
 import { PUBLIC_CIRCUITS } from "./paths.ts";
 
 const served = await readManifestEntry(PUBLIC_CIRCUITS, "withdraw");
@@ -52,6 +52,20 @@ test("the served manifest lists the circuits that wallets prove, and no other", 
     ...CIRCUIT_NAMES.filter((name) => CIRCUITS[name].served),
   ]);
   expect(manifest).toHaveProperty("withdraw.zkey.sha256");
+});
+
+test("a circuit is added beside those that a folder holds, and a development key marks only its own folder", async () => {
+  const folders = { served: join(scratch, "site"), operators: join(scratch, "sequencer") };
+  await writeCircuits(folders, { withdraw: circuit, slot: circuit }, false);
+  const before = await readManifest(folders.served);
+  await writeCircuits(folders, { spend: circuit });
+
+  expect(await readManifest(folders.served)).toEqual({
+    ...before,
+    development: true,
+    spend: expect.anything(),
+  });
+  expect(await readManifest(folders.operators)).toEqual({ development: false, slot: before.slot });
 });
 
 test("another circuit's folder is not mistaken for this one's", async () => {

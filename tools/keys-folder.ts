@@ -96,6 +96,7 @@ export async function writeCircuits(
   for (const kind of KINDS) {
     const folder = folders[kind];
     const names = CIRCUIT_NAMES.filter((name) => CIRCUITS[name][kind]);
+    if (!names.some((name) => circuits[name])) continue;
     const before = names.every((name) => circuits[name]) ? undefined : await readManifest(folder);
     const listed = await Promise.all(
       names.map(async (name) => {
@@ -105,7 +106,6 @@ export async function writeCircuits(
       }),
     );
     const entries = listed.flat();
-    if (entries.length === 0) continue;
     // One development key is enough to mark the folder.
     const manifest = { development: before?.development || development, ...Object.fromEntries(entries) };
     await writeIfDifferent(join(folder, MANIFEST), Buffer.from(`${JSON.stringify(manifest, null, 2)}\n`));

@@ -12,7 +12,7 @@ import {
 } from "viem";
 import { getChainId, readContract, sendTransaction, waitForTransactionReceipt } from "viem/actions";
 import { poolAbi } from "../protocol/abi.ts";
-import type { Deployment } from "../protocol/deployment.ts";
+import { allPools, type Deployment } from "../protocol/deployment.ts";
 
 /** One call of `replaceSequencer`. `from` is the seat's owner, and `to` the pool. */
 export type SeatCall = { from: Address; to: Address; data: Hex };
@@ -23,18 +23,19 @@ export type Replacement = { calls: SeatCall[]; unchangeable: Address[] };
 /** Skips a pool that has the new key in place of the old already, so that a second run finishes an interrupted one. */
 export async function planReplacement(
   rpc: Client,
-  { chainId, pools }: Pick<Deployment, "chainId" | "pools">,
+  deployment: Pick<Deployment, "chainId" | "pools" | "amountPools">,
   old: Address,
   next: Address,
 ): Promise<Replacement> {
   if (next === zeroAddress) throw new Error("The new sequencer cannot be the zero address.");
+  const { chainId } = deployment;
   const theirs = await getChainId(rpc);
   if (theirs !== chainId)
     throw new Error(`The RPC is on chain ${theirs}, and the deployment on chain ${chainId}.`);
 
   const plan: Replacement = { calls: [], unchangeable: [] };
   let isDoneSomewhere = false;
-  for (const { address, version } of pools) {
+  for (const { address, version } of allPools(deployment)) {
     const keys = await readContract(rpc, { address, abi: poolAbi, functionName: "sequencers" });
     const seat = keys.findIndex((key) => isAddressEqual(key, old));
     const hasNext = keys.some((key) => isAddressEqual(key, next));

@@ -34,8 +34,6 @@ export function addDeployCommand(program: Command): void {
       repeated(parseUrl),
     )
     .option("--results-url <URL>", "the service for benchmark results", parseUrl)
-    .option("--keys <folder>", "a finished ceremony (default: development keys, for test networks only)")
-    .option("--ptau <file>", "its powers-of-tau file")
     .action(async (options) => {
       const { pathsIn } = await import("../../tools/deploy/static-site.ts");
       const deployment = await (await load()).deploy(options, () => readPrivateKey(options));
@@ -45,7 +43,9 @@ export function addDeployCommand(program: Command): void {
     });
 
   withPoolOptions(program.command("add-pool"))
-    .description("deploy further pools with a deployment's keys, and add them to its site")
+    .description(
+      "deploy further pools, and add them to a deployment's site; only the first of its kind needs --keys",
+    )
     .argument("<folder>", "what `deploy --out` wrote")
     .action(async (out, options) => {
       const deployment = await (await load()).addPools({ ...options, out }, () => readPrivateKey(options));
@@ -64,7 +64,7 @@ function withPoolOptions(command: Command): Command {
   return withBenchmarkOption(withKeyOption(command))
     .requiredOption(
       "--pool <amount:fee[:token]>",
-      "a denomination, its commit fee, and a token's address; repeatable",
+      "a denomination or a range such as 0.01..100, the commit fee, and a token's address; repeatable",
       repeated(String),
     )
     .requiredOption(
@@ -76,6 +76,14 @@ function withPoolOptions(command: Command): Command {
     .option("--max-wait <seconds>", "before a partial batch is sealed", wholeNumber(1, 365 * DAY), 600)
     .option("--turn-length <seconds>", "of each sequencer", parseSeconds, 600)
     .option("--commit-deadline <seconds>", "after which a sealed batch can be reclaimed", parseSeconds, DAY)
+    .option(
+      "--list-life <seconds>",
+      "for which a seat's list is usable, in an any-amount pool",
+      wholeNumber(60, 365 * DAY),
+      DAY,
+    )
+    .option("--keys <folder>", "a finished ceremony (default: development keys, for test networks only)")
+    .option("--ptau <file>", "its powers-of-tau file")
     .option("--daily-loss <coins>", "the sequencer's, for the advice on fees (default: as the sequencer's)")
     .option("--dry-run", "only try the RPCs and tokens, and advise on the fees")
     .option("--json", "print JSON");

@@ -1,6 +1,7 @@
 import type { Command } from "commander";
+import { CIRCUIT_NAMES } from "../../protocol/circuits.ts";
 import type { Contribution } from "../../prover/ceremony.ts";
-import { type Output, print, rpcOption } from "../options.ts";
+import { listOf, type Output, oneOf, print, rpcOption } from "../options.ts";
 
 const load = () => import("../../tools/deploy/pool-keys.ts");
 
@@ -9,10 +10,15 @@ export function addKeysCommand(program: Command): void {
   const step = (name: string): Command =>
     ceremony.command(name).argument("<folder>", "the ceremony's folder").option("--json", "print JSON");
   step("start")
-    .description("set both circuits up, with no contribution yet")
+    .description("set the circuits up, with no contribution yet")
     .requiredOption("--ptau <file>", "a published powers-of-tau file")
+    .option(
+      "--circuit <names>",
+      `only these, from ${CIRCUIT_NAMES.join(",")}; fixed pools do not need spend`,
+      listOf(oneOf(CIRCUIT_NAMES)),
+    )
     .action(async (folder, options) => {
-      await (await load()).startPoolCeremony(folder, options.ptau);
+      await (await load()).startPoolCeremony(folder, options.ptau, options.circuit);
       const { MIN_CONTRIBUTIONS } = await import("../../tools/deploy/ceremony.ts");
       print(
         options,
@@ -21,7 +27,7 @@ export function addKeysCommand(program: Command): void {
       );
     });
   step("contribute")
-    .description("add a secret to both keys, and drop it")
+    .description("add a secret to each key, and drop it")
     .requiredOption("--name <name>", "the contributor's public name")
     .action(async (folder, options) => {
       const hashes = await (await load()).contributeToPoolCeremony(folder, options.name);
@@ -34,7 +40,7 @@ export function addKeysCommand(program: Command): void {
     });
   ceremony
     .command("verify")
-    .description("check both keys and list their contributions, and check a deployment against them")
+    .description("check each key and list its contributions, and check a deployment against them")
     .argument("[folder]", "the ceremony's folder")
     .option("--ptau <file>", "its powers-of-tau file")
     .option("--deployment <file or URL>", "a deployment.json, whose pools and key files are checked too")

@@ -10,8 +10,11 @@ import { stopThreads } from "../../prover/engines.ts";
 import { exportVerificationKey, prove, verify } from "../../prover/groth16.ts";
 import { product, productStatement } from "../../prover/product.fixture.ts";
 import { compileText } from "../build/circom.fixture.ts";
+import { circuitFiles } from "../build/circuits.ts";
+import { readManifestEntry } from "../keys-folder.ts";
+import { ROOT } from "../paths.ts";
 import { contributeTo, startCeremony, verifyCeremony } from "./ceremony.ts";
-import { PUBLISHED_PTAU } from "./pool-keys.ts";
+import { contributeToPoolCeremony, PUBLISHED_PTAU } from "./pool-keys.ts";
 
 const scratch = await mkdtemp(join(tmpdir(), "slotpool-"));
 const [folder, ptau] = [join(scratch, "keys"), join(scratch, "small.ptau")];
@@ -64,6 +67,25 @@ test("unpublished powers of tau, another circuit's key and a development key are
     verifyCeremony(await copyWith("development", await createGroth16Key(product.r1cs))),
   ).rejects.toThrow("snarkjs does not verify it");
 });
+
+test("a contribution goes to each key that a folder has, so one without a spend key still serves", async () => {
+  const released = join(scratch, "released");
+  await startCeremony({
+    ...ceremony,
+    folder: released,
+    circuits: { withdraw: product.r1cs, slot: product.r1cs },
+  });
+  expect(Object.keys(await contributeToPoolCeremony(released, "first"))).toEqual(["withdraw", "slot"]);
+  await expect(contributeToPoolCeremony(scratch, "first")).rejects.toThrow("is not a ceremony's folder");
+});
+
+test.each(["withdraw", "slot"])(
+  "a released ceremony's %s key is for the constraints of today",
+  async (name) => {
+    const released = await readManifestEntry(join(ROOT, `e2e/released/data/${name}-keys`), name);
+    expect((await readManifestEntry(circuitFiles(name), name)).r1csSha256).toBe(released.r1csSha256);
+  },
+);
 
 test("the published hashes are those of snarkjs's README", async () => {
   const lines = (await readFile("node_modules/snarkjs/README.md", "utf8")).split("\n");

@@ -1,4 +1,4 @@
-// A ceremony's folder holds one key for each circuit, and passes from one contributor to the next.
+// A ceremony's folder holds one key for each of its circuits, and passes from one contributor to the next.
 import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { mkdir, readFile } from "node:fs/promises";
@@ -22,6 +22,8 @@ export type VerifiedKey = { zkey: Uint8Array; contributions: Contribution[] };
 
 const pathOf = (folder: string, name: string): string => join(folder, `${name}.zkey`);
 
+export const hasKey = (folder: string, name: string): boolean => existsSync(pathOf(folder, name));
+
 function readKey(folder: string, name: string): Promise<Uint8Array> {
   return readFile(pathOf(folder, name)).catch((cause: unknown) => {
     throw new CeremonyError(`${folder} has no ${name}.zkey, so it is not a ceremony's folder.`, { cause });
@@ -36,7 +38,7 @@ async function readPtau({ ptau, trusted }: Ceremony<string>): Promise<Uint8Array
 
 export async function startCeremony(ceremony: Ceremony<string>): Promise<void> {
   const { folder, circuits } = ceremony;
-  if (Object.keys(circuits).some((name) => existsSync(pathOf(folder, name)))) {
+  if (Object.keys(circuits).some((name) => hasKey(folder, name))) {
     throw new CeremonyError(`${folder} already holds keys. Choose a new folder.`);
   }
   const ptau = await readPtau(ceremony);

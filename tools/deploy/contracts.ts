@@ -10,6 +10,7 @@ import {
   type Transport,
   type WalletClient,
 } from "viem";
+import { CIRCUIT_NAMES, type CircuitName } from "../../protocol/circuits.ts";
 import { type AmountPool, type FixedPool, POOL_VERSION } from "../../protocol/deployment.ts";
 import type { VerifyingKey } from "../../protocol/proof.ts";
 import { type Contract, readArtifact } from "../build/contracts.ts";
@@ -57,15 +58,22 @@ export async function deployPools<Planned extends PoolAmounts>(
   for (const planned of pools) {
     const { token } = planned;
     const settings = { queue: { ...shared, seatOwners, ...keys, ...planned }, ...keys, ...planned };
-    const pool = await deploy(client, contractOf(planned), token ? [settings, token] : [settings]);
-    onDeployed?.(pool);
-    deployed.push({ ...planned, ...pool, version: POOL_VERSION });
+    const contract = await deploy(client, contractOf(planned), token ? [settings, token] : [settings]);
+    onDeployed?.(contract);
+    const pool: DeployedPool = { ...contract, version: POOL_VERSION };
+    deployed.push({ ...planned, ...pool });
   }
   return deployed;
 }
 
 export function contractOf(pool: PoolAmounts): Contract & `${string}Pool` {
   return `${pool.token ? "Token" : "Native"}${"denomination" in pool ? "" : "Amount"}Pool`;
+}
+
+/** The circuits whose keys these pools hold. */
+export function circuitsOf(pools: readonly PoolAmounts[]): CircuitName[] {
+  const held = pools.flatMap((pool) => ["denomination" in pool ? "withdraw" : "spend", "slot"]);
+  return CIRCUIT_NAMES.filter((name) => held.includes(name));
 }
 
 /** Deploys a worthless six-decimal token that anyone can mint. */

@@ -5,15 +5,15 @@ import { join } from "node:path";
 import { type Client, getContractAddress, type Hex, isAddressEqual, keccak256, size, slice } from "viem";
 import { getBlock } from "viem/actions";
 import { POOL_VERSION, type Pool } from "../../protocol/deployment.ts";
-import { readArtifact, readCompilation } from "../build/contracts.ts";
+import { type Contract, readArtifact, readCompilation } from "../build/contracts.ts";
+import { contractOf } from "./contracts.ts";
 
-type PoolContract = "NativePool" | "TokenPool";
 type Fingerprint = { bytes: number; hash: Hex };
 
 /** The size and Keccak hash of the `bytecode` that each earlier version builds. Version 1 is commit 000390a. */
 const EARLIER_CODE: Record<
   Exclude<Pool["version"], typeof POOL_VERSION>,
-  Record<PoolContract, Fingerprint>
+  Partial<Record<Contract, Fingerprint>>
 > = {
   1: {
     NativePool: { bytes: 12_196, hash: "0x62ba76e3c2f9d7e649391b556dec77e562a7b12d8084327255e42425d2cbd76c" },
@@ -21,17 +21,16 @@ const EARLIER_CODE: Record<
   },
 };
 
-const contractOf = ({ token }: Pool): PoolContract => (token ? "TokenPool" : "NativePool");
-
 /** Returns the arguments of the pool's constructor. Throws unless Slotpool's code of its version created it. */
 export async function checkCreation(rpc: Client, pool: Pool): Promise<Hex> {
   const input = await findCreation(rpc, pool);
-  const { bytes, hash } = await fingerprintOf(pool);
-  if (size(input) > bytes && keccak256(slice(input, 0, bytes)) === hash) return slice(input, bytes);
+  const code = await fingerprintOf(pool);
+  if (code && size(input) > code.bytes && keccak256(slice(input, 0, code.bytes)) === code.hash)
+    return slice(input, code.bytes);
   throw new Error(`Other code than Slotpool's ${contractOf(pool)} of version ${pool.version} created it.`);
 }
 
-async function fingerprintOf(pool: Pool): Promise<Fingerprint> {
+async function fingerprintOf(pool: Pool): Promise<Fingerprint | undefined> {
   if (pool.version !== POOL_VERSION) return EARLIER_CODE[pool.version][contractOf(pool)];
   const { bytecode } = await readArtifact(contractOf(pool));
   return { bytes: size(bytecode), hash: keccak256(bytecode) };

@@ -11,17 +11,19 @@ import { product } from "../../prover/product.fixture.ts";
 import { splitDeposit } from "../../sdk/deposit.ts";
 import { startAnvil } from "../anvil.ts";
 import { buildCircuits } from "../build/circuits.ts";
-import { writeCircuits } from "../keys-folder.ts";
+import { readManifest, toStored, writeCircuits } from "../keys-folder.ts";
 import { serveOnLoopback } from "../serve.ts";
 import { addPools, deploy } from "./deploy.ts";
 import { readDeployment } from "./read-deployment.ts";
-import { pathsIn, writeDeployment } from "./static-site.ts";
+import { mirrorsFor, pathsIn, writeDeployment } from "./static-site.ts";
 import { verifyDeployment } from "./verify.ts";
 
 const { url, client, stop } = await startAnvil(["--chain-id", "1"]);
 const scratch = await mkdtemp(join(tmpdir(), "slotpool-"));
 const [ptau, out] = [join(scratch, "ptau"), join(scratch, "out")];
 await writeFile(ptau, "no powers of tau");
+// As a ceremony for fixed pools leaves its folder.
+for (const name of ["withdraw", "slot"]) await writeFile(join(scratch, `${name}.zkey`), "");
 const servers = [];
 const key = generatePrivateKey();
 const readKey = async () => key;
@@ -38,6 +40,7 @@ const SETTINGS = {
   maxWait: 60,
   turnLength: 60,
   commitDeadline: 86_400,
+  listLife: 3600,
 };
 
 /** Another RPC for the same chain, but for the `answers` that it gives to some methods. */
@@ -65,6 +68,7 @@ test.each([
   [{ network: "sepolia" }, "The RPC is on chain 1, and Sepolia is chain 11155111"],
   [{ network: "1", keys: scratch, ptau }, "not one of the published powers-of-tau files"],
   [{ network: "1", keys: scratch, ptau, pool: ["1,000:0"] }, "--pool 1,000 is ambiguous"],
+  [{ network: "1", keys: scratch, ptau, pool: ["1..10:0"] }, "has no spend.zkey, which these pools need"],
 ])("chain 1 gets no development keys, under any name (%o)", async (options, message) => {
   await expect(deploy({ ...SETTINGS, publicRpc: [url], out, ...options }, readKey)).rejects.toThrow(message);
   expect([await client.getBlockNumber(), existsSync(out)]).toEqual([0n, false]);
@@ -72,7 +76,7 @@ test.each([
 
 test("a key that an earlier deployment left in the folder is not replaced", async () => {
   const earlier = join(scratch, "earlier");
-  const files = { ...product, zkey: Uint8Array.of(1), verificationKey: Uint8Array.of(2) };
+  const files = await toStored({ ...product, zkey: Uint8Array.of(1), verificationKey: Uint8Array.of(2) });
   await writeCircuits(pathsIn(earlier).keys, await byCircuit(() => files));
   await client.request({ method: "anvil_setChainId", params: [97] });
   const options = {
@@ -100,11 +104,12 @@ test("a dry run sends and writes nothing", async () => {
 });
 
 describe("a deployment", () => {
-  const { site, deployment: path } = pathsIn(out);
+  const { site, explorer, deployment: path } = pathsIn(out);
+  const circuits = join(site, "circuits");
   let [publicRpc, mirror, ceremony, first] = [];
   beforeAll(async () => {
     publicRpc = [await rpcWith(), `${await rpcWith()}/v1`, await rpcWith(NO_LOGS)];
-    servers.push(await serveOnLoopback(new Hono().use(serveStatic({ root: join(site, "circuits") }))));
+    servers.push(await serveOnLoopback(new Hono().use(serveStatic({ root: circuits }))));
     mirror = servers.at(-1).url;
     const places = { publicRpc, apiUrl: ["https://api.example"], mirror: [mirror], out };
     await deploy({ ...SETTINGS, ...places, network: "bnb-testnet" }, readKey);
@@ -147,12 +152,52 @@ describe("a deployment", () => {
     await writeDeployment(out, first);
   });
 
+  test("passes with no spend key and no served slot key, as the release wrote it", async () => {
+    const { slot, ...released } = await readManifest(circuits);
+    expect(released).not.toHaveProperty("spend");
+    await rm(join(circuits, slot.zkey.path));
+    await writeFile(join(circuits, "manifest.json"), JSON.stringify(released));
+    first = { ...first, mirrors: await mirrorsFor(out, [mirror]) };
+    await writeDeployment(out, first);
+    expect(await failures({ ceremony: { ...ceremony, spend: undefined } })).toEqual([]);
+  });
+
   test("keeps its pools when more are added, and a new pool takes over the deposits of its size", async () => {
     await addPools({ ...SETTINGS, out, pool: ["10:0", "1:0.001"] }, readKey);
     const { pools, ...rest } = await readDeployment(path);
     expect({ ...rest, pools: [pools[1]] }).toEqual(first);
     expect(splitDeposit({ pools }, null, 11n * 10n ** 18n)).toEqual([pools[2], pools[0]]);
     expect(await failures({ ceremony })).toEqual([]);
+  });
+
+  test("gets no development key for its first any-amount pool on a main network", async () => {
+    const before = await readDeployment(path);
+    const rpc = [await rpcWith({ eth_chainId: { result: "0x38" } })];
+    await writeDeployment(out, { ...before, chainId: 56 });
+    await expect(addPools({ ...SETTINGS, rpc, out, pool: ["1..10:0"] }, readKey)).rejects.toThrow(
+      "Run the ceremony for spend,",
+    );
+    await writeDeployment(out, before);
+  });
+
+  test("gains an any-amount pool, whose terms, keys and served files are checked too", async () => {
+    const { pools } = await readDeployment(path);
+    await addPools({ ...SETTINGS, out, pool: ["0.01..10:0.001"] }, readKey);
+    const deployment = await readDeployment(path);
+    const [pool] = deployment.amountPools;
+    expect(deployment).toMatchObject({ pools, amountPools: [{ minDeposit: 10n ** 16n, listLife: 3600 }] });
+    const details = JSON.parse(await readFile(join(explorer, pool.address, "details.json"), "utf8"));
+    expect(details.contract).toMatch(/:NativeAmountPool$/);
+
+    const checks = await verifyDeployment(path, { ceremony });
+    expect(checks.filter(({ problem }) => problem)).toEqual([]);
+    expect(checks.filter(({ claim }) => /^serves .* (spend|slot) key/.test(claim))).toHaveLength(4);
+    await writeDeployment(out, { ...deployment, amountPools: [{ ...pool, listLife: 60 }] });
+    expect(await failures({ ceremony: { ...ceremony, spend: ceremony.withdraw } })).toEqual([
+      "Its listLife is 3600, and not 60.",
+      expect.stringContaining("has another spend key"),
+      ...Array(2).fill("It serves other files."),
+    ]);
   });
 
   test("gets no pool with other keys than its old ones have", async () => {

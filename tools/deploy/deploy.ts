@@ -15,24 +15,23 @@ import { privateKeyToAccount } from "viem/accounts";
 import { getChainId, readContract } from "viem/actions";
 import { poolAbi } from "../../protocol/abi.ts";
 import { parseAmount } from "../../protocol/amount.ts";
-import { byCircuit, CIRCUIT_NAMES, digest } from "../../protocol/circuits.ts";
-import { chainOf, type Pool } from "../../protocol/deployment.ts";
-import { stopThreads } from "../../prover/engines.ts";
-import { rpcTransport } from "../../sdk/chain/failover.ts";
-import { buildCircuits } from "../build/circuits.ts";
-import { buildContracts } from "../build/contracts.ts";
+import { byCircuit, type CircuitName } from "../../protocol/circuits.ts";
 import {
-  folderOf,
-  readCircuit,
-  readManifestEntry,
-  readVerifyingKeys,
-  writeCircuits,
-} from "../keys-folder.ts";
+  allPools,
+  chainOf,
+  type Deployment,
+  type FixedPool,
+  isAmountPool,
+  type Pool,
+} from "../../protocol/deployment.ts";
+import { rpcTransport } from "../../sdk/chain/failover.ts";
+import { buildContracts } from "../build/contracts.ts";
+import { folderOf, readManifest, readStored, readVerifyingKey, writeCircuits } from "../keys-folder.ts";
 import { withProgress } from "../progress.ts";
-import { type DeployedPool, type Deployer, deployPools } from "./contracts.ts";
+import { circuitsOf, type Deployer, deployPools } from "./contracts.ts";
 import { checkCreation, writeExplorerFiles } from "./creation.ts";
-import { dailyLossOf, maxLagOf, type Network, networkOf, takesDevelopmentKeys } from "./networks.ts";
-import { verifyPoolCeremony } from "./pool-keys.ts";
+import { dailyLossOf, maxLagOf, type Network, networkOf } from "./networks.ts";
+import { checkKeyOptions, installKeys, type KeyOptions } from "./new-keys.ts";
 import { adviseOnFee, type PlannedPool, planPool } from "./pool-plan.ts";
 import { tryPublicRpcs } from "./public-rpc.ts";
 import { readDeployment } from "./read-deployment.ts";
@@ -40,24 +39,29 @@ import { type DeploymentDocument, mirrorsFor, pathsIn, writeDeployment, writeSit
 import { checkKeys } from "./verify.ts";
 
 /** What `deploy` and `add-pool` share. With `dryRun` they check and advise, and send and write nothing. */
-export type PoolOptions = Pick<Pool, "maxWait" | "turnLength" | "commitDeadline"> & {
-  out: string;
-  pool: string[];
-  rpc: [string, ...string[]];
-  /** Each is an address, or `address:owner`. */
-  sequencer: string[];
-  dailyLoss?: string;
-  dryRun?: boolean;
+export type PoolOptions = Pick<Pool, "maxWait" | "turnLength" | "commitDeadline"> &
+  KeyOptions & {
+    out: string;
+    pool: string[];
+    listLife: number;
+    rpc: [string, ...string[]];
+    /** Each is an address, or `address:owner`. */
+    sequencer: string[];
+    dailyLoss?: string;
+    dryRun?: boolean;
+  };
+
+export type DeployOptions = PoolOptions & {
+  resultsUrl?: string;
+  network: string;
+  publicRpc: [string, ...string[]];
+  apiUrl: [string, ...string[]];
+  mirror?: string[];
+  benchmark: boolean;
 };
 
-export type DeployOptions = PoolOptions &
-  Partial<Record<"keys" | "ptau" | "resultsUrl", string>> & {
-    network: string;
-    publicRpc: [string, ...string[]];
-    apiUrl: [string, ...string[]];
-    mirror?: string[];
-    benchmark: boolean;
-  };
+/** Every deployment has these keys, whatever its pools: the site's benchmark page proves `withdraw`. */
+const BASE_CIRCUITS: CircuitName[] = ["withdraw", "slot"];
 
 type Seats = Record<"sequencers" | "seatOwners", Address[]>;
 
@@ -70,16 +74,11 @@ export async function deploy(
   options: DeployOptions,
   readPrivateKey: () => Promise<Hex>,
 ): Promise<DeploymentDocument | undefined> {
-  const { keys: ceremony, ptau, out } = options;
+  const { out } = options;
   const network = await networkOf(options.network);
   const paths = pathsIn(out);
-  if (!ceremony && !takesDevelopmentKeys(network.chainId, [options.rpc[0], ...options.publicRpc])) {
-    throw new Error(
-      `Development keys deploy only to a local chain or a known testnet, and ${network.chainName} is neither. Run the ceremony, and give --keys.`,
-    );
-  }
-  if (ceremony && !ptau)
-    throw new Error("The keys are verified before they are deployed. Give their --ptau.");
+  const target = { ...network, rpcUrls: [options.rpc[0], ...options.publicRpc] };
+  checkKeyOptions(options, BASE_CIRCUITS, target);
   if (existsSync(paths.deployment)) {
     throw new Error(
       `${paths.deployment} exists, and its pools may hold money. Choose a new --out, or use \`add-pool\`.`,
@@ -90,20 +89,12 @@ export async function deploy(
   for (const warning of await tryPublicRpcs(options.publicRpc, wallet)) console.error(warning);
   const maxLagBlocks = await maxLagOf(network, wallet);
   const planned = await plan(wallet, network, options);
+  const names = [...new Set([...BASE_CIRCUITS, ...circuitsOf(planned.pools)])];
+  checkKeyOptions(options, names, target);
   if (options.dryRun) return;
 
   // The keys are on disk before any pool needs them.
-  const keys = ceremony && ptau ? (await verifyPoolCeremony(ceremony, ptau)).keys : await buildCircuits();
-  await stopThreads();
-  for (const name of CIRCUIT_NAMES) {
-    const folder = folderOf(paths.keys, name);
-    if (!existsSync(folder)) continue;
-    if ((await readManifestEntry(folder, name)).zkey.sha256 !== (await digest(keys[name].zkey))) {
-      throw new Error(`${folder} holds another key, which a pool may need. Choose a new --out.`);
-    }
-  }
-  await writeCircuits(paths.keys, keys, !ceremony);
-
+  await installKeys(options, names, paths.keys);
   const pools = await send(wallet, planned, options);
   const [rpcUrl, ...otherRpcUrls] = options.publicRpc;
   const [apiUrl, ...otherRelayers] = options.apiUrl;
@@ -116,14 +107,17 @@ export async function deploy(
     ...(otherRpcUrls.length > 0 && { otherRpcUrls }),
     resultsUrl: options.resultsUrl,
     mirrors: await mirrorsFor(out, options.mirror),
-    pools,
+    ...listPools([], pools),
   });
   await writeSite(out, { benchmark: options.benchmark });
   await recordSources(wallet, pools, out);
   return document;
 }
 
-/** Deploys further pools with the keys in the folder `out`, and lists them on its site beside the old ones. */
+/**
+ * Deploys further pools with the keys in the folder `out`, and lists them on its site beside the old ones.
+ * The first pool of its kind takes its own circuit's key from the options.
+ */
 export async function addPools(
   options: PoolOptions & { benchmark: boolean },
   readPrivateKey: () => Promise<Hex>,
@@ -131,27 +125,53 @@ export async function addPools(
   const { out } = options;
   const paths = pathsIn(out);
   const deployment = await readDeployment(paths.deployment);
+  const old = allPools(deployment);
   const wallet = await openWallet(deployment, options, await readPrivateKey());
 
-  // A site serves one withdraw key, and the old pools vouch for the folder's.
-  const keys = await byCircuit((name) => readCircuit(folderOf(paths.keys, name), name));
-  for (const pool of deployment.pools) await checkKeys(wallet, pool, keys);
+  // A site serves one key for each circuit, and only the old pools can vouch for the folder's.
+  const held = circuitsOf(old);
+  const keys = await byCircuit((name) => readStored(folderOf(paths.keys, name), name), held);
+  for (const pool of old) await checkKeys(wallet, pool, keys);
   const planned = await plan(wallet, deployment, options);
-  for (const pool of deployment.pools) await warnOfOtherSeats(wallet, pool, planned.seats);
+  const names = circuitsOf(planned.pools).filter((name) => !held.includes(name));
+  checkKeyOptions(options, names, { ...deployment, rpcUrls: [options.rpc[0], deployment.rpcUrl] });
+  for (const pool of old) await warnOfOtherSeats(wallet, pool, planned.seats);
   if (options.dryRun) return;
 
-  const added = await send(wallet, planned, options);
-  const pools = [...deployment.pools];
-  for (const pool of added) {
-    // Of two pools of one size, deposits go to the one that is listed first.
-    const at = pools.findIndex((old) => old.token === pool.token && old.denomination === pool.denomination);
-    pools.splice(at < 0 ? pools.length : at, 0, pool);
+  if (names.length > 0) {
+    await installKeys(options, names, paths.keys);
+    // An older site serves no slot key, which wallets need for an any-amount pool.
+    await writeCircuits(paths.keys, keys, (await readManifest(paths.keys.operators))?.development);
+    if (deployment.mirrors)
+      console.error("The key files have changed. Copy site/circuits/ to each mirror again.");
   }
-  const document = await writeDeployment(out, { ...deployment, pools });
+  const added = await send(wallet, planned, options);
+  const document = await writeDeployment(out, {
+    ...deployment,
+    ...(names.length > 0 && { mirrors: await mirrorsFor(out, deployment.mirrors?.urls) }),
+    ...listPools(old, added),
+  });
   // An older app could not read a pool of this version.
   await writeSite(out, options);
   await recordSources(wallet, added, out);
   return document;
+}
+
+/** Of two pools of one asset and size, deposits go to the one that is listed first, so a new one goes before an old one. */
+function listPools(old: readonly Pool[], added: readonly Pool[]): Pick<Deployment, "pools" | "amountPools"> {
+  const sizeOf = (pool: Pool): bigint | undefined => (isAmountPool(pool) ? undefined : pool.denomination);
+  const all = [...old];
+  for (const pool of added) {
+    const at = all.findIndex(
+      (each) => old.includes(each) && each.token === pool.token && sizeOf(each) === sizeOf(pool),
+    );
+    all.splice(at < 0 ? all.length : at, 0, pool);
+  }
+  const amountPools = all.filter(isAmountPool);
+  return {
+    pools: all.filter((pool): pool is FixedPool => !isAmountPool(pool)),
+    ...(amountPools.length > 0 && { amountPools }),
+  };
 }
 
 async function openWallet(network: Network, { rpc }: PoolOptions, key: Hex): Promise<Wallet> {
@@ -169,7 +189,9 @@ async function openWallet(network: Network, { rpc }: PoolOptions, key: Hex): Pro
 
 /** Reads the `--pool` and `--sequencer` options, and advises on each. */
 async function plan(wallet: Wallet, network: Network, options: PoolOptions): Promise<Plan> {
-  const planned = await Promise.all(options.pool.map((text) => planPool(text, network, wallet)));
+  const planned = await Promise.all(
+    options.pool.map((text) => planPool(text, options.listLife, network, wallet)),
+  );
   const dailyLoss = options.dailyLoss
     ? parseAmount("--daily-loss", options.dailyLoss, network.nativeCurrency)
     : dailyLossOf(network);
@@ -212,21 +234,23 @@ async function warnOfOtherSeats(rpc: Client, { address }: Pool, { sequencers }: 
 /** Deploys the pools with the keys that are in the folder `out`. */
 async function send(wallet: Wallet, { pools, seats }: Plan, options: PoolOptions): Promise<Pool[]> {
   const { maxWait, turnLength, commitDeadline } = options;
-  const verifyingKeys = await readVerifyingKeys(pathsIn(options.out).keys);
+  const folders = pathsIn(options.out).keys;
+  const keys = await byCircuit((name) => readVerifyingKey(folders, name), circuitsOf(pools));
   await buildContracts();
   const times = { maxWait, turnLength, commitDeadline };
   const settings = {
     ...times,
-    withdrawKey: verifyingKeys.withdraw,
-    slotKey: verifyingKeys.slot,
     ...seats,
+    withdrawKey: keys.withdraw,
+    spendKey: keys.spend,
+    slotKey: keys.slot,
   };
   const deployed = await withProgress("Deploying", () =>
     deployPools(wallet, { ...settings, pools }, ({ address, firstBlock }) =>
       console.error(`Pool ${address}, from block ${firstBlock}`),
     ),
   );
-  return pools.map((pool, at) => ({ ...pool, ...times, ...(deployed[at] as DeployedPool) }));
+  return deployed.map((pool) => ({ ...pool, ...times }));
 }
 
 /** Writes the explorer's files. The pools work without them, so a failure is only reported. */

@@ -2,12 +2,12 @@
 
 import { readFile } from "node:fs/promises";
 import { byCircuit, CIRCUIT_NAMES, type CircuitName } from "../../protocol/circuits.ts";
-import type { Contribution } from "../../prover/ceremony.ts";
+import { CeremonyError, type Contribution } from "../../prover/ceremony.ts";
 import { stopThreads } from "../../prover/engines.ts";
 import { exportVerificationKey } from "../../prover/groth16.ts";
 import { compileOwn } from "../build/circuits.ts";
 import { type StoredCircuit, toStored } from "../keys-folder.ts";
-import { type Ceremony, contributeTo, startCeremony, verifyCeremony } from "./ceremony.ts";
+import { type Ceremony, contributeTo, hasKey, startCeremony, verifyCeremony } from "./ceremony.ts";
 
 /**
  * BLAKE2b-512 of the prepared files of Hermez's powers-of-tau ceremony, as snarkjs's README lists them. The slot
@@ -28,34 +28,49 @@ export const PUBLISHED_PTAU: Readonly<Record<string, string>> = {
     "89a66eb5590a1c94e3f1ee0e72acf49b1669e050bb5f93c73b066b564dca4e0c7556a52b323178269d64af325d8fdddb33da3a27c34409b821de82aa2bf1a27b",
 };
 
+/** Some circuits' keys, by name. */
+export type KeySet = Partial<Record<CircuitName, StoredCircuit>>;
+
 /** A ceremony for the circuits as this package's source compiles them, on published powers of tau only. */
-async function poolCeremony(folder: string, ptau: string): Promise<Ceremony<CircuitName>> {
-  const circuits = await byCircuit(async (name) => readFile((await compileOwn(name)).r1cs));
+async function poolCeremony(
+  folder: string,
+  ptau: string,
+  names: readonly CircuitName[],
+): Promise<Ceremony<CircuitName>> {
+  const circuits = await byCircuit(async (name) => readFile((await compileOwn(name)).r1cs), names);
   return { folder, ptau, circuits, trusted: Object.values(PUBLISHED_PTAU) };
 }
 
-export async function startPoolCeremony(folder: string, ptau: string): Promise<void> {
-  await startCeremony(await poolCeremony(folder, ptau)).finally(stopThreads);
+/** The circuits that a ceremony's folder has a key for. One that is only for fixed pools has none for `spend`. */
+function circuitsIn(folder: string): CircuitName[] {
+  const names = CIRCUIT_NAMES.filter((name) => hasKey(folder, name));
+  if (names.length > 0) return names;
+  throw new CeremonyError(`${folder} has no circuit's key, so it is not a ceremony's folder.`);
+}
+
+export async function startPoolCeremony(folder: string, ptau: string, names = CIRCUIT_NAMES): Promise<void> {
+  await startCeremony(await poolCeremony(folder, ptau, names)).finally(stopThreads);
 }
 
 /** Returns the hash of the contribution to each key. */
-export function contributeToPoolCeremony(
+export async function contributeToPoolCeremony(
   folder: string,
   contributor: string,
 ): Promise<Record<string, string>> {
-  return contributeTo(folder, CIRCUIT_NAMES, contributor).finally(stopThreads);
+  return contributeTo(folder, circuitsIn(folder), contributor).finally(stopThreads);
 }
 
 /** Returns each circuit's files and contributions, and rejects unless every key is fit for real money. */
 export async function verifyPoolCeremony(
   folder: string,
   ptau: string,
-): Promise<{ keys: Record<CircuitName, StoredCircuit>; contributions: Record<CircuitName, Contribution[]> }> {
+  names = circuitsIn(folder),
+): Promise<{ keys: KeySet; contributions: Partial<Record<CircuitName, Contribution[]>> }> {
   try {
-    const verified = await verifyCeremony(await poolCeremony(folder, ptau));
+    const verified = await verifyCeremony(await poolCeremony(folder, ptau, names));
     return {
-      keys: await byCircuit((name) => filesOf(name, verified[name].zkey)),
-      contributions: await byCircuit((name) => verified[name].contributions),
+      keys: await byCircuit((name) => filesOf(name, verified[name].zkey), names),
+      contributions: await byCircuit((name) => verified[name].contributions, names),
     };
   } finally {
     await stopThreads();

@@ -16,30 +16,63 @@ import {
 } from "viem";
 import { call, getCode, readContract } from "viem/actions";
 import { parseAmount, type Unit } from "../../protocol/amount.ts";
-import { BATCH_SIZE } from "../../protocol/batch.ts";
+import { AMOUNT_BATCH_SIZE, BATCH_SIZE } from "../../protocol/batch.ts";
 import { coinOf, toWei } from "../../protocol/coin.ts";
-import type { Pool } from "../../protocol/deployment.ts";
+import type { AmountPool, Pool } from "../../protocol/deployment.ts";
 import { COMMIT, findDataFee, measureGas, readMarket, SEAL, type Work } from "../../sdk/chain/gas.ts";
+import type { PoolAmounts } from "./contracts.ts";
 import type { Network } from "./networks.ts";
 
-export type PlannedPool = Pick<Pool, "token" | "symbol" | "decimals" | "denomination" | "commitFee">;
+export type PlannedPool = PoolAmounts & Pick<Pool, "symbol" | "decimals">;
+
+const DAY = 86_400;
+/** An any-amount pool's notes hold less than this, in the asset's smallest unit. */
+const AMOUNT_BOUND = 2n ** 93n;
+
+/** A list that is posted again with no change. The word stands in for the three that it overwrites. */
+const POST_LIST: Work = { bytes: 164, words: 1 };
 
 /** The code that Hedera shows for a token of its token service: a proxy to 0x167 (HIP-719), or a delegation to it (HIP-1340). */
 const HTS_CODE = /610167905077618dc65e|^0xef01000{37}167$/;
 
-/** Reads one `--pool` option, and asks its token for its symbol and decimals. */
-export async function planPool(text: string, network: Network, rpc: Client): Promise<PlannedPool> {
+/** Reads one `--pool` option, and asks its token for its symbol and decimals. Only a range takes the `listLife`. */
+export async function planPool(
+  text: string,
+  listLife: number,
+  network: Network,
+  rpc: Client,
+): Promise<PlannedPool> {
   const [amount = "", fee, token, ...more] = text.split(":");
   if (fee === undefined || more.length > 0 || (token !== undefined && !isAddress(token))) {
-    throw new Error(`--pool ${text} is not amount:fee, or amount:fee:token address.`);
+    throw new Error(
+      `--pool ${text} is not amount:fee or least..most:fee, with :address after it for a token.`,
+    );
   }
   const unit = token ? await readToken(token, network, rpc) : coinOf(network);
+  const isRange = /\.\.|.[-–]/.test(amount);
   return {
     ...unit,
     token: (token?.toLowerCase() ?? null) as Address | null,
-    denomination: parseAmount("--pool", amount, unit),
+    ...(isRange
+      ? { ...readRange(amount, unit), listLife }
+      : { denomination: parseAmount("--pool", amount, unit) }),
     commitFee: parseAmount("--pool", fee, unit),
   };
+}
+
+function readRange(text: string, unit: Unit): Pick<AmountPool, "minDeposit" | "maxDeposit"> {
+  const [least, most, ...more] = text.split("..");
+  // Three points could be read in two ways, as in 1...5.
+  if (!least || !most || more.length > 0 || text.includes("..."))
+    throw new Error(`--pool ${text} is not a range. Write it as least..most, such as 0.01..100.`);
+  const [minDeposit, maxDeposit] = [parseAmount("--pool", least, unit), parseAmount("--pool", most, unit)];
+  if (minDeposit === 0n) throw new Error(`--pool ${text}: The smallest deposit must be above 0.`);
+  if (minDeposit > maxDeposit) throw new Error(`--pool ${text}: The smallest deposit is above the largest.`);
+  if (maxDeposit >= AMOUNT_BOUND) {
+    const limit = formatUnits(AMOUNT_BOUND - 1n, unit.decimals);
+    throw new Error(`--pool ${text}: A note can hold at most ${limit} ${unit.symbol}.`);
+  }
+  return { minDeposit, maxDeposit };
 }
 
 /** Throws unless a pool could hold the token. */
@@ -74,31 +107,41 @@ export type Outlook = { network: Network; from: Address; maxWait: number; dailyL
 /** Says what a batch of this pool would cost a sequencer now, and how far its fees and `dailyLoss` would go. */
 export async function adviseOnFee(
   rpc: Client,
-  { token, symbol, decimals, denomination, commitFee }: PlannedPool,
+  pool: PlannedPool,
   { network, from, maxWait, dailyLoss }: Outlook,
 ): Promise<string> {
+  const { token, symbol, decimals, commitFee } = pool;
   const { chainId, nativeCurrency } = network;
   const [{ price }, dataFee] = await Promise.all([readMarket(rpc), findDataFee(rpc)]);
   async function costOf(work: Work): Promise<bigint> {
     const gas = await measureGas(rpc, { chainId, pool: { address: zeroAddress, token }, from }, work);
     return gas * price + (await dataFee(work.bytes));
   }
-  const [commit, seal] = await Promise.all([costOf(COMMIT), costOf(SEAL)]).catch((cause: BaseError) => {
-    throw new Error(`Gas cannot be estimated from ${from}, which must hold coins: ${cause.details}`, {
-      cause,
-    });
-  });
+  const [commit, seal, post] = await Promise.all([costOf(COMMIT), costOf(SEAL), costOf(POST_LIST)]).catch(
+    (cause: BaseError) => {
+      throw new Error(`Gas cannot be estimated from ${from}, which must hold coins: ${cause.details}`, {
+        cause,
+      });
+    },
+  );
 
   const digits = new Intl.NumberFormat("en", { maximumSignificantDigits: 3, useGrouping: false });
   const coins = (wei: bigint): string =>
     `${digits.format(Number(formatEther(wei)))} ${nativeCurrency.symbol}`;
   const tokens = (amount: bigint): string => `${formatUnits(amount, decimals)} ${symbol}`;
-  if (commit === 0n) return `${tokens(denomination)}: gas is free on this chain today.`;
-  const opening = `${tokens(denomination)}: a commit costs ${coins(commit)} at today's gas.`;
+  const isFixed = "denomination" in pool;
+  const title = isFixed
+    ? tokens(pool.denomination)
+    : `${formatUnits(pool.minDeposit, decimals)} to ${tokens(pool.maxDeposit)}`;
+  if (commit === 0n) return `${title}: gas is free on this chain today.`;
+  const lists = isFixed
+    ? ""
+    : ` Renewing its list costs each seat ${coins((post * BigInt(2 * DAY)) / BigInt(pool.listLife))} a day.`;
+  const opening = `${title}: a commit costs ${coins(commit)} at today's gas.${lists}`;
   // A batch that is not full takes a seal too. The worth of a token's fee is not known here.
   const fee = token ? 0n : toWei(chainId, commitFee);
   const loss = commit + seal - fee;
-  const full = BigInt(BATCH_SIZE);
+  const full = BigInt(isFixed ? BATCH_SIZE : AMOUNT_BATCH_SIZE);
   const headroom = `A full batch does until gas is ${digits.format(Number(fee * full) / Number(commit))} times as dear.`;
   if (loss <= 0n) return `${opening} A batch of one deposit pays for itself. ${headroom}`;
 
@@ -106,11 +149,11 @@ export async function adviseOnFee(
     const even = coins(commit / full);
     if (token) return `A full batch pays for itself if the fee of ${tokens(commitFee)} is worth ${even}.`;
     if (fee * full < commit) return `Even a full batch loses money: it needs a fee of ${even}.`;
-    const least = Math.min(Number((commit + seal + fee - 1n) / fee), BATCH_SIZE);
+    const least = Math.min(Number((commit + seal + fee - 1n) / fee), Number(full));
     return `A batch pays for itself from ${least} deposits. ${headroom}`;
   }
   const budget =
     `A --daily-loss of ${coins(dailyLoss)} covers ${dailyLoss / loss} batches of one deposit a day, ` +
-    `and --max-wait allows ${Math.ceil(86_400 / maxWait)}.`;
+    `and --max-wait allows ${Math.ceil(DAY / maxWait)}.`;
   return `${opening} ${describeFees()} ${budget}`;
 }

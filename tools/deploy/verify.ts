@@ -2,37 +2,35 @@
 import { dirname, join } from "node:path";
 import { BaseError, type Client, createClient, type Hex } from "viem";
 import { getChainId, readContract } from "viem/actions";
-import { poolAbi } from "../../protocol/abi.ts";
-import {
-  byCircuit,
-  CIRCUIT_NAMES,
-  type Circuit,
-  type CircuitName,
-  loadCircuit,
-} from "../../protocol/circuits.ts";
+import { amountPoolAbi, poolAbi } from "../../protocol/abi.ts";
+import { type Circuit, type CircuitName, loadCircuit } from "../../protocol/circuits.ts";
 import { coinOf } from "../../protocol/coin.ts";
-import type { Deployment, Pool } from "../../protocol/deployment.ts";
+import { allPools, type Deployment, isAmountPool, type Pool } from "../../protocol/deployment.ts";
 import { toVerifyingKey, verifyingKeyHash } from "../../protocol/proof.ts";
 import { rpcTransport } from "../../sdk/chain/failover.ts";
 import { fetchFile } from "../../sdk/files.ts";
 import { fetchManifest, type KeySource, mirrorsOf } from "../../sdk/keys.ts";
 import { buildContracts } from "../build/contracts.ts";
-import { readCircuit, type StoredCircuit } from "../keys-folder.ts";
+import { readCircuit } from "../keys-folder.ts";
+import { circuitsOf } from "./contracts.ts";
 import { checkCreation } from "./creation.ts";
+import type { KeySet } from "./pool-keys.ts";
 import { readToken } from "./pool-plan.ts";
 import { readDeployment } from "./read-deployment.ts";
 
 /** A check has passed if it has no `problem`. One that could not be made has failed. */
 export type Check = { subject: string; claim: string; problem?: string };
 
-type Keys = Record<CircuitName, Circuit>;
+const ABI = [...poolAbi, ...amountPoolAbi] as const;
 
-const TERMS = ["denomination", "commitFee", "maxWait", "turnLength", "commitDeadline"] as const;
+const QUEUE_TERMS = ["commitFee", "maxWait", "turnLength", "commitDeadline"] as const;
+const FIXED_TERMS = ["denomination", ...QUEUE_TERMS] as const;
+const AMOUNT_TERMS = ["minDeposit", "maxDeposit", "listLife", ...QUEUE_TERMS] as const;
 
 /** `place` is the path or URL of a deployment.json. Without a `ceremony`, the checks of the keys fail. */
 export async function verifyDeployment(
   place: string,
-  { rpcUrl, ceremony }: { rpcUrl?: string; ceremony?: Record<CircuitName, StoredCircuit> },
+  { rpcUrl, ceremony }: { rpcUrl?: string; ceremony?: KeySet },
 ): Promise<Check[]> {
   const deployment = await readDeployment(place);
   const rpc = createClient({ transport: rpcTransport(rpcUrl ?? deployment.rpcUrl) });
@@ -50,15 +48,12 @@ export async function verifyDeployment(
     );
     checks.push({ subject, claim, problem });
   }
-  async function keys(): Promise<Keys> {
+  async function keys(): Promise<KeySet> {
     if (!ceremony) throw new Error("Not checked, since no ceremony was given.");
-    return byCircuit((name) => ({
-      ...ceremony[name],
-      verificationKey: JSON.parse(Buffer.from(ceremony[name].verificationKey).toString()),
-    }));
+    return ceremony;
   }
 
-  for (const pool of deployment.pools) {
+  for (const pool of allPools(deployment)) {
     const subject = `Pool ${pool.address}`;
     await check(subject, `has the code of version ${pool.version}`, () => checkCreation(rpc, pool));
     await check(subject, "has the asset, amounts and times that are listed", () =>
@@ -66,43 +61,56 @@ export async function verifyDeployment(
     );
     await check(subject, "has the ceremony's keys", async () => checkKeys(rpc, pool, await keys()));
   }
-  const sources: [string, () => Promise<Circuit>][] = [
-    ["The site", () => readSiteKeys(place)],
-    ...mirrorsOf(deployment).map((source): [string, () => Promise<Circuit>] => [
+  const sources: [string, (name: CircuitName) => Promise<Circuit>][] = [
+    ["The site", (name) => readSiteKey(place, name)],
+    ...mirrorsOf(deployment).map((source): (typeof sources)[number] => [
       `The mirror ${source.folder}`,
-      () => download(source),
+      (name) => download(source, name),
     ]),
   ];
+  // Wallets prove a slot only for an any-amount pool, and an older site does not serve its key.
+  const proved = circuitsOf(allPools(deployment)).filter(
+    (name) => name !== "slot" || deployment.amountPools?.length,
+  );
   for (const [subject, read] of sources) {
-    await check(subject, "serves the ceremony's withdraw key", async () => {
-      const [served, { withdraw }] = [await read(), await keys()];
-      const isSame = (file: "wasm" | "zkey"): boolean => Buffer.compare(served[file], withdraw[file]) === 0;
-      if (!isSame("wasm") || !isSame("zkey") || hashOf(served) !== hashOf(withdraw))
-        throw new Error("It serves other files.");
-    });
+    for (const name of proved) {
+      await check(subject, `serves the ceremony's ${name} key`, async () => {
+        const [served, expected] = [await read(name), keyOf(await keys(), name)];
+        const isSame = (file: "wasm" | "zkey"): boolean => Buffer.compare(served[file], expected[file]) === 0;
+        if (!isSame("wasm") || !isSame("zkey") || hashOf(served) !== hashOf(expected))
+          throw new Error("It serves other files.");
+      });
+    }
   }
   return checks;
 }
 
 /** Throws unless the pool checks its proofs with these keys. */
-export async function checkKeys(rpc: Client, { address }: Pool, keys: Keys): Promise<void> {
-  for (const name of CIRCUIT_NAMES) {
-    const held = await readContract(rpc, { address, abi: poolAbi, functionName: `${name}KeyHash` });
-    if (held !== hashOf(keys[name])) throw new Error(`The pool ${address} has another ${name} key.`);
+export async function checkKeys(rpc: Client, pool: Pool, keys: KeySet): Promise<void> {
+  for (const name of circuitsOf([pool])) {
+    const held = await readContract(rpc, { address: pool.address, abi: ABI, functionName: `${name}KeyHash` });
+    if (held !== hashOf(keyOf(keys, name)))
+      throw new Error(`The pool ${pool.address} has another ${name} key.`);
   }
+}
+
+function keyOf(keys: KeySet, name: CircuitName): Circuit {
+  const files = keys[name];
+  if (!files) throw new Error(`Not checked, since the ceremony has no ${name} key.`);
+  return { ...files, verificationKey: JSON.parse(Buffer.from(files.verificationKey).toString()) };
 }
 
 const hashOf = ({ verificationKey }: Circuit): Hex => verifyingKeyHash(toVerifyingKey(verificationKey));
 
 async function checkTerms(rpc: Client, deployment: Deployment, pool: Pool): Promise<void> {
-  const contract = { address: pool.address, abi: poolAbi };
+  const contract = { address: pool.address, abi: ABI };
   const real: Record<string, unknown> = pool.token
     ? {
         token: (await readContract(rpc, { ...contract, functionName: "token" })).toLowerCase(),
         ...(await readToken(pool.token, deployment, rpc)),
       }
     : coinOf(deployment);
-  for (const functionName of TERMS)
+  for (const functionName of isAmountPool(pool) ? AMOUNT_TERMS : FIXED_TERMS)
     real[functionName] = await readContract(rpc, { ...contract, functionName });
   for (const [name, value] of Object.entries(real)) {
     const listed = pool[name as keyof Pool];
@@ -110,13 +118,13 @@ async function checkTerms(rpc: Client, deployment: Deployment, pool: Pool): Prom
   }
 }
 
-function readSiteKeys(place: string): Promise<Circuit> {
+function readSiteKey(place: string, name: CircuitName): Promise<Circuit> {
   return /^https?:\/\//i.test(place)
-    ? download({ folder: new URL("circuits/", place) })
-    : readCircuit(join(dirname(place), "circuits"), "withdraw");
+    ? download({ folder: new URL("circuits/", place) }, name)
+    : readCircuit(join(dirname(place), "circuits"), name);
 }
 
-async function download(source: KeySource): Promise<Circuit> {
-  const { withdraw } = await fetchManifest(fetch, source, "withdraw");
-  return loadCircuit(withdraw, (path) => fetchFile(fetch, new URL(path, source.folder), "no-store"));
+async function download(source: KeySource, name: CircuitName): Promise<Circuit> {
+  const manifest = await fetchManifest(fetch, source, name);
+  return loadCircuit(manifest[name], (path) => fetchFile(fetch, new URL(path, source.folder), "no-store"));
 }
