@@ -48,7 +48,10 @@ export type Work = {
 /** The word is that of an older batch, which must be kept when the seal takes its place in the ring. */
 export const SEAL: Work = { bytes: 4, words: 1 };
 
-/** Of a full batch. The words are the root's, the settled bits', and the count's at a pool's first commit. */
+/**
+ * Of a full batch in either kind of pool, and so also of a late commit. The words are the root's, the settled bits',
+ * and the count's at a pool's first commit.
+ */
 export const COMMIT: Work = {
   bytes: 420 + 64 * BATCH_SIZE,
   pairs: 4,
@@ -58,6 +61,12 @@ export const COMMIT: Work = {
   // It also hashes each entry, and evaluates their polynomial.
   restPercent: 18,
 };
+
+/**
+ * What a `postList` may take beyond its estimate. Its words may have looked unchanged then, and if seat 0 posts in
+ * between, that of the last poster is new.
+ */
+export const LIST_SPARE: Work = { bytes: 0, words: 1 };
 
 export const TOKEN_TRANSFER: Work = { bytes: 68, recipients: 1 };
 

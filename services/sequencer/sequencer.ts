@@ -151,7 +151,17 @@ export async function startSequencer(options: SequencerOptions): Promise<Service
       });
       const patienceMs = POLLS_PER_POST * pollMs;
       const lister = isAmountPool(pool)
-        ? createLister({ pool, indexer, sender, hash: hashes.node, lists, listings, patienceMs, log })
+        ? createLister({
+            pool,
+            indexer,
+            sender,
+            pricing: relayerContext.pricing,
+            hash: hashes.node,
+            lists,
+            listings,
+            patienceMs,
+            log,
+          })
         : undefined;
       indexers.set(pool.address, indexer);
 

@@ -79,7 +79,9 @@ async function measureLists({
     gap = gapOf(listTree(poseidon2Node, new Set(listed)), account) as Gap;
     const args = [gap.listRoot, added, []] as const;
     const data = encodeFunctionData({ abi: amountPoolAbi, functionName: "postList", args });
-    lists.push({ added: length, gas: await pool.gasOf({ to: place.pool, data }) });
+    const call = { to: place.pool, data };
+    // The estimate runs at the time of the last post, and so does not count writing a new time.
+    lists.push({ added: length, gas: await pool.gasOf({ ...call, gas: 2n * (await pool.limitOf(call)) }) });
   }
   return { lists, gap };
 }

@@ -6,9 +6,11 @@ import { listedBy, listTree } from "../../../protocol/any-amount/lists.ts";
 import type { AmountPool } from "../../../protocol/deployment.ts";
 import type { AmountSnapshot, PostedList } from "../../../protocol/snapshot.ts";
 import type { NodeHash } from "../../../protocol/tree.ts";
+import { LIST_SPARE } from "../../../sdk/chain/gas.ts";
 import { describeFailure } from "../../failure.ts";
 import { NO_CAP, type Outcome, type Sender } from "../../sender.ts";
 import type { Indexer } from "../indexer.ts";
+import type { Pricing } from "../pricing.ts";
 import { type Exclusions, followExclusions, type ListingStore } from "./listings.ts";
 import type { Lists } from "./lists.ts";
 
@@ -23,6 +25,7 @@ export type ListerOptions = {
   pool: AmountPool;
   indexer: Indexer;
   sender: Sender;
+  pricing: Pick<Pricing, "gasOf">;
   hash: NodeHash;
   lists: Pick<Lists, "current">;
   listings: ListingStore;
@@ -48,7 +51,7 @@ export function nextEdit(hash: NodeHash, listed: ReadonlySet<Address>, wanted: E
 }
 
 export function createLister(options: ListerOptions): Lister {
-  const { pool, indexer, sender, hash, lists, listings, patienceMs, log } = options;
+  const { pool, indexer, sender, pricing, hash, lists, listings, patienceMs, log } = options;
   const findExclusions = followExclusions();
   let planned: { listed: ReadonlySet<Address>; excluded: Exclusions; edit: Edit } | undefined;
   /** The last post, until the indexer has passed its block. */
@@ -74,13 +77,13 @@ export function createLister(options: ListerOptions): Lister {
     const args = [root, added, removed] as const;
     const data = encodeFunctionData({ abi: amountPoolAbi, functionName: "postList", args });
     const call = { to: pool.address, data, errors: amountPoolAbi };
-    const gas = await sender.simulate(call);
+    const [gas, spareGas] = await Promise.all([sender.simulate(call), pricing.gasOf(LIST_SPARE)]);
     // An earlier process's post may have been mined meanwhile, and an edit of another set would have the wrong root.
     await indexer.refresh();
     const latest = ownList(await read());
     if (latest?.root !== posted.root || latest.postedAt !== posted.postedAt) return;
 
-    const { mined } = await sender.submit({ ...call, gas, allowance: isUrgent ? NO_CAP : 0n });
+    const { mined } = await sender.submit({ ...call, gas, spareGas, allowance: isUrgent ? NO_CAP : 0n });
     const post: typeof sent = { isChange: root !== posted.root };
     sent = post;
     void mined.then(
