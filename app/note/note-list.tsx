@@ -15,6 +15,8 @@ const TONES = {
 /** A note's state in a word or two, and what else there is to say or do about it. */
 export type NoteRow = {
   key: string | number;
+  /** By default its number in the list. */
+  name?: string;
   pool: Address;
   amount: bigint;
   label: string;
@@ -22,22 +24,22 @@ export type NoteRow = {
   details: ReactNode;
 };
 
-/** Among several notes, only those that need attention start unfolded. */
-export function NoteList({ rows }: { rows: NoteRow[] }): ReactNode {
+type Props = { title?: string; rows: NoteRow[]; isFolded?: boolean };
+
+/** Among several notes, or if it `isFolded`, only those that need attention start unfolded. */
+export function NoteList({ title = "Notes", rows, isFolded }: Props): ReactNode {
   const { deployment } = useRuntime();
   return (
-    <ol aria-label="Notes" className="divide-y divide-line border-line border-y">
-      {rows.map(({ key, pool, amount, label, tone, details }, at) => (
+    <ol aria-label={title} className="divide-y divide-line border-line border-y">
+      {rows.map(({ key, name, pool, amount, label, tone, details }, at) => (
         <li key={key}>
-          <details open={rows.length === 1 || tone === "warning" || tone === "danger"} className="group/note">
+          <details open={(rows.length === 1 && !isFolded) || tone === "warning" || tone === "danger"} className="group/note">
             <summary className="flex cursor-pointer list-none items-center gap-2.5 rounded py-3 text-sm">
-              <span className="shrink-0 text-muted">Note {at + 1}</span>
+              <span className="shrink-0 text-muted">{name ?? `Note ${at + 1}`}</span>
               <span className="grow font-medium tabular-nums">
                 {formatAmount(amount, poolAt(deployment, pool))}
               </span>
-              <span className={`rounded-full px-2.5 py-1 text-center font-medium text-xs ${TONES[tone]}`}>
-                {label}
-              </span>
+              <Badge label={label} tone={tone} />
               <ChevronDown aria-hidden className="size-4 shrink-0 text-muted group-open/note:rotate-180" />
             </summary>
             <div className="flex flex-col gap-4 pb-4">{details}</div>
@@ -46,4 +48,8 @@ export function NoteList({ rows }: { rows: NoteRow[] }): ReactNode {
       ))}
     </ol>
   );
+}
+
+export function Badge({ label, tone }: Pick<NoteRow, "label" | "tone">): ReactNode {
+  return <span className={`inline-block rounded-full px-2.5 py-1 text-center font-medium text-xs ${TONES[tone]}`}>{label}</span>;
 }

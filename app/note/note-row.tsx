@@ -1,15 +1,17 @@
 // A note as its pool sees it: its state, what that means for its money, and what can be done about it.
 import type { ReactNode } from "react";
-import type { Refusal } from "../../protocol/api.ts";
 import type { Pool } from "../../protocol/deployment.ts";
 import type { NoteView } from "../../sdk/index.ts";
 import { poolAt } from "../../sdk/plan.ts";
 import { ReceiptButton } from "../receipt/receipt-button.tsx";
 import { type Owner, useRuntime } from "../runtime/runtime.ts";
 import { Button } from "../ui/button.tsx";
-import { formatAddress, formatAmount } from "../ui/format.ts";
+import { formatAddress, formatAmount, formatDuration } from "../ui/format.ts";
 import { Notice } from "../ui/notice.tsx";
 import { useShowWithdrawal } from "../withdraw/draft.ts";
+import { useShowPayment } from "../pay/draft.ts";
+import { Exit, ShutOut } from "./exit.tsx";
+import { describeReason } from "./reason.ts";
 import { NoteJourney, QueuePlace } from "./note-journey.tsx";
 import type { NoteRow } from "./note-list.tsx";
 import { Reclaim } from "./reclaim.tsx";
@@ -29,12 +31,6 @@ const BADGES: Record<NoteView["state"], Pick<NoteRow, "label" | "tone">> = {
   reclaimed: { label: "Reclaimed", tone: "plain" },
 };
 
-const REASONS: Record<Refusal["verdict"], string> = {
-  denied: "The depositing address is on a deny list",
-  "not-allowed": "The depositing address is on none of the allow lists",
-  repeated: "The same note had already been accepted",
-};
-
 /** A queued note always shows its journey. `actions` come last. */
 type Options = { showsJourney?: boolean; actions?: ReactNode };
 
@@ -45,6 +41,7 @@ export function noteRow(owner: Owner, note: NoteView, options: Options = {}): No
     amount: note.amount,
     ...BADGES[note.state],
     ...(note.state === "queued" && { label: `Queued, no. ${note.ahead + 1}` }),
+    ...(note.state === "queued" && note.isChange && { label: "On its way" }),
     // Money that waits to be reclaimed must not be folded away, whatever the note's state.
     ...(note.reclaims.length > 0 && { tone: "warning" }),
     details: <Details owner={owner} note={note} {...options} />,
@@ -58,21 +55,26 @@ function Details({
   actions,
 }: Options & { owner: Owner; note: NoteView }): ReactNode {
   const pool = poolAt(useRuntime().deployment, note.pool);
-  const isDeposited = "index" in note;
+  const isDeposit = "index" in note && !note.isChange;
   return (
     <>
-      {isDeposited && (showsJourney || note.state === "queued") && <NoteJourney pool={pool} note={note} />}
+      {isDeposit && (showsJourney || note.state === "queued") && <NoteJourney pool={pool} note={note} />}
       <StateNotice owner={owner} pool={pool} note={note} />
-      {note.state === "queued" && <QueuePlace pool={pool} note={note} />}
-      {isDeposited && <Reclaim owner={owner} pool={pool} note={note} />}
-      {note.state === "spent" && <ReceiptButton owner={owner} note={note.id} />}
-      {actions}
+      {isDeposit && note.state === "queued" && <QueuePlace pool={pool} note={note} />}
+      {!owner.isReadOnly && (
+        <>
+          {isDeposit && <Reclaim owner={owner} pool={pool} note={note} />}
+          {note.kind === "any" && "index" in note && <Exit owner={owner} note={note} />}
+          {note.state === "spent" && <ReceiptButton owner={owner} note={note.id} />}
+          {actions}
+        </>
+      )}
     </>
   );
 }
 
 function StateNotice({ owner, pool, note }: { owner: Owner; pool: Pool; note: NoteView }): ReactNode {
-  const showWithdrawal = useShowWithdrawal(owner);
+  const [showWithdrawal, showPayment] = [useShowWithdrawal(owner), useShowPayment()];
   const paid = formatAmount(note.amount + pool.commitFee, pool);
   switch (note.state) {
     case "unreadable":
@@ -88,8 +90,27 @@ function StateNotice({ owner, pool, note }: { owner: Owner; pool: Pool; note: No
           the money is still in your wallet.
         </Notice>
       );
-    case "queued":
+    case "overdue":
       return (
+        <Notice tone="warning" title="No sequencer has committed this change">
+          The money is safe in the pool. It can be spent once anyone has committed it.
+        </Notice>
+      );
+    case "shut-out":
+      return <ShutOut note={note} />;
+    case "delivered":
+      return (
+        <Notice tone="success" title="This payment was accepted">
+          It now belongs to whoever asked for it.
+        </Notice>
+      );
+    case "queued":
+      return note.isChange ? (
+        <Notice tone="info" title="This change is on its way back to you">
+          It can be spent once its batch is committed, which usually takes up to about{" "}
+          {formatDuration(pool.maxWait)}. Nobody can refuse it, and you may close this page.
+        </Notice>
+      ) : (
         <Notice tone="info" title="This deposit is still queued">
           The money is safe in the pool, and can be withdrawn once its batch is screened. You may close this
           page and come back later.
@@ -98,7 +119,7 @@ function StateNotice({ owner, pool, note }: { owner: Owner; pool: Pool; note: No
     case "refused":
       return (
         <Notice tone="warning" title="This deposit was refused">
-          The sequencer did not accept it, so it cannot be withdrawn. {describeRefusal(note.refusal)} The
+          The sequencer did not accept it, so it cannot be withdrawn. {describeReason(note.refusal)} The
           money is safe: reclaim it, and all {paid} go back to {formatAddress(note.depositor)}.
         </Notice>
       );
@@ -118,7 +139,8 @@ function StateNotice({ owner, pool, note }: { owner: Owner; pool: Pool; note: No
     case "spendable":
       return (
         <Notice tone="success" title={`This note holds ${formatAmount(note.amount, pool)}`}>
-          It never expires. The more deposits that follow yours, the harder it is to trace.
+          It never expires. The more deposits that follow yours, the harder it is to trace.{" "}
+          {note.kind === "any" && `Its origin is ${formatAddress(note.depositor)}.`}
         </Notice>
       );
     case "withdrawing":
@@ -127,7 +149,7 @@ function StateNotice({ owner, pool, note }: { owner: Owner; pool: Pool; note: No
           tone="info"
           title={`A withdrawal to ${formatAddress(note.to)} may be under way`}
           action={
-            <Button look="link" onClick={() => showWithdrawal(note.operation)}>
+            <Button look="link" onClick={() => (note.kind === "any" ? showPayment : showWithdrawal)(note.operation)}>
               See this withdrawal
             </Button>
           }
@@ -142,13 +164,4 @@ function StateNotice({ owner, pool, note }: { owner: Owner; pool: Pool; note: No
         </Notice>
       );
   }
-}
-
-function describeRefusal(refusal: Refusal | null | undefined): string {
-  if (refusal === undefined) return "";
-  if (refusal === null) return "The sequencers that this page asks give no reason.";
-  const lists = refusal.lists.map(
-    ({ name, date, sha256 }) => `${name} of ${date} (SHA-256 ${sha256.slice(0, 12)}…)`,
-  );
-  return `Its reason: “${REASONS[refusal.verdict]}${refusal.verdict === "repeated" ? "" : `: ${lists.join(", ")}`}.”`;
 }

@@ -17,7 +17,7 @@ import { openSettings, type SettingsStore } from "./settings.ts";
 type Ask<Api> = <T>(question: (api: Remote<Api>) => Promise<T>) => Promise<T>;
 
 /** A phrase, some notes, a view key or a payment request that the worker has open. If they cannot be opened, every question says why. */
-export type Owner = { id: number; ask: Ask<WorkerOwner> };
+export type Owner = { id: number; isReadOnly: boolean; ask: Ask<WorkerOwner> };
 
 export type Runtime = {
   deployment: Deployment;
@@ -77,7 +77,7 @@ export function startRuntime(deployment: Deployment): Runtime {
   function open(secret: Parameters<Runtime["open"]>[0]): Owner {
     const owner = ask((remote) => remote.open(secret));
     owner.catch(() => {});
-    return { id: owners++, ask: (question) => call(async () => question(await owner)) };
+    return { id: owners++, isReadOnly: "viewKey" in secret, ask: (question) => call(async () => question(await owner)) };
   }
 
   return { deployment, settings, wallets, queries, ask, open, reread };

@@ -15,6 +15,7 @@ import { isPageName, PAGE_TITLES, PAY_PATH, type PageName, type PageProps, pathT
 
 const VIEWS: Record<PageName, ComponentType<PageProps>> = {
   deposit: lazy(() => import("../deposit/deposit-page.tsx")),
+  pay: lazy(() => import("../withdraw/withdraw-page.tsx").then(({ PayPage }) => ({ default: PayPage }))),
   withdraw: lazy(() => import("../withdraw/withdraw-page.tsx")),
   notes: lazy(() => import("../my-notes/my-notes-page.tsx")),
   pool: lazy(() => import("../pool/pool-page.tsx")),

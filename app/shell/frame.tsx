@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import logo from "./logo.svg";
 
 export const NAVIGATION_LINK =
-  "grow whitespace-nowrap rounded-full px-1.5 py-2 text-center font-medium text-muted text-xs hover:text-ink aria-[current]:bg-accent-soft aria-[current]:text-accent sm:px-4 sm:py-1.5 sm:text-sm";
+  "grow whitespace-nowrap rounded-full px-1 py-2 text-center font-medium text-muted text-xs hover:text-ink aria-[current]:bg-accent-soft aria-[current]:text-accent sm:px-4 sm:py-1.5 sm:text-sm";
 
 type Props = { links: ReactNode; corner?: ReactNode; footer: ReactNode; children: ReactNode };
 
@@ -16,7 +16,7 @@ export function Frame({ links, corner, footer, children }: Props): ReactNode {
           Slotpool
         </p>
         {links && (
-          <nav className="flex rounded-full border border-line bg-card p-1 max-lg:order-last max-lg:col-span-2">
+          <nav className="flex flex-wrap rounded-3xl border border-line bg-card p-1 max-lg:order-last max-lg:col-span-2">
             {links}
           </nav>
         )}

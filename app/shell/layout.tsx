@@ -20,9 +20,10 @@ export function Layout({ pool, children }: { pool: Pool; children: ReactNode }):
 
 function Links({ pool }: { pool: Pool }): ReactNode {
   const [location] = useLocation();
+  const canPay = Boolean(useRuntime().deployment.amountPools?.length);
   return (
     <>
-      {MAIN_PAGES.map((name) => (
+      {MAIN_PAGES.filter((name) => canPay || name !== "pay").map((name) => (
         <Link
           key={name}
           to={pathTo(pool, name)}

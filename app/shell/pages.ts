@@ -6,6 +6,7 @@ export type PageProps = { pool: Pool };
 
 export const PAGE_TITLES = {
   deposit: "Deposit",
+  pay: "Pay",
   withdraw: "Withdraw",
   notes: "My notes",
   pool: "Pool",
@@ -17,7 +18,7 @@ export const PAGE_TITLES = {
 
 export type PageName = keyof typeof PAGE_TITLES;
 
-export const MAIN_PAGES: PageName[] = ["deposit", "withdraw", "notes", "pool"];
+export const MAIN_PAGES: PageName[] = ["deposit", "pay", "withdraw", "notes", "pool"];
 
 /** A payment request follows this in its link, which names no pool. */
 export const PAY_PATH = "/pay/";

@@ -2,22 +2,28 @@ import { type ReactNode, useState } from "react";
 import type { Plan, Warning } from "../../sdk/index.ts";
 import { Checkbox } from "./choice.tsx";
 
-type Props = { plan: Plan; children(isAccepted: boolean): ReactNode };
+type Props = {
+  plan: Plan;
+  /** Gives what a warning offers in place of being accepted. */
+  wayOut?(warning: Warning): ReactNode;
+  children(isAccepted: boolean): ReactNode;
+};
 
 /**
  * A checkbox for each of a plan's warnings of a link or of money, and under them the button that waits for them.
- * A small crowd is accepted by going on. Every consent lapses when the recipient, the sender or the notes change.
+ * A small crowd is accepted by going on. Every consent lapses when a recipient, the sender, the notes or a
+ * payment's amount change.
  */
-export function Consent({ plan, children }: Props): ReactNode {
-  const steps = plan.steps.map(({ pool, note, index, leftOut }) => [pool, note, index, !leftOut]);
-  return (
-    <Checkboxes key={JSON.stringify([plan.to, plan.from, steps])} plan={plan}>
-      {children}
-    </Checkboxes>
-  );
+export function Consent(props: Props): ReactNode {
+  const { to, from, steps } = props.plan;
+  const terms = steps.map((step) => [
+    ...[step.pool, step.note, step.index, !step.leftOut, step.to, step.isAlone],
+    step.kind === "payment" && String(step.amount - step.fee),
+  ]);
+  return <Checkboxes key={JSON.stringify([to, from, terms])} {...props} />;
 }
 
-function Checkboxes({ plan, children }: Props): ReactNode {
+function Checkboxes({ plan, wayOut, children }: Props): ReactNode {
   /** By code, the plan that the user saw when they accepted the warning. */
   const [accepted, setAccepted] = useState<Partial<Record<Warning["code"], Plan>>>({});
   const warnings = plan.warnings.filter(({ kind }) => kind !== "crowd");
@@ -35,6 +41,7 @@ function Checkboxes({ plan, children }: Props): ReactNode {
         <ConsentBox
           key={warning.code}
           checked={isAccepted(warning)}
+          wayOut={wayOut?.(warning)}
           onChange={(checked) => setAccepted({ ...accepted, [warning.code]: checked ? plan : undefined })}
         >
           {warning.message}{" "}
@@ -46,10 +53,11 @@ function Checkboxes({ plan, children }: Props): ReactNode {
   );
 }
 
-export function ConsentBox({ children, ...checkbox }: Parameters<typeof Checkbox>[0]): ReactNode {
+export function ConsentBox({ children, wayOut, ...checkbox }: Parameters<typeof Checkbox>[0] & { wayOut?: ReactNode }): ReactNode {
   return (
-    <div className="wrap-anywhere rounded-xl bg-warning-soft p-4 text-sm">
+    <div className="wrap-anywhere flex flex-col gap-3 rounded-xl bg-warning-soft p-4 text-sm">
       <Checkbox {...checkbox}>{children}</Checkbox>
+      {wayOut}
     </div>
   );
 }

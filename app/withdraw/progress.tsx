@@ -142,7 +142,8 @@ export function Outcome({ owner, view, operation, run }: OutcomeProps): ReactNod
   );
 }
 
-function RelayerDeadline({ steps, via }: Pick<Operation, "steps" | "via">): ReactNode {
+/** With `staysOpen`, the tab has more to send, and so must not be closed. */
+export function RelayerDeadline({ steps, via, staysOpen }: Pick<Operation, "steps" | "via"> & { staysOpen?: boolean }): ReactNode {
   const now = useNow(1000) / 1000;
   const sendBy = Math.max(0, ...steps.map((step) => (step.state === "pending" && step.sendBy) || 0));
   if (sendBy === 0) return null;
@@ -157,7 +158,7 @@ function RelayerDeadline({ steps, via }: Pick<Operation, "steps" | "via">): Reac
   return (
     via === "batched" && (
       <Notice tone="info" title={`The relayer sends it by ${formatTime(sendBy)}`}>
-        It goes sooner if enough others join it. You may close this page.
+        It goes sooner if enough others join it. {!staysOpen && "You may close this page."}
       </Notice>
     )
   );

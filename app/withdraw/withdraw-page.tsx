@@ -1,6 +1,7 @@
 // The form of a withdrawal, until some of it has left the device.
 import { type ReactNode, useState } from "react";
 import { MAX_NOTES } from "../../protocol/amount.ts";
+import { sharedKindOf } from "../../protocol/any-amount/sharing.ts";
 import { encodeNote, readNotes } from "../../protocol/fixed/note.ts";
 import type { NoteView } from "../../sdk/index.ts";
 import { NoteList } from "../note/note-list.tsx";
@@ -17,8 +18,13 @@ import { BLANK_DRAFT, useDraft } from "./draft.ts";
 import { NewPayment } from "./payment.tsx";
 import { Outcome, Running } from "./progress.tsx";
 
+// The two pages are one download, so that the site cannot tell which kind of note a visitor has.
+export { PayPage } from "../pay/pay-page.tsx";
+
 /** The states of a note that has no part in a new withdrawal. Any other that cannot be sent is named as left out. */
 const SETTLED: NoteView["state"][] = ["spent", "reclaimed", "withdrawing"];
+
+const VIEW_KEY_PROBLEM = "This is a view key, which can spend nothing. My notes opens it.";
 
 export default function WithdrawPage(): ReactNode {
   const [{ owner, operation }] = useDraft();
@@ -47,6 +53,7 @@ function Begun({ owner, id }: { owner: Owner; id: string }): ReactNode {
 function WithdrawForm({ unsent }: { unsent?: Run }): ReactNode {
   const [{ owner, chosen }, setDraft] = useDraft();
   const goTo = useGoTo();
+  const canPay = Boolean(useRuntime().deployment.amountPools?.length);
   return (
     <Screen title="Withdraw" lead="Your notes stay on this device. Only proofs are sent.">
       {!chosen?.length && <NoteField />}
@@ -56,6 +63,14 @@ function WithdrawForm({ unsent }: { unsent?: Run }): ReactNode {
         <Button look="secondary" onClick={() => goTo("notes")}>
           Choose from My notes
         </Button>
+      )}
+      {canPay && !owner && (
+        <p className="text-center text-muted text-sm">
+          This page takes whole notes of fixed sizes.{" "}
+          <Button look="link" onClick={() => goTo("pay")}>
+            Pay any amount instead
+          </Button>
+        </p>
       )}
       {Boolean(chosen?.length) && (
         <Button look="link" onClick={() => setDraft(BLANK_DRAFT)}>
@@ -69,11 +84,12 @@ function WithdrawForm({ unsent }: { unsent?: Run }): ReactNode {
 function NoteField(): ReactNode {
   const { open } = useRuntime();
   const [{ text }, setDraft] = useDraft();
-  const [fileProblem, setFileProblem] = useState<string>();
+  const [problem, setProblem] = useState<string>();
 
-  function change(next: string, problem?: string): void {
-    setFileProblem(problem);
-    const owner = next.trim() === "" ? undefined : open({ notes: next });
+  function change(next: string, fileProblem?: string): void {
+    const isViewKey = sharedKindOf(next) === "viewKey";
+    setProblem(isViewKey ? VIEW_KEY_PROBLEM : fileProblem);
+    const owner = isViewKey || next.trim() === "" ? undefined : open({ notes: next });
     setDraft((draft) => ({ ...draft, text: next, owner, chosen: undefined, operation: undefined }));
   }
 
@@ -83,7 +99,7 @@ function NoteField(): ReactNode {
       const { notes, problems } = readNotes(file);
       change(notes.map(encodeNote).join("\n\n"), problems.join(" ") || undefined);
     } catch (error) {
-      change("", (error as Error).message);
+      change("", sharedKindOf(file) === "viewKey" ? VIEW_KEY_PROBLEM : (error as Error).message);
     }
   }
 
@@ -93,7 +109,7 @@ function NoteField(): ReactNode {
       kind="note"
       text={text}
       placeholder="Paste one or more exported notes, or drop their files here"
-      problem={fileProblem}
+      problem={problem}
       // Masked until it is clicked, so that a screenshot of the form gives no note away.
       className="not-focus:not-placeholder-shown:[-webkit-text-security:disc]"
       onType={change}

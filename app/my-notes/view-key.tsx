@@ -1,0 +1,101 @@
+// A view key shows a phrase's any-amount notes, and can spend nothing. This hands one out, and opens one.
+import { useMutation } from "@tanstack/react-query";
+import { Download } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { type Owner, useRuntime } from "../runtime/runtime.ts";
+import { Button } from "../ui/button.tsx";
+import { Card, Screen } from "../ui/card.tsx";
+import { ConsentBox } from "../ui/consent.tsx";
+import { Form } from "../ui/field.tsx";
+import { Heading } from "../ui/heading.tsx";
+import { Notice } from "../ui/notice.tsx";
+import { saveFile } from "../ui/save-file.ts";
+import { TextOrFile } from "../ui/text-or-file.tsx";
+
+export function ViewKeyCard({ owner }: { owner: Owner }): ReactNode {
+  const [isAsked, setAsked] = useState(false);
+  const [isAccepted, setAccepted] = useState(false);
+  const exporting = useMutation({
+    async mutationFn() {
+      const text = `Slotpool view key
+
+Whoever has this file sees every any-amount deposit and payment of one recovery phrase, past and future.
+It can spend nothing. To open it, go to My notes and choose "I have a view key".
+
+${await owner.ask((remote) => remote.exportViewKey())}
+`;
+      saveFile("slotpool-view-key.txt", "text/plain", text);
+    },
+  });
+
+  return (
+    <div className="mx-auto w-full max-w-xl">
+      <Card>
+        <Heading title="View key" aside="For an accountant or an auditor" />
+        <p className="text-muted text-sm">
+          It shows your any-amount balances, and each deposit and payment with its amount and address. It can spend
+          nothing, and shows no note of a fixed size.
+        </p>
+        {isAsked ? (
+          <>
+            <ConsentBox checked={isAccepted} onChange={setAccepted}>
+              Whoever has the key sees your future payments too, and can pass it on. It cannot be taken back: only a
+              new phrase starts a history that they cannot see.
+              <strong className="block font-semibold">I accept this.</strong>
+            </ConsentBox>
+            <Button look="secondary" icon={Download} disabled={!isAccepted} onClick={() => exporting.mutate()}>
+              Download view key
+            </Button>
+          </>
+        ) : (
+          <Button look="link" onClick={() => setAsked(true)}>
+            Export a view key
+          </Button>
+        )}
+        {exporting.error && (
+          <Notice tone="danger" title="The view key was not exported">
+            {exporting.error.message} No money is affected.
+          </Notice>
+        )}
+      </Card>
+    </div>
+  );
+}
+
+export function OpenViewKey({ onOpen, onBack }: { onOpen(owner: Owner): void; onBack(): void }): ReactNode {
+  const { open } = useRuntime();
+  const [text, setText] = useState("");
+  const [problem, setProblem] = useState<string>();
+  const { mutate: submit, isPending } = useMutation({
+    async mutationFn(viewKey: string) {
+      const owner = open({ viewKey });
+      // An owner that cannot be opened says why at its first question.
+      await owner.ask(async () => {});
+      onOpen(owner);
+    },
+    onError: ({ message }) => setProblem(message),
+    gcTime: 0,
+  });
+
+  return (
+    <Screen title="Open a view key" lead="It shows someone's balances and payments, and can spend nothing. It stays on this device.">
+      <Form onSubmit={() => submit(text)}>
+        <TextOrFile
+          label="View key"
+          kind="view key"
+          text={text}
+          placeholder="slotview1…"
+          problem={problem}
+          onType={setText}
+          file={{ onText: submit, onProblem: setProblem }}
+        />
+        <Button type="submit" busy={isPending}>
+          Open
+        </Button>
+      </Form>
+      <Button look="link" onClick={onBack}>
+        Use a recovery phrase instead
+      </Button>
+    </Screen>
+  );
+}

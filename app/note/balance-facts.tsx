@@ -1,0 +1,39 @@
+import type { ReactNode } from "react";
+import type { AmountPool, NoteView } from "../../sdk/index.ts";
+import { Fact, Facts } from "../ui/facts.tsx";
+import { formatAmount } from "../ui/format.ts";
+import { isInBalance, isWaitingChange, sumOf } from "./balance.ts";
+
+const isToReclaim = ({ reclaims }: NoteView): boolean => reclaims.length > 0;
+
+const PARTS: Record<string, (note: NoteView) => boolean> = {
+  "Of which change on its way": isWaitingChange,
+  "Waiting to be accepted": ({ state, isChange }) => state === "queued" && !isChange,
+  "In a payment under way": ({ state }) => state === "withdrawing",
+  "Shut out": ({ state }) => state === "shut-out",
+  "To reclaim": isToReclaim,
+};
+
+/** The balance of one asset's any-amount `notes`, and the money that is no part of it. */
+export function BalanceFacts({ pool, notes }: { pool: AmountPool; notes: readonly NoteView[] }): ReactNode {
+  /** A deposit that goes back brings its fee along. */
+  const totalOf = (some: NoteView[]): string =>
+    formatAmount(sumOf(some) + BigInt(some.filter(isToReclaim).length) * pool.commitFee, pool);
+  return (
+    <Facts>
+      <Fact label={`${pool.symbol} balance`}>
+        <strong className="wrap-anywhere font-semibold text-2xl tracking-tight">
+          {notes.some(({ state }) => state === "unreadable") ? "Not known" : totalOf(notes.filter(isInBalance))}
+        </strong>
+      </Fact>
+      {Object.entries(PARTS).map(
+        ([label, isPart]) =>
+          notes.some(isPart) && (
+            <Fact key={label} label={label}>
+              {totalOf(notes.filter(isPart))}
+            </Fact>
+          ),
+      )}
+    </Facts>
+  );
+}

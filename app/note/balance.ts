@@ -1,0 +1,14 @@
+// What the notes of the any-amount pools add up to.
+import type { NoteView, Sum } from "../../sdk/index.ts";
+
+export const sumOf = (items: readonly { amount: bigint }[]): bigint =>
+  items.reduce((sum, { amount }) => sum + amount, 0n);
+
+export const amountNotesOf = (notes: readonly NoteView[], token: Sum["token"]): NoteView[] =>
+  notes.filter((note) => note.kind === "any" && note.token === token);
+
+/** Nobody can refuse change, so it counts towards the balance while it waits to be committed. */
+export const isWaitingChange = ({ state, isChange }: NoteView): boolean =>
+  isChange && (state === "queued" || state === "overdue");
+
+export const isInBalance = (note: NoteView): boolean => note.state === "spendable" || isWaitingChange(note);

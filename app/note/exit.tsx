@@ -1,0 +1,68 @@
+// The way out of an any-amount pool that no list can close: all of a note goes back to its origin, in public.
+import { type ReactNode, useState } from "react";
+import { checksumAddress } from "viem";
+import type { NoteView } from "../../sdk/index.ts";
+import { useOwnerView } from "../runtime/owner.ts";
+import { type Owner, useRuntime } from "../runtime/runtime.ts";
+import { Button } from "../ui/button.tsx";
+import { CopyableHex } from "../ui/copy.tsx";
+import { Fact, Facts } from "../ui/facts.tsx";
+import { formatAddress, formatTotal } from "../ui/format.ts";
+import { Notice } from "../ui/notice.tsx";
+import type { DepositedNote } from "./note-journey.tsx";
+import { PublicAction } from "./public-action.tsx";
+import { describeReason } from "./reason.ts";
+
+export function ShutOut({ note }: { note: NoteView & { state: "shut-out" } }): ReactNode {
+  const seats = note.seats.map(({ seat, sequencer }) => `seat ${seat} (${formatAddress(sequencer)})`);
+  return (
+    <Notice tone="warning" title="This note is shut out">
+      Its origin, {formatAddress(note.depositor)}, is on the list of the sequencer in{" "}
+      {seats.join(", and of that in ")}, so it cannot pay anyone in private. {describeReason(note.listing)} The
+      money is safe: it can exit to its origin, or stay until the address comes off a list.
+    </Notice>
+  );
+}
+
+/** It is offered unasked only for a note that is shut out. */
+export function Exit({ owner, note }: { owner: Owner; note: DepositedNote }): ReactNode {
+  const { deployment } = useRuntime();
+  const [isAsked, setAsked] = useState(false);
+  const operations = useOwnerView(owner).view?.operations ?? [];
+  const isExiting =
+    note.state === "withdrawing" && operations.some(({ id, kind }) => id === note.operation && kind === "exit");
+
+  if (note.state !== "spendable" && note.state !== "shut-out" && !isExiting) return null;
+  if (note.state === "spendable" && !isAsked) {
+    return (
+      <Button look="link" onClick={() => setAsked(true)}>
+        Send it back to its origin, in public
+      </Button>
+    );
+  }
+  const amount = formatTotal(deployment, [note]);
+  return (
+    <>
+      {note.state === "spendable" && (
+        <p className="text-muted text-sm">
+          This is an exit. It is for a note that is too small for the fees, or for a time when no sequencer's list
+          is safe to pay under. It costs only gas.
+        </p>
+      )}
+      <Facts>
+        <Fact label="Anyone will see that">{amount}</Fact>
+        <Fact label="went back to">
+          <CopyableHex value={checksumAddress(note.depositor)} name="the origin's address" />
+        </Fact>
+      </Facts>
+      <PublicAction
+        owner={owner}
+        note={note.id}
+        kind="exit"
+        verb="send the exit"
+        makePlan={(remote, request) => remote.planExit(request)}
+        labelOf={() => `Exit ${amount} to ${formatAddress(note.depositor)}`}
+      />
+    </>
+  );
+}

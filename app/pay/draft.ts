@@ -1,0 +1,52 @@
+// The payment, or list of payments, that this tab is preparing or showing, and the ways to it from other pages.
+import type { AmountPool, Via } from "../../sdk/index.ts";
+import { useTabState } from "../runtime/tab-state.tsx";
+import { useGoTo } from "../shell/pages.ts";
+
+/** `recipient`, `amount` and `list` are as typed. */
+export type Draft = {
+  /** Any one of an asset's any-amount pools stands for the asset. */
+  asset?: AmountPool;
+  isList: boolean;
+  recipient: string;
+  amount: string;
+  /** After Max, in place of `amount`: the notes that are paid out whole, whatever the fees turn out to be. */
+  whole?: string[];
+  list: string;
+  via: Via;
+  gasMoney: boolean;
+  /** The operation that the page shows. */
+  operation?: string;
+};
+
+/** Each payment starts from this, so that none is sent twice by mistake. */
+const BLANK_DRAFT: Draft = {
+  ...{ asset: undefined, whole: undefined, operation: undefined },
+  ...{ isList: false, recipient: "", amount: "", list: "", via: "relayer", gasMoney: false },
+};
+
+/** Gives the draft, and a function that changes some of it. */
+export function useDraft(): [Draft, (change: Partial<Draft>) => void] {
+  const [draft, setDraft] = useTabState("payment draft", BLANK_DRAFT);
+  return [draft, (change) => setDraft((old) => ({ ...old, ...change }))];
+}
+
+/** Gives a function that goes to the Pay page with an empty form. */
+export function useStartPayment(): (asset?: AmountPool) => void {
+  const [, update] = useDraft();
+  const goTo = useGoTo();
+  return (asset) => {
+    update({ ...BLANK_DRAFT, asset });
+    goTo("pay");
+  };
+}
+
+/** Gives a function that makes the Pay page show one of the phrase's operations. */
+export function useShowPayment(): (operation: string) => void {
+  const [, update] = useDraft();
+  const goTo = useGoTo();
+  return (operation) => {
+    update({ operation });
+    goTo("pay");
+  };
+}

@@ -1,0 +1,94 @@
+// Pays exact amounts from a phrase's any-amount balance. It shows the form until something has left the device.
+import type { ReactNode } from "react";
+import type { AmountPool, NoteView } from "../../sdk/index.ts";
+import { AssetChoice } from "../deposit/asset-choice.tsx";
+import { amountNotesOf, isInBalance } from "../note/balance.ts";
+import { BalanceFacts } from "../note/balance-facts.tsx";
+import { StuckChange } from "../note/stuck-change.tsx";
+import { WithPhrase } from "../phrase/with-phrase.tsx";
+import { isRunning, type Run, useOwnerView, useRuns } from "../runtime/owner.ts";
+import { type Owner, useRuntime } from "../runtime/runtime.ts";
+import { useGoTo } from "../shell/pages.ts";
+import { Button } from "../ui/button.tsx";
+import { Screen } from "../ui/card.tsx";
+import { Choice } from "../ui/choice.tsx";
+import { Waiting } from "../ui/spinner.tsx";
+import { Unsent } from "../withdraw/payment.tsx";
+import { useDraft } from "./draft.ts";
+import { ListOfPayments } from "./list-of-payments.tsx";
+import { OnePayment } from "./one-payment.tsx";
+import { Progress } from "./progress.tsx";
+import { UnfinishedPayments } from "./unfinished.tsx";
+
+export function PayPage(): ReactNode {
+  return <WithPhrase first="enter">{({ owner }) => <Pay owner={owner} />}</WithPhrase>;
+}
+
+function Pay({ owner }: { owner: Owner }): ReactNode {
+  const [{ operation: id = "" }] = useDraft();
+  const { view, error, isSearching } = useOwnerView(owner);
+  const run = useRuns()[id];
+  const operation = view?.operations.find((each) => each.id === id);
+
+  if (run && isRunning(run)) return <Progress owner={owner} notes={view?.notes ?? []} operation={operation} run={run} />;
+  if (!view || isSearching) {
+    return (
+      <Screen title="Pay">
+        <Waiting>{error ? `${error.message} This page keeps trying.` : "Looking in the pools…"}</Waiting>
+      </Screen>
+    );
+  }
+  if (operation && operation.state !== "unsent")
+    return <Progress owner={owner} notes={view.notes} operation={operation} run={run} />;
+  return <PayForm owner={owner} notes={view.notes} unsent={run} />;
+}
+
+/** `unsent` is the last run, if nothing of it left the device. */
+function PayForm({ owner, notes, unsent }: { owner: Owner; notes: NoteView[]; unsent?: Run }): ReactNode {
+  const { amountPools = [] } = useRuntime().deployment;
+  const [{ asset, isList }, update] = useDraft();
+  const held = amountPools.filter(({ token }) => amountNotesOf(notes, token).length > 0);
+  const hasBalance = ({ token }: AmountPool): boolean => amountNotesOf(notes, token).some(isInBalance);
+  const pool = asset ?? held.find(hasBalance) ?? held[0];
+  if (!pool) return <NoBalance hasFixedNotes={notes.some(({ state }) => state === "spendable")} />;
+
+  const funds = { owner, pool, notes: amountNotesOf(notes, pool.token) };
+  const Form = isList ? ListOfPayments : OnePayment;
+  return (
+    <Screen title="Pay" lead="The recipient gets the exact amount, and the change stays yours.">
+      <UnfinishedPayments owner={owner} />
+      {held.length > 1 && (
+        <AssetChoice
+          pools={held}
+          chosen={pool}
+          onChoose={(chosen) => update({ asset: chosen, amount: "", whole: undefined, gasMoney: false })}
+        />
+      )}
+      <BalanceFacts pool={pool} notes={funds.notes} />
+      <StuckChange owner={owner} notes={funds.notes} />
+      <fieldset className="flex flex-wrap gap-2">
+        <legend className="sr-only">What to pay</legend>
+        <Choice group="form" title="One payment" checked={!isList} onChoose={() => update({ isList: false })} />
+        <Choice group="form" title="A list" checked={isList} onChoose={() => update({ isList: true })} />
+      </fieldset>
+      <Form {...funds} notice={<Unsent run={unsent} subject="Payment" />} />
+    </Screen>
+  );
+}
+
+function NoBalance({ hasFixedNotes }: { hasFixedNotes: boolean }): ReactNode {
+  const goTo = useGoTo();
+  return (
+    <Screen
+      title="Nothing to pay from yet"
+      lead="Payments of any amount come from a deposit into an any-amount pool, and none was found for this phrase."
+    >
+      <Button onClick={() => goTo("deposit")}>Make a deposit</Button>
+      {hasFixedNotes && (
+        <Button look="secondary" onClick={() => goTo("notes")}>
+          Withdraw my notes of fixed sizes
+        </Button>
+      )}
+    </Screen>
+  );
+}

@@ -1,0 +1,213 @@
+// Payments that were begun, as the chain shows them: while this tab proves and sends, and afterwards.
+import { useMutation } from "@tanstack/react-query";
+import { type ReactNode, useState } from "react";
+import type { AmountPool, NoteView, Operation, Plan, StepView } from "../../sdk/index.ts";
+import { poolAt } from "../../sdk/plan.ts";
+import { amountNotesOf, isInBalance, sumOf } from "../note/balance.ts";
+import { Badge, type NoteRow } from "../note/note-list.tsx";
+import { PROVING_STAGES } from "../note/public-action.tsx";
+import { StuckChange } from "../note/stuck-change.tsx";
+import { isRunning, type Run } from "../runtime/owner.ts";
+import { type Owner, useRuntime } from "../runtime/runtime.ts";
+import { useGoTo } from "../shell/pages.ts";
+import { Button } from "../ui/button.tsx";
+import { Screen } from "../ui/card.tsx";
+import { Fact, Facts } from "../ui/facts.tsx";
+import { formatAmount, formatCount, formatDuration, formatTotal } from "../ui/format.ts";
+import { Notice } from "../ui/notice.tsx";
+import { Waiting } from "../ui/spinner.tsx";
+import { RelayerDeadline } from "../withdraw/progress.tsx";
+import { useDraft, useStartPayment } from "./draft.ts";
+import { PaymentTable } from "./payment-table.tsx";
+import { type Payment, paymentsOf } from "./payments.ts";
+import { type Funds, Review, usePlan } from "./review.tsx";
+
+/** It has an `operation`, a `run` or both. A run records its operation only once it has begun. */
+type Props = { owner: Owner; notes: NoteView[]; operation?: Operation; run?: Run };
+
+type Standing = Pick<NoteRow, "label" | "tone"> & { detail?: string };
+
+const WAITING = "Waiting for its change";
+
+const isPaid = ({ steps }: Payment<StepView>): boolean => steps.every(({ state }) => state === "done");
+
+export function Progress({ owner, notes: all, operation, run }: Props): ReactNode {
+  const { deployment } = useRuntime();
+  const { via, steps: planned } = (operation ?? run?.plan) as Operation | Plan;
+  const steps = planned.map((step): StepView => ({ state: "unsent", ...step }));
+  const pool = poolAt(deployment, (steps[0] as StepView).pool) as AmountPool;
+  const funds = { owner, pool, notes: amountNotesOf(all, pool.token) };
+  const active = isRunning(run) && operation?.state !== "done" ? run : undefined;
+  const payments = paymentsOf(steps).map((payment) => ({ ...payment, ...standingOf(payment, pool, active) }));
+  const isList = payments.length > 1;
+  const hasUnsent = steps.some(({ state }) => state === "unsent");
+  const arrived = isList && `${payments.filter(isPaid).length} of ${formatCount(payments.length, "payment")} arrived`;
+
+  return (
+    <Screen {...headingOf(active ? "sending" : (operation?.state ?? "unsent"), arrived)}>
+      {active && hasUnsent && (
+        <Notice tone="info" title="Keep this tab open">
+          This device proves each payment in its turn. If the tab closes, nothing is lost: open your phrase in this
+          browser again, and go on.
+        </Notice>
+      )}
+      <PaymentTable unit={pool} rows={payments.map((each) => ({ ...each, remark: <Remark {...each} /> }))} />
+      {active && <Waiting>{describeWait(payments, pool)}</Waiting>}
+      <RelayerDeadline steps={steps} via={via} staysOpen={hasUnsent} />
+      {hasUnsent && <StuckChange owner={owner} notes={funds.notes} />}
+      {operation && operation.received.length > 0 && (
+        <Facts>
+          <Fact label="Received">{formatTotal(deployment, operation.received)}</Fact>
+          <Fact label="Fees">{formatTotal(deployment, operation.fees)}</Fact>
+          {operation.state === "done" && (
+            <Fact label="Your balance" total>
+              {formatAmount(sumOf(funds.notes.filter(isInBalance)), pool)}
+            </Fact>
+          )}
+        </Facts>
+      )}
+      {active && (
+        <Button look="secondary" onClick={active.stop}>
+          {steps.every(({ state }) => state === "unsent") ? "Cancel" : hasUnsent ? "Stop sending" : "Stop waiting"}
+        </Button>
+      )}
+      {!active && operation && <WaysOn {...funds} operation={operation} run={run} />}
+    </Screen>
+  );
+}
+
+/** `arrived` counts the payments of a list. */
+function headingOf(state: Operation["state"] | "sending", arrived: string | false): { title: string; lead: string } {
+  const safe = "What has not arrived is safe in the pool.";
+  switch (state) {
+    case "sending":
+      return arrived
+        ? { title: "Sending your payments", lead: `${arrived} so far.` }
+        : { title: "Sending your payment", lead: "It shows as paid once the chain has it." };
+    case "done":
+      return {
+        title: arrived ? "Payments complete" : "Payment complete",
+        lead: "The money has arrived. If anyone asks where it came from, My notes can make a receipt.",
+      };
+    case "pending":
+      return arrived
+        ? { title: "Your list is unfinished", lead: `${arrived} so far, and more may be under way.` }
+        : { title: "Your payment may be under way", lead: "This page keeps looking for it on the chain." };
+    case "partial":
+      return arrived
+        ? { title: "Your list is unfinished", lead: `${arrived}. ${safe}` }
+        : { title: "Payment partly done", lead: safe };
+    default:
+      return { title: "Nothing was paid", lead: "The chain shows that what was sent can no longer happen." };
+  }
+}
+
+/** `run` is this tab's, while it lasts. */
+function standingOf(payment: Payment<StepView>, pool: AmountPool, run: Run | undefined): Standing {
+  const open = payment.steps.filter(({ state }) => state !== "done");
+  // What may be under way matters most, since it must not be paid anew.
+  const step = open.find(({ state }) => state === "pending") ?? open[0];
+  if (!step) return { label: "Paid", tone: "good" };
+
+  const { label, tone, detail = "" } = standingOfStep(step, run);
+  const part = payment.steps.reduce((sum, each) => (each.state === "done" ? sum + each.received : sum), 0n);
+  return { label, tone, detail: part > 0n ? `${formatAmount(part, pool)} of it has arrived. ${detail}` : detail };
+}
+
+function standingOfStep(step: StepView, run: Run | undefined): Standing {
+  const planned = run?.plan.steps.find(({ position }) => position === step.position);
+  const stage = run?.timeline.findLast(({ position }) => position === step.position)?.stage;
+  if (stage && PROVING_STAGES.includes(stage)) return { label: "Proving", tone: "plain" };
+  if (stage === "sign") return { label: "Confirm in your wallet", tone: "plain" };
+  if (step.state === "pending") {
+    if (planned && !step.problem) return { label: step.sendBy ? "With relayer" : "Sending", tone: "plain" };
+    const detail = `It has left this device, and the chain does not show it yet. ${step.problem ?? ""}`;
+    return { label: "May be under way", tone: step.problem ? "warning" : "plain", detail };
+  }
+  if (stage === "change" || (!stage && planned?.changeOf !== undefined)) return { label: WAITING, tone: "plain" };
+  if (planned && !stage) return { label: "Waiting", tone: "plain" };
+  if (step.state === "void") return { label: "Not paid", tone: "danger", detail: step.problem };
+  return { label: "Not sent", tone: "warning" };
+}
+
+function Remark({ label, tone, detail }: Standing): ReactNode {
+  return (
+    <>
+      <Badge label={label} tone={tone} />
+      {detail && <p className="wrap-anywhere mt-1 text-muted">{detail}</p>}
+    </>
+  );
+}
+
+function describeWait(payments: readonly Standing[], { maxWait }: AmountPool): string {
+  const { length } = payments.filter(({ label }) => label === WAITING);
+  if (length === 0) return "This usually takes a few moments.";
+  const all = length > 1 ? `, so the ${length} that wait may take ${formatDuration(length * maxWait)} or more` : "";
+  return `Change usually comes back within about ${formatDuration(maxWait)}${all}.`;
+}
+
+/** What can be done once this tab has stopped sending. */
+function WaysOn({ operation, run, ...funds }: Funds & { operation: Operation; run?: Run }): ReactNode {
+  const { reread } = useRuntime();
+  const [, update] = useDraft();
+  const [goTo, startPayment] = [useGoTo(), useStartPayment()];
+  const [isResuming, setResuming] = useState(false);
+  const { id, kind, state, via = "relayer" } = operation;
+  const dismissal = useMutation({
+    mutationFn: () => funds.owner.ask((remote) => remote.dismiss(id)).then(reread),
+    onSuccess: () => startPayment(funds.pool),
+  });
+  const error =
+    dismissal.error ?? (["aborted", "unconfirmed"].includes(run?.error?.code ?? "") ? undefined : run?.error);
+
+  if (state === "done") {
+    return (
+      <>
+        <Button look="secondary" onClick={() => startPayment(funds.pool)}>
+          Make another payment
+        </Button>
+        <Button look="link" onClick={() => goTo("notes")}>
+          See My notes
+        </Button>
+      </>
+    );
+  }
+  return (
+    <>
+      {error && (
+        <Notice tone="warning" title="Sending has stopped">
+          {error.message}
+        </Notice>
+      )}
+      {isResuming && <Resume {...funds} id={id} />}
+      {!isResuming && kind === "payment" && (
+        <Button
+          onClick={() => {
+            update({ via });
+            setResuming(true);
+          }}
+        >
+          Go on with it
+        </Button>
+      )}
+      <p className="text-center text-muted text-sm">
+        Going on pays nothing twice. Giving up {state === "pending" ? "recalls nothing: what is under way may still be paid." : "leaves the rest in your balance."}
+      </p>
+      <div className="flex flex-wrap justify-center gap-x-6 gap-y-2">
+        <Button look="link" onClick={() => dismissal.mutate()}>
+          Give it up
+        </Button>
+        <Button look="link" onClick={() => startPayment(funds.pool)}>
+          Leave it for later
+        </Button>
+      </div>
+    </>
+  );
+}
+
+function Resume({ id, ...funds }: Funds & { id: string }): ReactNode {
+  const answer = usePlan(funds.owner, ["resume", id], (remote, { via, from }, isReady) =>
+    isReady ? remote.planResume(id, { via, from }) : undefined,
+  );
+  return <Review {...funds} answer={answer} isResumed />;
+}

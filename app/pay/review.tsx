@@ -1,0 +1,171 @@
+// What some payments cost and leave, by which route they go, and what the user must accept first.
+import type { Remote } from "comlink";
+import type { ReactNode } from "react";
+import { useConnection } from "wagmi";
+import type { AmountPool, Crowd, NoteView, Plan, RouteOptions, Warning } from "../../sdk/index.ts";
+import type { WorkerOwner } from "../../workers/client.ts";
+import { isInBalance, isWaitingChange, sumOf } from "../note/balance.ts";
+import { type Answer, useOwnerQuery, useSend } from "../runtime/owner.ts";
+import { type Owner, useRuntime } from "../runtime/runtime.ts";
+import { useGoTo } from "../shell/pages.ts";
+import { Button } from "../ui/button.tsx";
+import { Consent } from "../ui/consent.tsx";
+import { Fact, Facts } from "../ui/facts.tsx";
+import { formatAmount, formatCount, formatDuration, formatTotal } from "../ui/format.ts";
+import { Notice } from "../ui/notice.tsx";
+import type { Sender } from "../wallet/config.ts";
+import { WithSender } from "../wallet/with-sender.tsx";
+import { NoRelayer, RouteChoice } from "../withdraw/route-choice.tsx";
+import { useDraft } from "./draft.ts";
+import { paymentsOf } from "./payments.ts";
+
+/** An owner's any-amount notes of one asset, which `pool` stands for. */
+export type Funds = { owner: Owner; pool: AmountPool; notes: NoteView[] };
+
+type PaymentPlan = Plan & { crowd?: Crowd };
+
+/** `isReady` tells whether the route has all that a plan needs. The answer is `undefined` while there is too little to plan. */
+type MakePlan = (remote: Remote<WorkerOwner>, route: RouteOptions, isReady: boolean) => Promise<PaymentPlan> | undefined;
+
+/** Plans on the draft's route. `key` names all else that the plan depends on. */
+export function usePlan(owner: Owner, key: unknown[], makePlan: MakePlan): Answer<PaymentPlan | undefined> {
+  const [{ via, gasMoney }] = useDraft();
+  const { address } = useConnection();
+  const route = { via, gasMoney, from: via === "account" ? address : undefined };
+  return useOwnerQuery(owner, ["payment", ...key, route], async (remote) =>
+    makePlan(remote, route, via !== "account" || address !== undefined),
+  );
+}
+
+/** Why the amount that was asked for cannot be paid, which is said at its field. */
+export const amountProblem = ({ error }: Answer<unknown>): string | undefined =>
+  error?.code === "funds" || error?.code === "invalid-input" ? error.message : undefined;
+
+type Props = Funds & {
+  answer: Answer<PaymentPlan | undefined>;
+  /** An operation that goes on keeps the gas money that it had, and has no field to show a problem at. */
+  isResumed?: boolean;
+  /** Takes the round amount that is proposed in place of a telling one. */
+  onProposal?(amount: bigint): void;
+  /** Shown above the figures. */
+  notice?: ReactNode;
+};
+
+export function Review(props: Props): ReactNode {
+  const { owner, notes, answer, isResumed, notice } = props;
+  const [{ via, gasMoney }, update] = useDraft();
+  const largest = notes.filter(isInBalance).sort((a, b) => Number(b.amount - a.amount)).slice(0, 1);
+  return (
+    <>
+      <RouteChoice
+        owner={owner}
+        notes={largest.map(({ id }) => id)}
+        route={isResumed ? { via } : { via, gasMoney }}
+        onChange={update}
+      />
+      {notice}
+      {answer.error && (isResumed || !amountProblem(answer)) && <Obstacle {...answer.error} />}
+      {answer.data && <Figures {...props} plan={answer.data} />}
+      {via === "account" ? (
+        <WithSender purpose="pay the gas">{(sender) => <Send {...props} sender={sender} />}</WithSender>
+      ) : (
+        <Send {...props} />
+      )}
+    </>
+  );
+}
+
+function Obstacle({ code, message }: NonNullable<Answer<unknown>["error"]>): ReactNode {
+  const [, update] = useDraft();
+  const goTo = useGoTo();
+  if (code === "no-relayer") return <NoRelayer reason={message} onUseWallet={() => update({ via: "account" })} />;
+  const toNotes = (code === "shut-out" || code === "no-list") && (
+    <Button look="link" onClick={() => goTo("notes")}>
+      See it in My notes
+    </Button>
+  );
+  return (
+    <Notice tone="danger" title="This cannot be paid now" action={toNotes}>
+      {message}
+    </Notice>
+  );
+}
+
+function Figures({ pool, notes, plan }: Funds & { plan: PaymentPlan }): ReactNode {
+  const { deployment } = useRuntime();
+  const { steps, crowd, warnings } = plan;
+  const used = notes.filter(({ id }) => steps.some(({ note }) => note === id));
+  const untouched = notes.filter((note) => isInBalance(note) && !used.includes(note));
+  const change = sumOf(used) - sumOf(steps);
+  const waiting = steps.filter(
+    ({ note, changeOf }) => changeOf !== undefined || used.some((each) => each.id === note && isWaitingChange(each)),
+  );
+  const isBound = waiting.length > 0 && plan.via !== "account";
+  const [atMost, atLeast] = isBound ? [", at most", ", at least"] : ["", ""];
+  const gasMoneyPrice = steps.reduce((sum, { gasMoney }) => sum + (gasMoney?.price ?? 0n), 0n);
+  const isList = paymentsOf(steps).length > 1;
+  const hints = warnings.filter(({ kind }) => kind === "crowd");
+
+  return (
+    <>
+      <Facts>
+        <Fact label={isList ? "Recipients get" : "Recipient gets"}>{formatTotal(deployment, plan.received)}</Fact>
+        <Fact label={`Fees${atMost}`}>{formatAmount(sumOf(plan.fees) - gasMoneyPrice, pool)}</Fact>
+        {gasMoneyPrice > 0n && <Fact label="Price of the gas money">{formatAmount(gasMoneyPrice, pool)}</Fact>}
+        <Fact label={`You pay${atMost}`} total>
+          {formatTotal(deployment, plan.paid)}
+        </Fact>
+        <Fact label={`Change that stays${atLeast}`}>{formatAmount(change, pool)}</Fact>
+        {untouched.length > 0 && (
+          <Fact label={`Balance afterwards${atLeast}`}>{formatAmount(change + sumOf(untouched), pool)}</Fact>
+        )}
+        {crowd && (
+          <Fact label="Hides among">
+            {formatCount(crowd.leaves, "deposit")}, {formatCount(crowd.otherDepositors, "other depositor")}
+          </Fact>
+        )}
+      </Facts>
+      {waiting.length > 0 && (
+        <Notice tone="info" title="Keep this tab open while it is sent">
+          {isList ? `Of these payments, ${paymentsOf(waiting).length} must` : "This payment must"} wait for the
+          change of an earlier one. Each wait usually takes up to about {formatDuration(pool.maxWait)}.{" "}
+          {isBound && "Fees may rise meanwhile, and what is not needed of them stays yours."}
+        </Notice>
+      )}
+      {hints.length > 0 && (
+        <Notice tone="warning" title="Your deposit is not well hidden yet">
+          {hints.map(({ message }) => message).join(" ")} A note never expires, so you can wait.
+        </Notice>
+      )}
+    </>
+  );
+}
+
+function Send({ owner, pool, answer, isResumed, onProposal, sender }: Props & { sender?: Sender }): ReactNode {
+  const [, update] = useDraft();
+  const send = useSend(owner);
+  const { data: plan, isOutdated } = answer;
+  if (!plan?.operation) return <Button disabled>Prove and pay</Button>;
+
+  const { length } = paymentsOf(plan.steps);
+  const wayOut = ({ proposal }: Warning): ReactNode =>
+    proposal &&
+    onProposal && (
+      <Button onClick={() => onProposal(proposal.amount)}>Pay {formatAmount(proposal.amount, pool)} instead</Button>
+    );
+  return (
+    <Consent plan={plan} wayOut={wayOut}>
+      {(isAccepted) => (
+        <Button
+          disabled={!isAccepted || isOutdated}
+          onClick={() => {
+            void send(plan, sender);
+            update({ operation: plan.operation });
+          }}
+        >
+          Prove and pay{isResumed ? " the rest" : length > 1 && ` all ${length}`}
+        </Button>
+      )}
+    </Consent>
+  );
+}
