@@ -1,6 +1,7 @@
 import { readFile } from "node:fs/promises";
 import AxeBuilder from "@axe-core/playwright";
 import { test as base, expect } from "@playwright/test";
+import { allPools } from "../protocol/deployment.ts";
 import { parsePhrase } from "../protocol/phrase.ts";
 import { connect } from "./chain.ts";
 
@@ -63,6 +64,18 @@ export function drive(page, pool) {
   /** Ticks the consent to a warning. */
   const accept = (warning) => main.getByRole("checkbox", { name: warning }).check();
 
+  async function fillPayment(recipient, amount) {
+    await recipientField.fill(recipient);
+    await page.getByLabel("Amount in").fill(amount);
+  }
+
+  /** Accepts whatever the plan warns of, such as a fee that is high at today's gas price, and pays. */
+  const acceptAndPay = () =>
+    expect(async () => {
+      for (const box of await main.getByRole("checkbox", { name: "I accept" }).all()) await box.check({ timeout: 1000 });
+      await button(/^Prove and pay/).click({ timeout: 1000 });
+    }).toPass({ timeout: 60_000 });
+
   /** Checks the screen with axe, narrow and dark, and then wide and light. */
   async function isAccessible() {
     for (const [width, colorScheme] of [
@@ -93,6 +106,9 @@ export function drive(page, pool) {
     amountField: page.getByLabel("Amount in"),
     noteStates: () => main.getByRole("list", { name: "Notes" }).locator("summary"),
     fillWithdrawal,
+    fillPayment,
+    acceptAndPay,
+    payments: () => main.getByRole("table", { name: "Payments" }).locator("tbody tr"),
     accept,
     pay: () => button(/^Deposit \d/).click(),
     withdraw: () => button("Prove and withdraw").click(),
@@ -109,10 +125,10 @@ export const test = base.extend({
   // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern
   chain: [async ({}, use) => use(await connect()), { scope: "worker" }],
 
-  /** One `chain` for each pool, in the deployment's order. */
+  /** One `chain` for each pool, the fixed ones first. */
   chains: [
     async ({ chain }, use) =>
-      use(await Promise.all(chain.deployment.pools.map((pool) => connect(undefined, () => pool)))),
+      use(await Promise.all(allPools(chain.deployment).map((pool) => connect(undefined, () => pool)))),
     { scope: "worker" },
   ],
 

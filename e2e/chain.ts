@@ -5,14 +5,17 @@ import {
   http,
   parseAbiItem,
   parseEther,
+  parseUnits,
   publicActions,
   walletActions,
   zeroAddress,
 } from "viem";
 import { generatePrivateKey, privateKeyToAddress } from "viem/accounts";
-import { poolAbi } from "../protocol/abi.ts";
+import { amountPoolAbi, poolAbi } from "../protocol/abi.ts";
+import { AMOUNT_EVENTS } from "../protocol/any-amount/events.ts";
+import { depositCommitment, deriveSpendKey, viewKeyOf } from "../protocol/any-amount/note.ts";
 import { loadCircuit } from "../protocol/circuits.ts";
-import { chainOf, deploymentSchema } from "../protocol/deployment.ts";
+import { allPools, chainOf, deploymentSchema, isAmountPool } from "../protocol/deployment.ts";
 import { FIXED_EVENTS } from "../protocol/fixed/events.ts";
 import { createNote, encodeNote } from "../protocol/fixed/note.ts";
 import { noteStatus, pathOf } from "../protocol/fixed/note-state.ts";
@@ -29,10 +32,15 @@ import { sequencerApi } from "../sdk/sequencer-api.ts";
 
 export const unusedAddress = () => privateKeyToAddress(generatePrivateKey());
 
+/** Chooses the any-amount pool of an asset, for `connect`. */
+export const anyAmount = (symbol) => (pools) => pools.find((pool) => isAmountPool(pool) && pool.symbol === symbol);
+
+const FAUCET_DRAW = "1000";
+
 /** One pool of a running stack, as a test drives it from Node. */
 export async function connect(url = process.env.SLOTPOOL_URL, choose = (pools) => pools[0]) {
   const deployment = deploymentSchema.parse(await (await fetch(`${url}/deployment.json`)).json());
-  const pool = choose(deployment.pools);
+  const pool = choose(allPools(deployment));
   const client = createTestClient({
     mode: "anvil",
     chain: chainOf(deployment),
@@ -48,7 +56,7 @@ export async function connect(url = process.env.SLOTPOOL_URL, choose = (pools) =
     indexers: [(number) => api.page(pool.address, number)],
     maxLagBlocks: deployment.maxLagBlocks,
   });
-  const contract = { address: pool.address, abi: poolAbi };
+  const contract = { address: pool.address, abi: isAmountPool(pool) ? amountPoolAbi : poolAbi };
 
   /** A new address with money, which anvil signs for. */
   async function fundedAccount() {
@@ -75,21 +83,29 @@ export async function connect(url = process.env.SLOTPOOL_URL, choose = (pools) =
     return { note, text: encodeNote(note), ...hashNote(note) };
   }
 
+  const units = (text) => parseUnits(text, pool.decimals);
+
+  async function sendDeposit(from, amount, args) {
+    const price = amount + pool.commitFee;
+    if (!pool.token) return send(from, "deposit", args, { value: price, gas: 80_000n });
+    const token = { address: pool.token, abi: [...erc20Abi, parseAbiItem("function faucet()")] };
+    for (let drawn = 0n; drawn < price; drawn += units(FAUCET_DRAW)) await send(from, "faucet", [], token);
+    await send(from, "approve", [pool.address, price], token);
+    return send(from, "deposit", args, { gas: 200_000n });
+  }
+
   async function deposit({ from = deployment.demo.account, note = undefined } = {}) {
     const made = note ?? (await newNote());
-    const price = pool.denomination + pool.commitFee;
-    if (pool.token) {
-      const token = { address: pool.token, abi: [...erc20Abi, parseAbiItem("function faucet()")] };
-      await send(from, "faucet", [], token);
-      await send(from, "approve", [pool.address, price], token);
-    }
-    await send(
-      from,
-      "deposit",
-      [made.commitment],
-      pool.token ? { gas: 200_000n } : { value: price, gas: 80_000n },
-    );
+    await sendDeposit(from, pool.denomination, [made.commitment]);
     return made;
+  }
+
+  /** Deposits into an any-amount pool for a phrase, and gives the keys that the phrase has there. */
+  async function depositAmount(phrase, amount, from = deployment.demo.account) {
+    const spendKey = deriveSpendKey(parsePhrase(phrase).seed, { chainId: deployment.chainId, pool: pool.address });
+    const viewKey = viewKeyOf(poseidon2Node, spendKey);
+    await sendDeposit(from, units(amount), [depositCommitment(poseidon2Node, viewKey, from), from, units(amount)]);
+    return { spendKey, viewKey };
   }
 
   async function skipTime(seconds) {
@@ -109,7 +125,7 @@ export async function connect(url = process.env.SLOTPOOL_URL, choose = (pools) =
     // The indexer may not have seen the last deposit yet, and an expired batch is never committed.
     function isSettled(snapshot) {
       const last = snapshot.state.batches.length - 1;
-      const { state } = entryState(snapshot, 32 * last);
+      const { state } = entryState(snapshot, snapshot.state.batchSize * last);
       return snapshot.clock.block >= head && state !== "queued";
     }
     await expect.poll(() => read(isSettled), { intervals: [200] }).toBe(true);
@@ -145,7 +161,7 @@ export async function connect(url = process.env.SLOTPOOL_URL, choose = (pools) =
   const tokenBalance = (address) =>
     client.readContract({ address: pool.token, abi: erc20Abi, functionName: "balanceOf", args: [address] });
   const status = (note) => read((snapshot) => noteStatus(snapshot, note));
-  const firstPage = async ({ address } = pool) => decodePage(FIXED_EVENTS.pages, await api.page(address, 0));
+  const firstPage = async (of = pool) => decodePage((isAmountPool(of) ? AMOUNT_EVENTS : FIXED_EVENTS).pages, await api.page(of.address, 0));
   const balance = (address) => client.getBalance({ address });
 
   return {
@@ -159,6 +175,8 @@ export async function connect(url = process.env.SLOTPOOL_URL, choose = (pools) =
     newNote,
     noteOf,
     deposit,
+    depositAmount,
+    units,
     skipTime,
     read,
     commitAll,

@@ -3,20 +3,17 @@ import { expect } from "@playwright/test";
 import { formatEther, parseEther, zeroAddress } from "viem";
 import { submissionSchema } from "../protocol/api.ts";
 import { createPhrase } from "../protocol/phrase.ts";
-import { commitEverywhere, test } from "./app.ts";
+import { test } from "./app.ts";
 import { unusedAddress } from "./chain.ts";
 import { DECLINED, installWallet, SWALLOWED, WALLET_NAME } from "./wallet.ts";
 
 const phrase = createPhrase().words.join(" ");
 const spares = [];
-let smallNote;
 
-test.beforeAll(async ({ chain, chains }) => {
-  const small = chains.find(({ pool }) => pool.denomination === parseEther("0.1"));
+test.beforeAll(async ({ chain }) => {
   for (const counter of [0, 1, 2]) await chain.deposit({ note: await chain.noteOf(phrase, counter) });
   while (spares.length < 4) spares.push(await chain.deposit());
-  smallNote = await small.deposit();
-  await commitEverywhere([chain, small]);
+  await chain.commitAll();
 });
 
 /** Keeps each submission from the relayer, and answers the page with `reply`. */
@@ -31,7 +28,7 @@ async function holdSubmissions(page, reply) {
 
 const received = async (chain, recipient) => `${formatEther(await chain.balance(recipient))} ETH`;
 
-test("three batched notes are still withdrawing after a reload, and a retry counts all three", async ({
+test("three batched notes are still withdrawing after a reload, and a retry counts all three", { tag: "@long" }, async ({
   app,
   page,
   chain,
@@ -134,11 +131,15 @@ test("a wallet that declines has sent nothing, and its slow transaction shows wh
   await expect(app.button("Prove and withdraw")).toBeEnabled();
 });
 
-test("a withdrawal that leaves a note out is not complete, names it, and can be finished", async ({
+test("a withdrawal that leaves a note out is not complete, names it, and can be finished", { tag: "@long" }, async ({
   app,
   page,
   chain,
+  chains,
 }) => {
+  const small = chains.find(({ pool }) => pool.denomination === parseEther("0.1"));
+  const smallNote = await small.deposit();
+  await small.commitAll();
   const recipient = unusedAddress();
   await installWallet(page, chain);
   await page.route(`**/${smallNote.note.pool}/quotes`, (route) => route.fulfill({ json: { quotes: [] } }));

@@ -78,7 +78,7 @@ test("a typed phrase with no notes may be a wrong one, and takes no money until 
   await app.isAccessible();
 });
 
-test("a phrase is remembered only when asked, and opens only to its passphrase", async ({
+test("a phrase is remembered only when asked, and opens only to its passphrase", { tag: "@long" }, async ({
   app,
   page,
   chain,

@@ -62,7 +62,44 @@ test("a withdrawal's requests are the same whichever note, pool, recipient and w
   expect(await withdrawing(token, depositor)).toEqual(first);
 });
 
-test("the requests of a restore, a receipt and its check are the same for any phrase and claim", async ({
+test("a payment's requests are the same whichever balance, amount, recipient and kind of pool it has", { tag: "@long" }, async ({ browser, chain, chains }) => {
+  const [coin, token] = ["ETH", "TUSD"].map((symbol) => chains.find(({ pool }) => pool.maxDeposit && pool.symbol === symbol));
+  const [first, second, third] = [1, 2, 3].map(() => createPhrase().words.join(" "));
+  const depositor = await chain.fundedAccount();
+  const keys = [await coin.depositAmount(first, "1.37", depositor), await token.depositAmount(second, "900")];
+  await chain.deposit({ note: await chain.noteOf(third, 0) });
+  const requestsOf = await stillPools(browser, chains);
+
+  const paying = (phrase, prepare) =>
+    requestsOf(async (app, page) => {
+      await app.open("notes");
+      await app.enterPhrase(phrase);
+      await prepare(app, page);
+      await app.sees("The relayer does not answer");
+    });
+  const telling = await paying(first, async (app) => {
+    await app.button("Pay in ETH").click();
+    await app.fillPayment(depositor, "1.36");
+    await app.accept("comes close to a deposit of yours");
+    await app.acceptAndPay();
+  });
+  const list = await paying(second, async (app, page) => {
+    await app.button("Pay in TUSD").click();
+    await page.getByLabel("A list").check();
+    await page.getByLabel("Payments in TUSD").fill(`${unusedAddress()} 250\n${unusedAddress()} 120.5`);
+    await app.acceptAndPay();
+  });
+  const fixed = await paying(third, async (app) => {
+    await app.button("Withdraw").click();
+    await app.recipientField.fill(unusedAddress());
+    await app.withdraw();
+  });
+  expect(list).toEqual(telling);
+  expect(fixed).toEqual(telling);
+  expect(holding(telling, keys.flatMap(Object.values).flatMap((key) => spellings(key, 32)))).toEqual([]);
+});
+
+test("the requests of a restore, a receipt and its check are the same for any phrase and claim", { tag: "@long" }, async ({
   browser,
   chain,
   chains,
@@ -102,12 +139,12 @@ test("the requests of a restore, a receipt and its check are the same for any ph
   expect(await accounting(owners[1], unusedAddress())).toEqual(await accounting(owners[0]));
 });
 
-test("the costs are asked of every pool alike", async ({ app, page, chain }) => {
+test("the costs are asked of every pool alike", async ({ app, page, chains }) => {
   const requests = recordRequests(page);
   await app.open("pool");
   await app.sees("One transfer");
   const asked = requests.map((request) => request.url()).filter((url) => url.endsWith("/costs"));
-  expect(new Set(asked).size).toBe(chain.deployment.pools.length);
+  expect(new Set(asked).size).toBe(chains.length);
 });
 
 test("no secret leaves the page or is stored, and nothing goes to a third party", async ({

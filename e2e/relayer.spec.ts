@@ -3,16 +3,12 @@ import { zeroAddress } from "viem";
 import { connect, unusedAddress } from "./chain.ts";
 
 let chain;
-let tokenChain;
 const notes = [];
-const tokenNotes = [];
 
 test.beforeAll(async () => {
   chain = await connect();
-  tokenChain = await connect(undefined, (pools) => pools.find(({ token }) => token));
   while (notes.length < 6) notes.push(await chain.deposit());
-  while (tokenNotes.length < 3) tokenNotes.push(await tokenChain.deposit());
-  await Promise.all([chain.commitAll(), tokenChain.commitAll()]);
+  await chain.commitAll();
 });
 
 /** Proves them all first, so that they reach the relayer together. */
@@ -97,7 +93,11 @@ test("a spent note and a recipient with code do not hold up the bundle that they
 const blocklist = (blocked, token) =>
   `0x73${blocked.slice(2)}60043514156020575f5ffd5b365f5f375f5f365f73${token.slice(2)}5af43d5f5f3e604a573d5ffd5b3d5ff3`;
 
-test("a bundle that the token's blocklist reverts is split, and the others get token and gas money", async () => {
+test("a bundle that the token's blocklist reverts is split, and the others get token and gas money", { tag: "@long" }, async () => {
+  const tokenChain = await connect(undefined, (pools) => pools.find(({ token }) => token));
+  const tokenNotes = [];
+  while (tokenNotes.length < 3) tokenNotes.push(await tokenChain.deposit());
+  await tokenChain.commitAll();
   const { client, pool } = tokenChain;
   const [code, copy] = [await client.getCode({ address: pool.token }), unusedAddress()];
   await client.setCode({ address: copy, bytecode: code });

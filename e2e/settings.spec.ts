@@ -4,7 +4,7 @@ import { unusedAddress } from "./chain.ts";
 import { recordRequests } from "./requests.ts";
 import { installWallet, WALLET_NAME } from "./wallet.ts";
 
-test("the chain can be read through the wallet, and the withdrawal go to another relayer", async ({
+test("the chain can be read through the wallet, and the withdrawal go to another relayer", { tag: "@long" }, async ({
   app,
   page,
   context,

@@ -41,7 +41,7 @@ test("a visitor with no wallet deposits, and the relayer pays an unused address 
   await expect(app.button("Prove and withdraw")).toBeHidden();
 });
 
-test("the visitor's own wallet deposits and withdraws, and the app's RPC sees neither", async ({
+test("the visitor's own wallet deposits and withdraws, and the app's RPC sees neither", { tag: "@long" }, async ({
   app,
   page,
   chain,

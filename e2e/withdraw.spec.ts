@@ -149,7 +149,7 @@ test("consent to a high fee lapses when the fee rises", async ({ app, page, chai
   await expect(app.button("Prove and withdraw")).toBeDisabled();
 });
 
-test("one pool that cannot be read is named, and hides no other pool's notes", async ({
+test("one pool that cannot be read is named, and hides no other pool's notes", { tag: "@long" }, async ({
   app,
   page,
   chain,

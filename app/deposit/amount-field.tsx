@@ -9,15 +9,19 @@ type Props = {
   unit: Unit;
   reading: AmountReading;
   isOptional?: boolean;
+  /** Why an amount that can be read will not do. */
+  problem?: string;
+  action?: ReactNode;
   onChange(text: string): void;
 };
 
-export function AmountField({ text, unit, reading, isOptional, onChange }: Props): ReactNode {
+export function AmountField({ text, unit, reading, isOptional, problem, action, onChange }: Props): ReactNode {
   return (
     <>
       <Field
         label={`Amount in ${unit.symbol}${isOptional ? " (optional)" : ""}`}
-        problem={reading.state === "invalid" ? reading.problem : undefined}
+        problem={reading.state === "invalid" ? reading.problem : problem}
+        action={action}
       >
         {(control) => (
           <input

@@ -1,6 +1,6 @@
 // The form of a list of payments, which is pasted or loaded as CSV, and reviewed as a whole.
 import { type ReactNode, useMemo, useState } from "react";
-import { readPaymentList } from "../../protocol/payment-list.ts";
+import { MAX_PAYMENT_LIST_LENGTH, readPaymentList } from "../../protocol/payment-list.ts";
 import { useRuntime } from "../runtime/runtime.ts";
 import { TextOrFile } from "../ui/text-or-file.tsx";
 import { useDraft } from "./draft.ts";
@@ -38,7 +38,7 @@ export function ListOfPayments({ notice, ...funds }: Funds & { notice: ReactNode
         placeholder="One row for each payment: the recipient's address, and what it must get. You can paste them from a spreadsheet."
         problem={fileProblem ?? problem ?? amountProblem(answer)}
         onType={change}
-        file={{ onText: change, onProblem: (failure) => change("", failure) }}
+        file={{ maxLength: MAX_PAYMENT_LIST_LENGTH, onText: change, onProblem: (failure) => change("", failure) }}
       />
       {payments && <PaymentTable unit={pool} rows={payments.map((each, at) => ({ ...each, number: at + 1 }))} />}
       <Review {...funds} answer={answer} notice={notice} />

@@ -54,7 +54,6 @@ export function OnePayment({ notice, ...funds }: Funds & { notice: ReactNode }):
     <>
       <RecipientField text={recipient} problem={problem} onChange={(text) => update({ recipient: text })} />
       <AmountField
-        label={`Amount in ${pool.symbol} that the recipient gets`}
         text={most ? writeAmount(most, pool) : typed}
         unit={pool}
         reading={reading}

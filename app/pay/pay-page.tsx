@@ -55,7 +55,7 @@ function PayForm({ owner, notes, unsent }: { owner: Owner; notes: NoteView[]; un
   const funds = { owner, pool, notes: amountNotesOf(notes, pool.token) };
   const Form = isList ? ListOfPayments : OnePayment;
   return (
-    <Screen title="Pay" lead="The recipient gets the exact amount, and the change stays yours.">
+    <Screen title="Pay" lead="The recipient gets exactly the amount that you give. The fees come on top, and the change stays yours.">
       <UnfinishedPayments owner={owner} />
       {held.length > 1 && (
         <AssetChoice

@@ -1,5 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
+import { sharedKindOf } from "../../protocol/any-amount/sharing.ts";
 import { createPhrase, type Phrase, parsePhrase } from "../../protocol/phrase.ts";
 import { useRuntime } from "../runtime/runtime.ts";
 import { Button } from "../ui/button.tsx";
@@ -12,6 +13,8 @@ import { isRemembered, unlock } from "./vault.ts";
 
 type Way = "choose" | "enter" | "unlock";
 type Open = (phrase: Phrase, state: Session["state"]) => void;
+
+export const VIEW_KEY_PROBLEM = "This is a view key, which can spend nothing. To open it, choose “I have a view key” in My notes.";
 
 /** Opens a phrase: a new one, one from its backup, or the one that this browser remembers. */
 export function OpenPhrase({
@@ -90,7 +93,7 @@ function Enter({ onOpen }: { onOpen: Open }): ReactNode {
     try {
       onOpen(parsePhrase(given), "typed");
     } catch (error) {
-      setProblem((error as Error).message);
+      setProblem(sharedKindOf(given) === "viewKey" ? VIEW_KEY_PROBLEM : (error as Error).message);
     }
   }
 

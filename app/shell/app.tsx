@@ -25,7 +25,7 @@ const VIEWS: Record<PageName, ComponentType<PageProps>> = {
   settings: lazy(() => import("../settings/settings-page.tsx")),
 };
 
-const PayPage = lazy(() => import("../request/pay-page.tsx"));
+const PayRequestPage = lazy(() => import("../request/pay-page.tsx"));
 
 export function App({ runtime }: { runtime: Runtime }): ReactNode {
   return (
@@ -51,7 +51,7 @@ function Routes(): ReactNode {
   if (location.startsWith(PAY_PATH)) {
     return (
       <Layout pool={firstPool}>
-        <Page pool={firstPool} title="Pay a request" View={PayPage} />
+        <Page pool={firstPool} title="Pay a request" View={PayRequestPage} />
       </Layout>
     );
   }

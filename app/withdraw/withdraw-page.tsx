@@ -6,6 +6,7 @@ import { encodeNote, readNotes } from "../../protocol/fixed/note.ts";
 import type { NoteView } from "../../sdk/index.ts";
 import { NoteList } from "../note/note-list.tsx";
 import { noteRow } from "../note/note-row.tsx";
+import { VIEW_KEY_PROBLEM } from "../phrase/open-phrase.tsx";
 import { isRunning, type Run, useOwnerView, useRuns } from "../runtime/owner.ts";
 import { type Owner, useRuntime } from "../runtime/runtime.ts";
 import { useGoTo } from "../shell/pages.ts";
@@ -23,8 +24,6 @@ export { PayPage } from "../pay/pay-page.tsx";
 
 /** The states of a note that has no part in a new withdrawal. Any other that cannot be sent is named as left out. */
 const SETTLED: NoteView["state"][] = ["spent", "reclaimed", "withdrawing"];
-
-const VIEW_KEY_PROBLEM = "This is a view key, which can spend nothing. My notes opens it.";
 
 export default function WithdrawPage(): ReactNode {
   const [{ owner, operation }] = useDraft();

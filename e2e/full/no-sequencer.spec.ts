@@ -9,11 +9,14 @@ import { openDataFolder } from "../../tools/local/data-folder.ts";
 import { createGateway } from "../../tools/local/gateway.ts";
 import { builtSite } from "../../tools/local/site.ts";
 import { drive } from "../app.ts";
-import { connect, unusedAddress } from "../chain.ts";
+import { anyAmount, connect, unusedAddress } from "../chain.ts";
 import { scratchFolder, startStack } from "../stack.ts";
+import { installWallet, WALLET_NAME } from "../wallet.ts";
 
 const phrase = createPhrase().words.join(" ");
+const payer = createPhrase().words.join(" ");
 let chain;
+let amounts;
 let url;
 const cleanUps = [];
 
@@ -25,7 +28,9 @@ test.beforeAll(async () => {
     url = stack.url;
     chain = await connect(url);
     await chain.deposit({ note: await chain.noteOf(phrase, 0) });
-    await chain.commitAll();
+    amounts = await connect(url, anyAmount("TUSD"));
+    await amounts.depositAmount(payer, "900");
+    await Promise.all([chain.commitAll(), amounts.commitAll()]);
     await chain.deposit({ note: await chain.noteOf(phrase, 1) });
   } finally {
     process.kill(-stack.pid, "SIGKILL");
@@ -86,4 +91,49 @@ test("with the sequencer killed, the page withdraws a spendable note, and seals 
   expect((await chain.balance(deployment.demo.account)) - before).toBeGreaterThan(
     (pool.denomination * 99n) / 100n,
   );
+});
+
+test("with the sequencer killed, the page seals and commits its own change, and pays from it", async ({ page }) => {
+  const { pool, units } = amounts;
+  const app = drive(page, pool);
+  const recipients = [unusedAddress(), unusedAddress()];
+  const wallet = await installWallet(page, amounts);
+  await page.clock.install();
+  await page.goto(`${url}/#/${pool.address}/pay`);
+  await app.enterPhrase(payer);
+  await page.getByLabel("A list").check();
+  await page.getByLabel("Payments in TUSD").fill(`${recipients[0]},250.25\n${recipients[1]},400`);
+  await app.button("Use my own wallet instead").click();
+  await app.button(WALLET_NAME).click();
+  await app.acceptAndPay();
+  await expect(app.payments()).toContainText(["Paid", "Waiting for its change"]);
+
+  await amounts.skipTime(3 * pool.maxWait);
+  await page.clock.fastForward(2 * pool.maxWait * 1000);
+  await expect(app.button("Seal the batch")).toBeDisabled();
+  await app.accept("Sending this ties the account");
+  await app.button("Seal the batch").click();
+  await app.sees("Your change waits for a sequencer");
+  await amounts.skipTime(pool.commitDeadline + 1);
+  await app.sees("Your change is stuck");
+  const alone = page.getByLabel("Commit it alone");
+  await expect(alone).toBeHidden();
+
+  // This is what a wallet answers when another commit has changed the tree.
+  wallet.answers.eth_estimateGas = { error: { code: 3, message: "execution reverted" } };
+  await app.accept("Sending this ties the account");
+  await app.button("Prove and commit").click();
+  await app.sees("Could not commit the change");
+  await alone.check();
+  await expect(page.getByLabel("hides only among its batch")).not.toBeChecked();
+  await expect(app.button("Prove and commit alone")).toBeDisabled();
+  await app.isAccessible();
+
+  wallet.answers = {};
+  await alone.uncheck();
+  await expect(app.button("Prove and commit")).toBeVisible();
+  await app.accept("Sending this ties the account");
+  await app.button("Prove and commit").click();
+  await app.sees("Payments complete");
+  expect(await Promise.all(recipients.map(amounts.tokenBalance))).toEqual([units("250.25"), units("400")]);
 });
