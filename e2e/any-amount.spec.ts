@@ -60,14 +60,20 @@ test("one deposit pays three invoices to the cent, across a reload, and the phra
   await expect(app.payments().nth(1)).toContainText("Paid");
   await tusd.commitAll();
   await app.sees("Payments complete");
-  expect(await Promise.all(recipients.map(tusd.tokenBalance))).toEqual(["1234.56", "87.10", "640.75"].map(tusd.units));
+  expect(await Promise.all(recipients.map(tusd.tokenBalance))).toEqual(
+    ["1234.56", "87.10", "640.75"].map(tusd.units),
+  );
 
   const second = await (await browser.newContext()).newPage();
   const restored = drive(second, tusd.pool);
   const rest = shown(tusd.units("2500") - (await takenFor(recipients)));
   async function showsTheRest() {
     await expect(restored.fact("TUSD balance")).toHaveText(rest);
-    await expect(rowsOf(second, "TUSD history")).toContainText([/640\.75.*Paid/, /87\.1.*Paid/, /1234\.56.*Paid/]);
+    await expect(rowsOf(second, "TUSD history")).toContainText([
+      /640\.75.*Paid/,
+      /87\.1.*Paid/,
+      /1234\.56.*Paid/,
+    ]);
   }
   await restored.open("notes");
   await restored.enterPhrase(backup);
@@ -132,7 +138,10 @@ test.describe("with deposits that were made for it", { tag: "@long" }, () => {
     await app.isAccessible();
   });
 
-  test("a telling amount stops and proposes a round one, and a list that is stopped can be given up", async ({ app, page }) => {
+  test("a telling amount stops and proposes a round one, and a list that is stopped can be given up", async ({
+    app,
+    page,
+  }) => {
     const [recipient, paid, unpaid] = [unusedAddress(), unusedAddress(), unusedAddress()];
     await app.open("pay");
     await app.enterPhrase(payer);
@@ -169,7 +178,9 @@ test.describe("with deposits that were made for it", { tag: "@long" }, () => {
     await app.acceptAndPay();
     await app.sees("Your list is unfinished");
     await expect(app.payments()).toContainText(["May be under way", "Not sent"]);
-    await page.request.post(`${tusd.deployment.apiUrl}/pools/${tusd.pool.address}/withdrawals`, { data: held[0] });
+    await page.request.post(`${tusd.deployment.apiUrl}/pools/${tusd.pool.address}/withdrawals`, {
+      data: held[0],
+    });
     await expect(app.payments()).toContainText(["Paid", "Not sent"]);
     await app.isAccessible();
 
@@ -180,7 +191,10 @@ test.describe("with deposits that were made for it", { tag: "@long" }, () => {
     expect(await tusd.tokenBalance(unpaid)).toBe(0n);
   });
 
-  test("a depositor who is listed after the commit cannot pay from the change, and exits", async ({ app, page }) => {
+  test("a depositor who is listed after the commit cannot pay from the change, and exits", async ({
+    app,
+    page,
+  }) => {
     const recipient = unusedAddress();
     await installWallet(page, tusd, origin);
     await app.open("pay");

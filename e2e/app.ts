@@ -72,7 +72,8 @@ export function drive(page, pool) {
   /** Accepts whatever the plan warns of, such as a fee that is high at today's gas price, and pays. */
   const acceptAndPay = () =>
     expect(async () => {
-      for (const box of await main.getByRole("checkbox", { name: "I accept" }).all()) await box.check({ timeout: 1000 });
+      for (const box of await main.getByRole("checkbox", { name: "I accept" }).all())
+        await box.check({ timeout: 1000 });
       await button(/^Prove and pay/).click({ timeout: 1000 });
     }).toPass({ timeout: 60_000 });
 

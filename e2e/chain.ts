@@ -33,7 +33,8 @@ import { sequencerApi } from "../sdk/sequencer-api.ts";
 export const unusedAddress = () => privateKeyToAddress(generatePrivateKey());
 
 /** Chooses the any-amount pool of an asset, for `connect`. */
-export const anyAmount = (symbol) => (pools) => pools.find((pool) => isAmountPool(pool) && pool.symbol === symbol);
+export const anyAmount = (symbol) => (pools) =>
+  pools.find((pool) => isAmountPool(pool) && pool.symbol === symbol);
 
 const FAUCET_DRAW = "1000";
 
@@ -102,9 +103,16 @@ export async function connect(url = process.env.SLOTPOOL_URL, choose = (pools) =
 
   /** Deposits into an any-amount pool for a phrase, and gives the keys that the phrase has there. */
   async function depositAmount(phrase, amount, from = deployment.demo.account) {
-    const spendKey = deriveSpendKey(parsePhrase(phrase).seed, { chainId: deployment.chainId, pool: pool.address });
+    const spendKey = deriveSpendKey(parsePhrase(phrase).seed, {
+      chainId: deployment.chainId,
+      pool: pool.address,
+    });
     const viewKey = viewKeyOf(poseidon2Node, spendKey);
-    await sendDeposit(from, units(amount), [depositCommitment(poseidon2Node, viewKey, from), from, units(amount)]);
+    await sendDeposit(from, units(amount), [
+      depositCommitment(poseidon2Node, viewKey, from),
+      from,
+      units(amount),
+    ]);
     return { spendKey, viewKey };
   }
 
@@ -161,7 +169,8 @@ export async function connect(url = process.env.SLOTPOOL_URL, choose = (pools) =
   const tokenBalance = (address) =>
     client.readContract({ address: pool.token, abi: erc20Abi, functionName: "balanceOf", args: [address] });
   const status = (note) => read((snapshot) => noteStatus(snapshot, note));
-  const firstPage = async (of = pool) => decodePage((isAmountPool(of) ? AMOUNT_EVENTS : FIXED_EVENTS).pages, await api.page(of.address, 0));
+  const firstPage = async (of = pool) =>
+    decodePage((isAmountPool(of) ? AMOUNT_EVENTS : FIXED_EVENTS).pages, await api.page(of.address, 0));
   const balance = (address) => client.getBalance({ address });
 
   return {

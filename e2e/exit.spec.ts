@@ -141,7 +141,9 @@ test("a phrase's deposit that is cut short is finished, and its notes go through
   expect(await chain.balance(to)).toBeGreaterThan(parseEther("1.09"));
 });
 
-test("a withdrawal that Ctrl-C ends may still arrive, and goes on to the same recipient only", { tag: "@long" }, async () => {
+test("a withdrawal that Ctrl-C ends may still arrive, and goes on to the same recipient only", {
+  tag: "@long",
+}, async () => {
   await write("note.txt", (await chain.deposit()).text);
   await chain.commitAll();
   const to = unusedAddress();

@@ -28,11 +28,9 @@ async function holdSubmissions(page, reply) {
 
 const received = async (chain, recipient) => `${formatEther(await chain.balance(recipient))} ETH`;
 
-test("three batched notes are still withdrawing after a reload, and a retry counts all three", { tag: "@long" }, async ({
-  app,
-  page,
-  chain,
-}) => {
+test("three batched notes are still withdrawing after a reload, and a retry counts all three", {
+  tag: "@long",
+}, async ({ app, page, chain }) => {
   const recipient = unusedAddress();
   await page.clock.install();
   const held = await holdSubmissions(page, (route) => route.fulfill({ json: { id: crypto.randomUUID() } }));
@@ -131,12 +129,9 @@ test("a wallet that declines has sent nothing, and its slow transaction shows wh
   await expect(app.button("Prove and withdraw")).toBeEnabled();
 });
 
-test("a withdrawal that leaves a note out is not complete, names it, and can be finished", { tag: "@long" }, async ({
-  app,
-  page,
-  chain,
-  chains,
-}) => {
+test("a withdrawal that leaves a note out is not complete, names it, and can be finished", {
+  tag: "@long",
+}, async ({ app, page, chain, chains }) => {
   const small = chains.find(({ pool }) => pool.denomination === parseEther("0.1"));
   const smallNote = await small.deposit();
   await small.commitAll();

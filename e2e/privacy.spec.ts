@@ -62,8 +62,12 @@ test("a withdrawal's requests are the same whichever note, pool, recipient and w
   expect(await withdrawing(token, depositor)).toEqual(first);
 });
 
-test("a payment's requests are the same whichever balance, amount, recipient and kind of pool it has", { tag: "@long" }, async ({ browser, chain, chains }) => {
-  const [coin, token] = ["ETH", "TUSD"].map((symbol) => chains.find(({ pool }) => pool.maxDeposit && pool.symbol === symbol));
+test("a payment's requests are the same whichever balance, amount, recipient and kind of pool it has", {
+  tag: "@long",
+}, async ({ browser, chain, chains }) => {
+  const [coin, token] = ["ETH", "TUSD"].map((symbol) =>
+    chains.find(({ pool }) => pool.maxDeposit && pool.symbol === symbol),
+  );
   const [first, second, third] = [1, 2, 3].map(() => createPhrase().words.join(" "));
   const depositor = await chain.fundedAccount();
   const keys = [await coin.depositAmount(first, "1.37", depositor), await token.depositAmount(second, "900")];
@@ -96,14 +100,17 @@ test("a payment's requests are the same whichever balance, amount, recipient and
   });
   expect(list).toEqual(telling);
   expect(fixed).toEqual(telling);
-  expect(holding(telling, keys.flatMap(Object.values).flatMap((key) => spellings(key, 32)))).toEqual([]);
+  expect(
+    holding(
+      telling,
+      keys.flatMap(Object.values).flatMap((key) => spellings(key, 32)),
+    ),
+  ).toEqual([]);
 });
 
-test("the requests of a restore, a receipt and its check are the same for any phrase and claim", { tag: "@long" }, async ({
-  browser,
-  chain,
-  chains,
-}) => {
+test("the requests of a restore, a receipt and its check are the same for any phrase and claim", {
+  tag: "@long",
+}, async ({ browser, chain, chains }) => {
   const owners = [chain, chains.find(({ pool }) => pool.token)].map((pool, at) => ({
     pool,
     counter: at,

@@ -93,7 +93,9 @@ test("a spent note and a recipient with code do not hold up the bundle that they
 const blocklist = (blocked, token) =>
   `0x73${blocked.slice(2)}60043514156020575f5ffd5b365f5f375f5f365f73${token.slice(2)}5af43d5f5f3e604a573d5ffd5b3d5ff3`;
 
-test("a bundle that the token's blocklist reverts is split, and the others get token and gas money", { tag: "@long" }, async () => {
+test("a bundle that the token's blocklist reverts is split, and the others get token and gas money", {
+  tag: "@long",
+}, async () => {
   const tokenChain = await connect(undefined, (pools) => pools.find(({ token }) => token));
   const tokenNotes = [];
   while (tokenNotes.length < 3) tokenNotes.push(await tokenChain.deposit());

@@ -4,13 +4,9 @@ import { unusedAddress } from "./chain.ts";
 import { recordRequests } from "./requests.ts";
 import { installWallet, WALLET_NAME } from "./wallet.ts";
 
-test("the chain can be read through the wallet, and the withdrawal go to another relayer", { tag: "@long" }, async ({
-  app,
-  page,
-  context,
-  chain,
-  baseURL,
-}) => {
+test("the chain can be read through the wallet, and the withdrawal go to another relayer", {
+  tag: "@long",
+}, async ({ app, page, context, chain, baseURL }) => {
   const note = await chain.deposit();
   await chain.commitAll();
   await page.route("**/deployment.json", async (route) => {

@@ -41,11 +41,9 @@ test("a visitor with no wallet deposits, and the relayer pays an unused address 
   await expect(app.button("Prove and withdraw")).toBeHidden();
 });
 
-test("the visitor's own wallet deposits and withdraws, and the app's RPC sees neither", { tag: "@long" }, async ({
-  app,
-  page,
-  chain,
-}) => {
+test("the visitor's own wallet deposits and withdraws, and the app's RPC sees neither", {
+  tag: "@long",
+}, async ({ app, page, chain }) => {
   const recipient = unusedAddress();
   const wallet = await installWallet(page, chain);
   const estimates = [];

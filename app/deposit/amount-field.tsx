@@ -15,7 +15,15 @@ type Props = {
   onChange(text: string): void;
 };
 
-export function AmountField({ text, unit, reading, isOptional, problem, action, onChange }: Props): ReactNode {
+export function AmountField({
+  text,
+  unit,
+  reading,
+  isOptional,
+  problem,
+  action,
+  onChange,
+}: Props): ReactNode {
   return (
     <>
       <Field

@@ -55,7 +55,10 @@ export function AssetNotes({ owner, pool, notes }: Props): ReactNode {
       {!owner.isReadOnly && notes.some(isInBalance) && (
         <Button onClick={() => startPayment(pool)}>Pay in {pool.symbol}</Button>
       )}
-      {list(`${pool.symbol} notes`, notes.filter((note) => !isPast(note)))}
+      {list(
+        `${pool.symbol} notes`,
+        notes.filter((note) => !isPast(note)),
+      )}
       {list(`${pool.symbol} history`, notes.filter(isPast))}
     </>
   );

@@ -110,4 +110,3 @@ ${await owner.ask((remote) => remote.exportNote(note.id))}
     </>
   );
 }
-

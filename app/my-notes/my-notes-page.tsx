@@ -26,7 +26,10 @@ export default function MyNotesPage(): ReactNode {
 
   if (viewer) {
     return (
-      <Screen title="My notes, read-only" lead="Found from a view key, on this device. Nothing can be spent from here.">
+      <Screen
+        title="My notes, read-only"
+        lead="Found from a view key, on this device. Nothing can be spent from here."
+      >
         <Notes owner={viewer} />
         <Button look="link" onClick={() => setViewer(undefined)}>
           Close this view key
@@ -92,7 +95,9 @@ function Notes({ owner }: { owner: Owner }): ReactNode {
             : "No notes were found so far, but not every pool can be read."}
         </p>
       )}
-      {notes.length === 0 && !owner.isReadOnly && <Button onClick={() => goTo("deposit")}>Make a deposit</Button>}
+      {notes.length === 0 && !owner.isReadOnly && (
+        <Button onClick={() => goTo("deposit")}>Make a deposit</Button>
+      )}
       {assets.map((asset) => (
         <AssetNotes key={asset.pool.address} owner={owner} {...asset} />
       ))}

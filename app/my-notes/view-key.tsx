@@ -33,17 +33,22 @@ ${await owner.ask((remote) => remote.exportViewKey())}
       <Card>
         <Heading title="View key" aside="For an accountant or an auditor" />
         <p className="text-muted text-sm">
-          It shows your any-amount balances, and each deposit and payment with its amount and address. It can spend
-          nothing, and shows no note of a fixed size.
+          It shows your any-amount balances, and each deposit and payment with its amount and address. It can
+          spend nothing, and shows no note of a fixed size.
         </p>
         {isAsked ? (
           <>
             <ConsentBox checked={isAccepted} onChange={setAccepted}>
-              Whoever has the key sees your future payments too, and can pass it on. It cannot be taken back: only a
-              new phrase starts a history that they cannot see.
+              Whoever has the key sees your future payments too, and can pass it on. It cannot be taken back:
+              only a new phrase starts a history that they cannot see.
               <strong className="block font-semibold">I accept this.</strong>
             </ConsentBox>
-            <Button look="secondary" icon={Download} disabled={!isAccepted} onClick={() => exporting.mutate()}>
+            <Button
+              look="secondary"
+              icon={Download}
+              disabled={!isAccepted}
+              onClick={() => exporting.mutate()}
+            >
               Download view key
             </Button>
           </>
@@ -78,7 +83,10 @@ export function OpenViewKey({ onOpen, onBack }: { onOpen(owner: Owner): void; on
   });
 
   return (
-    <Screen title="Open a view key" lead="It shows someone's balances and payments, and can spend nothing. It stays on this device.">
+    <Screen
+      title="Open a view key"
+      lead="It shows someone's balances and payments, and can spend nothing. It stays on this device."
+    >
       <Form onSubmit={() => submit(text)}>
         <TextOrFile
           label="View key"

@@ -23,7 +23,9 @@ export function BalanceFacts({ pool, notes }: { pool: AmountPool; notes: readonl
     <Facts>
       <Fact label={`${pool.symbol} balance`}>
         <strong className="wrap-anywhere font-semibold text-2xl tracking-tight">
-          {notes.some(({ state }) => state === "unreadable") ? "Not known" : totalOf(notes.filter(isInBalance))}
+          {notes.some(({ state }) => state === "unreadable")
+            ? "Not known"
+            : totalOf(notes.filter(isInBalance))}
         </strong>
       </Fact>
       {Object.entries(PARTS).map(

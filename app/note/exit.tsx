@@ -18,8 +18,8 @@ export function ShutOut({ note }: { note: NoteView & { state: "shut-out" } }): R
   return (
     <Notice tone="warning" title="This note is shut out">
       Its origin, {formatAddress(note.depositor)}, is on the list of the sequencer in{" "}
-      {seats.join(", and of that in ")}, so it cannot pay anyone in private. {describeReason(note.listing)} The
-      money is safe: it can exit to its origin, or stay until the address comes off a list.
+      {seats.join(", and of that in ")}, so it cannot pay anyone in private. {describeReason(note.listing)}{" "}
+      The money is safe: it can exit to its origin, or stay until the address comes off a list.
     </Notice>
   );
 }
@@ -30,7 +30,8 @@ export function Exit({ owner, note }: { owner: Owner; note: DepositedNote }): Re
   const [isAsked, setAsked] = useState(false);
   const operations = useOwnerView(owner).view?.operations ?? [];
   const isExiting =
-    note.state === "withdrawing" && operations.some(({ id, kind }) => id === note.operation && kind === "exit");
+    note.state === "withdrawing" &&
+    operations.some(({ id, kind }) => id === note.operation && kind === "exit");
 
   if (note.state !== "spendable" && note.state !== "shut-out" && !isExiting) return null;
   if (note.state === "spendable" && !isAsked) {
@@ -45,8 +46,8 @@ export function Exit({ owner, note }: { owner: Owner; note: DepositedNote }): Re
     <>
       {note.state === "spendable" && (
         <p className="text-muted text-sm">
-          This is an exit. It is for a note that is too small for the fees, or for a time when no sequencer's list
-          is safe to pay under. It costs only gas.
+          This is an exit. It is for a note that is too small for the fees, or for a time when no sequencer's
+          list is safe to pay under. It costs only gas.
         </p>
       )}
       <Facts>

@@ -33,7 +33,10 @@ export function NoteList({ title = "Notes", rows, isFolded }: Props): ReactNode 
     <ol aria-label={title} className="divide-y divide-line border-line border-y">
       {rows.map(({ key, name, pool, amount, label, tone, details }, at) => (
         <li key={key}>
-          <details open={(rows.length === 1 && !isFolded) || tone === "warning" || tone === "danger"} className="group/note">
+          <details
+            open={(rows.length === 1 && !isFolded) || tone === "warning" || tone === "danger"}
+            className="group/note"
+          >
             <summary className="flex cursor-pointer list-none items-center gap-2.5 rounded py-3 text-sm">
               <span className="shrink-0 text-muted">{name ?? `Note ${at + 1}`}</span>
               <span className="grow font-medium tabular-nums">
@@ -51,5 +54,9 @@ export function NoteList({ title = "Notes", rows, isFolded }: Props): ReactNode 
 }
 
 export function Badge({ label, tone }: Pick<NoteRow, "label" | "tone">): ReactNode {
-  return <span className={`inline-block rounded-full px-2.5 py-1 text-center font-medium text-xs ${TONES[tone]}`}>{label}</span>;
+  return (
+    <span className={`inline-block rounded-full px-2.5 py-1 text-center font-medium text-xs ${TONES[tone]}`}>
+      {label}
+    </span>
+  );
 }

@@ -3,17 +3,17 @@ import type { ReactNode } from "react";
 import type { Pool } from "../../protocol/deployment.ts";
 import type { NoteView } from "../../sdk/index.ts";
 import { poolAt } from "../../sdk/plan.ts";
+import { useShowPayment } from "../pay/draft.ts";
 import { ReceiptButton } from "../receipt/receipt-button.tsx";
 import { type Owner, useRuntime } from "../runtime/runtime.ts";
 import { Button } from "../ui/button.tsx";
 import { formatAddress, formatAmount, formatDuration } from "../ui/format.ts";
 import { Notice } from "../ui/notice.tsx";
 import { useShowWithdrawal } from "../withdraw/draft.ts";
-import { useShowPayment } from "../pay/draft.ts";
 import { Exit, ShutOut } from "./exit.tsx";
-import { describeReason } from "./reason.ts";
 import { NoteJourney, QueuePlace } from "./note-journey.tsx";
 import type { NoteRow } from "./note-list.tsx";
+import { describeReason } from "./reason.ts";
 import { Reclaim } from "./reclaim.tsx";
 
 const BADGES: Record<NoteView["state"], Pick<NoteRow, "label" | "tone">> = {
@@ -119,8 +119,8 @@ function StateNotice({ owner, pool, note }: { owner: Owner; pool: Pool; note: No
     case "refused":
       return (
         <Notice tone="warning" title="This deposit was refused">
-          The sequencer did not accept it, so it cannot be withdrawn. {describeReason(note.refusal)} The
-          money is safe: reclaim it, and all {paid} go back to {formatAddress(note.depositor)}.
+          The sequencer did not accept it, so it cannot be withdrawn. {describeReason(note.refusal)} The money
+          is safe: reclaim it, and all {paid} go back to {formatAddress(note.depositor)}.
         </Notice>
       );
     case "expired":
@@ -149,7 +149,10 @@ function StateNotice({ owner, pool, note }: { owner: Owner; pool: Pool; note: No
           tone="info"
           title={`A withdrawal to ${formatAddress(note.to)} may be under way`}
           action={
-            <Button look="link" onClick={() => (note.kind === "any" ? showPayment : showWithdrawal)(note.operation)}>
+            <Button
+              look="link"
+              onClick={() => (note.kind === "any" ? showPayment : showWithdrawal)(note.operation)}
+            >
               See this withdrawal
             </Button>
           }

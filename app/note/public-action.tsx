@@ -69,10 +69,22 @@ export function PublicAction(props: Props): ReactNode {
   );
 }
 
-function SendButton({ owner, note, verb, makePlan, labelOf, sender, isRepeat }: Props & { sender: Sender; isRepeat: boolean }): ReactNode {
+function SendButton({
+  owner,
+  note,
+  verb,
+  makePlan,
+  labelOf,
+  sender,
+  isRepeat,
+}: Props & { sender: Sender; isRepeat: boolean }): ReactNode {
   const send = useSend(owner);
   const request = { from: sender.address, notes: [note] };
-  const { data: plan, error, isOutdated } = useOwnerQuery<Plan>(owner, [verb, request], (remote) => makePlan(remote, request));
+  const {
+    data: plan,
+    error,
+    isOutdated,
+  } = useOwnerQuery<Plan>(owner, [verb, request], (remote) => makePlan(remote, request));
   if (!plan) return <Waiting>{error?.message ?? "Checking the pool…"}</Waiting>;
   return (
     <Consent plan={plan}>

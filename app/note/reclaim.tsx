@@ -59,5 +59,14 @@ function Action({ owner, note, verb }: Props & { verb: string }): ReactNode {
     return `Reclaim ${formatTotal(deployment, received)} to ${[...new Set(depositors)].join(" and ")}${seal}`;
   }
 
-  return <PublicAction owner={owner} note={note.id} kind="reclaim" verb={verb} labelOf={labelOf} makePlan={(remote, request) => remote.planReclaim(request)} />;
+  return (
+    <PublicAction
+      owner={owner}
+      note={note.id}
+      kind="reclaim"
+      verb={verb}
+      labelOf={labelOf}
+      makePlan={(remote, request) => remote.planReclaim(request)}
+    />
+  );
 }

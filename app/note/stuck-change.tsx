@@ -91,8 +91,8 @@ export function LateCommit({ owner, note }: Props): ReactNode {
         </Notice>
       ) : (
         <Notice tone="warning" title="Your change is stuck, and you can commit it yourself">
-          No sequencer did so in time. The money is safe. Your browser downloads one more key and makes a proof,
-          and your wallet pays the gas.
+          No sequencer did so in time. The money is safe. Your browser downloads one more key and makes a
+          proof, and your wallet pays the gas.
         </Notice>
       )}
       {mayHaveLostRace && !isSpendable && (

@@ -38,9 +38,15 @@ export function ListOfPayments({ notice, ...funds }: Funds & { notice: ReactNode
         placeholder="One row for each payment: the recipient's address, and what it must get. You can paste them from a spreadsheet."
         problem={fileProblem ?? problem ?? amountProblem(answer)}
         onType={change}
-        file={{ maxLength: MAX_PAYMENT_LIST_LENGTH, onText: change, onProblem: (failure) => change("", failure) }}
+        file={{
+          maxLength: MAX_PAYMENT_LIST_LENGTH,
+          onText: change,
+          onProblem: (failure) => change("", failure),
+        }}
       />
-      {payments && <PaymentTable unit={pool} rows={payments.map((each, at) => ({ ...each, number: at + 1 }))} />}
+      {payments && (
+        <PaymentTable unit={pool} rows={payments.map((each, at) => ({ ...each, number: at + 1 }))} />
+      )}
       <Review {...funds} answer={answer} notice={notice} />
     </>
   );

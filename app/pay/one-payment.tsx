@@ -32,7 +32,9 @@ export function OnePayment({ notice, ...funds }: Funds & { notice: ReactNode }):
       remote
         .previewWithdrawal({ ...choice, ...route })
         .then(async (preview) =>
-          to && isReady ? { ...(await remote.planWithdrawal({ to, ...choice, ...route })), crowd: preview.crowd } : preview,
+          to && isReady
+            ? { ...(await remote.planWithdrawal({ to, ...choice, ...route })), crowd: preview.crowd }
+            : preview,
         ),
   );
   const most = whole && answer.data && paymentsOf(answer.data.steps)[0]?.amount;
@@ -43,7 +45,9 @@ export function OnePayment({ notice, ...funds }: Funds & { notice: ReactNode }):
       const largest = notes.filter(isInBalance).sort((a, b) => Number(b.amount - a.amount));
       const ids = largest.slice(0, MAX_NOTES).map(({ id }) => id);
       const previews = await Promise.allSettled(
-        ids.map((id) => owner.ask((remote) => remote.previewWithdrawal({ notes: [id], via, gasMoney: false }))),
+        ids.map((id) =>
+          owner.ask((remote) => remote.previewWithdrawal({ notes: [id], via, gasMoney: false })),
+        ),
       );
       const worthwhile = ids.filter((_, at) => previews[at]?.status === "fulfilled");
       update({ amount: "", whole: worthwhile.length > 0 ? worthwhile : ids });

@@ -30,7 +30,8 @@ function Pay({ owner }: { owner: Owner }): ReactNode {
   const run = useRuns()[id];
   const operation = view?.operations.find((each) => each.id === id);
 
-  if (run && isRunning(run)) return <Progress owner={owner} notes={view?.notes ?? []} operation={operation} run={run} />;
+  if (run && isRunning(run))
+    return <Progress owner={owner} notes={view?.notes ?? []} operation={operation} run={run} />;
   if (!view || isSearching) {
     return (
       <Screen title="Pay">
@@ -55,7 +56,10 @@ function PayForm({ owner, notes, unsent }: { owner: Owner; notes: NoteView[]; un
   const funds = { owner, pool, notes: amountNotesOf(notes, pool.token) };
   const Form = isList ? ListOfPayments : OnePayment;
   return (
-    <Screen title="Pay" lead="The recipient gets exactly the amount that you give. The fees come on top, and the change stays yours.">
+    <Screen
+      title="Pay"
+      lead="The recipient gets exactly the amount that you give. The fees come on top, and the change stays yours."
+    >
       <UnfinishedPayments owner={owner} />
       {held.length > 1 && (
         <AssetChoice
@@ -68,7 +72,12 @@ function PayForm({ owner, notes, unsent }: { owner: Owner; notes: NoteView[]; un
       <StuckChange owner={owner} notes={funds.notes} />
       <fieldset className="flex flex-wrap gap-2">
         <legend className="sr-only">What to pay</legend>
-        <Choice group="form" title="One payment" checked={!isList} onChoose={() => update({ isList: false })} />
+        <Choice
+          group="form"
+          title="One payment"
+          checked={!isList}
+          onChoose={() => update({ isList: false })}
+        />
         <Choice group="form" title="A list" checked={isList} onChoose={() => update({ isList: true })} />
       </fieldset>
       <Form {...funds} notice={<Unsent run={unsent} subject="Payment" />} />

@@ -14,9 +14,15 @@ export function PaymentTable({ rows, unit }: { rows: readonly Row[]; unit: Unit 
     <table aria-label="Payments" className="w-full text-left text-sm">
       <thead className="text-muted">
         <tr className="*:pb-2 *:font-normal">
-          {isList && <th scope="col" className="w-8">No.</th>}
+          {isList && (
+            <th scope="col" className="w-8">
+              No.
+            </th>
+          )}
           <th scope="col">Recipient</th>
-          <th scope="col" className="text-right">Gets</th>
+          <th scope="col" className="text-right">
+            Gets
+          </th>
         </tr>
       </thead>
       <tbody className="divide-y divide-line border-line border-y">
@@ -24,7 +30,9 @@ export function PaymentTable({ rows, unit }: { rows: readonly Row[]; unit: Unit 
           <tr key={number} className="*:py-2.5 *:align-baseline">
             {isList && <td className="text-muted tabular-nums">{number}</td>}
             <td>
-              <span translate="no" className="break-all font-mono text-xs">{checksumAddress(to)}</span>
+              <span translate="no" className="break-all font-mono text-xs">
+                {checksumAddress(to)}
+              </span>
               {remark && <div className="mt-1">{remark}</div>}
             </td>
             <td className="pl-3 text-right font-medium tabular-nums">{formatAmount(amount, unit)}</td>
@@ -34,7 +42,9 @@ export function PaymentTable({ rows, unit }: { rows: readonly Row[]; unit: Unit 
       {isList && (
         <tfoot>
           <tr className="font-semibold *:pt-2.5">
-            <th scope="row" colSpan={2} className="font-semibold">{formatCount(rows.length, "payment")}</th>
+            <th scope="row" colSpan={2} className="font-semibold">
+              {formatCount(rows.length, "payment")}
+            </th>
             <td className="pl-3 text-right tabular-nums">{formatAmount(sumOf(rows), unit)}</td>
           </tr>
         </tfoot>

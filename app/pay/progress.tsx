@@ -33,7 +33,7 @@ const isPaid = ({ steps }: Payment<StepView>): boolean => steps.every(({ state }
 
 export function Progress({ owner, notes: all, operation, run }: Props): ReactNode {
   const { deployment } = useRuntime();
-  const { via, steps: planned } = (operation ?? run?.plan) as Operation | Plan;
+  const { via, steps: planned }: Operation | Plan = operation ?? (run as Run).plan;
   const steps = planned.map((step): StepView => ({ state: "unsent", ...step }));
   const pool = poolAt(deployment, (steps[0] as StepView).pool) as AmountPool;
   const funds = { owner, pool, notes: amountNotesOf(all, pool.token) };
@@ -41,14 +41,15 @@ export function Progress({ owner, notes: all, operation, run }: Props): ReactNod
   const payments = paymentsOf(steps).map((payment) => ({ ...payment, ...standingOf(payment, pool, active) }));
   const isList = payments.length > 1;
   const hasUnsent = steps.some(({ state }) => state === "unsent");
-  const arrived = isList && `${payments.filter(isPaid).length} of ${formatCount(payments.length, "payment")} arrived`;
+  const arrived =
+    isList && `${payments.filter(isPaid).length} of ${formatCount(payments.length, "payment")} arrived`;
 
   return (
     <Screen {...headingOf(active ? "sending" : (operation?.state ?? "unsent"), arrived)}>
       {active && hasUnsent && (
         <Notice tone="info" title="Keep this tab open">
-          This device proves each payment in its turn. If the tab closes, nothing is lost: open your phrase in this
-          browser again, and go on.
+          This device proves each payment in its turn. If the tab closes, nothing is lost: open your phrase in
+          this browser again, and go on.
         </Notice>
       )}
       <PaymentTable unit={pool} rows={payments.map((each) => ({ ...each, remark: <Remark {...each} /> }))} />
@@ -68,7 +69,11 @@ export function Progress({ owner, notes: all, operation, run }: Props): ReactNod
       )}
       {active && (
         <Button look="secondary" onClick={active.stop}>
-          {steps.every(({ state }) => state === "unsent") ? "Cancel" : hasUnsent ? "Stop sending" : "Stop waiting"}
+          {steps.every(({ state }) => state === "unsent")
+            ? "Cancel"
+            : hasUnsent
+              ? "Stop sending"
+              : "Stop waiting"}
         </Button>
       )}
       {!active && operation && <WaysOn {...funds} operation={operation} run={run} />}
@@ -77,7 +82,10 @@ export function Progress({ owner, notes: all, operation, run }: Props): ReactNod
 }
 
 /** `arrived` counts the payments of a list. */
-function headingOf(state: Operation["state"] | "sending", arrived: string | false): { title: string; lead: string } {
+function headingOf(
+  state: Operation["state"] | "sending",
+  arrived: string | false,
+): { title: string; lead: string } {
   const safe = "What has not arrived is safe in the pool.";
   switch (state) {
     case "sending":
@@ -111,7 +119,11 @@ function standingOf(payment: Payment<StepView>, pool: AmountPool, run: Run | und
 
   const { label, tone, detail = "" } = standingOfStep(step, run);
   const part = payment.steps.reduce((sum, each) => (each.state === "done" ? sum + each.received : sum), 0n);
-  return { label, tone, detail: part > 0n ? `${formatAmount(part, pool)} of it has arrived. ${detail}` : detail };
+  return {
+    label,
+    tone,
+    detail: part > 0n ? `${formatAmount(part, pool)} of it has arrived. ${detail}` : detail,
+  };
 }
 
 function standingOfStep(step: StepView, run: Run | undefined): Standing {
@@ -124,7 +136,8 @@ function standingOfStep(step: StepView, run: Run | undefined): Standing {
     const detail = `It has left this device, and the chain does not show it yet. ${step.problem ?? ""}`;
     return { label: "May be under way", tone: step.problem ? "warning" : "plain", detail };
   }
-  if (stage === "change" || (!stage && planned?.changeOf !== undefined)) return { label: WAITING, tone: "plain" };
+  if (stage === "change" || (!stage && planned?.changeOf !== undefined))
+    return { label: WAITING, tone: "plain" };
   if (planned && !stage) return { label: "Waiting", tone: "plain" };
   if (step.state === "void") return { label: "Not paid", tone: "danger", detail: step.problem };
   return { label: "Not sent", tone: "warning" };
@@ -142,7 +155,8 @@ function Remark({ label, tone, detail }: Standing): ReactNode {
 function describeWait(payments: readonly Standing[], { maxWait }: AmountPool): string {
   const { length } = payments.filter(({ label }) => label === WAITING);
   if (length === 0) return "This usually takes a few moments.";
-  const all = length > 1 ? `, so the ${length} that wait may take ${formatDuration(length * maxWait)} or more` : "";
+  const all =
+    length > 1 ? `, so the ${length} that wait may take ${formatDuration(length * maxWait)} or more` : "";
   return `Change usually comes back within about ${formatDuration(maxWait)}${all}.`;
 }
 
@@ -191,7 +205,10 @@ function WaysOn({ operation, run, ...funds }: Funds & { operation: Operation; ru
         </Button>
       )}
       <p className="text-center text-muted text-sm">
-        Going on pays nothing twice. Giving up {state === "pending" ? "recalls nothing: what is under way may still be paid." : "leaves the rest in your balance."}
+        Going on pays nothing twice. Giving up{" "}
+        {state === "pending"
+          ? "recalls nothing: what is under way may still be paid."
+          : "leaves the rest in your balance."}
       </p>
       <div className="flex flex-wrap justify-center gap-x-6 gap-y-2">
         <Button look="link" onClick={() => dismissal.mutate()}>

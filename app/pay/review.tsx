@@ -25,7 +25,11 @@ export type Funds = { owner: Owner; pool: AmountPool; notes: NoteView[] };
 type PaymentPlan = Plan & { crowd?: Crowd };
 
 /** `isReady` tells whether the route has all that a plan needs. The answer is `undefined` while there is too little to plan. */
-type MakePlan = (remote: Remote<WorkerOwner>, route: RouteOptions, isReady: boolean) => Promise<PaymentPlan> | undefined;
+type MakePlan = (
+  remote: Remote<WorkerOwner>,
+  route: RouteOptions,
+  isReady: boolean,
+) => Promise<PaymentPlan> | undefined;
 
 /** Plans on the draft's route. `key` names all else that the plan depends on. */
 export function usePlan(owner: Owner, key: unknown[], makePlan: MakePlan): Answer<PaymentPlan | undefined> {
@@ -54,7 +58,10 @@ type Props = Funds & {
 export function Review(props: Props): ReactNode {
   const { owner, notes, answer, isResumed, notice } = props;
   const [{ via, gasMoney }, update] = useDraft();
-  const largest = notes.filter(isInBalance).sort((a, b) => Number(b.amount - a.amount)).slice(0, 1);
+  const largest = notes
+    .filter(isInBalance)
+    .sort((a, b) => Number(b.amount - a.amount))
+    .slice(0, 1);
   return (
     <>
       <RouteChoice
@@ -78,7 +85,8 @@ export function Review(props: Props): ReactNode {
 function Obstacle({ code, message }: NonNullable<Answer<unknown>["error"]>): ReactNode {
   const [, update] = useDraft();
   const goTo = useGoTo();
-  if (code === "no-relayer") return <NoRelayer reason={message} onUseWallet={() => update({ via: "account" })} />;
+  if (code === "no-relayer")
+    return <NoRelayer reason={message} onUseWallet={() => update({ via: "account" })} />;
   const toNotes = (code === "shut-out" || code === "no-list") && (
     <Button look="link" onClick={() => goTo("notes")}>
       See it in My notes
@@ -98,7 +106,8 @@ function Figures({ pool, notes, plan }: Funds & { plan: PaymentPlan }): ReactNod
   const untouched = notes.filter((note) => isInBalance(note) && !used.includes(note));
   const change = sumOf(used) - sumOf(steps);
   const waiting = steps.filter(
-    ({ note, changeOf }) => changeOf !== undefined || used.some((each) => each.id === note && isWaitingChange(each)),
+    ({ note, changeOf }) =>
+      changeOf !== undefined || used.some((each) => each.id === note && isWaitingChange(each)),
   );
   const isBound = waiting.length > 0 && plan.via !== "account";
   const [atMost, atLeast] = isBound ? [", at most", ", at least"] : ["", ""];
@@ -109,9 +118,13 @@ function Figures({ pool, notes, plan }: Funds & { plan: PaymentPlan }): ReactNod
   return (
     <>
       <Facts>
-        <Fact label={isList ? "Recipients get" : "Recipient gets"}>{formatTotal(deployment, plan.received)}</Fact>
+        <Fact label={isList ? "Recipients get" : "Recipient gets"}>
+          {formatTotal(deployment, plan.received)}
+        </Fact>
         <Fact label={`Fees${atMost}`}>{formatAmount(sumOf(plan.fees) - gasMoneyPrice, pool)}</Fact>
-        {gasMoneyPrice > 0n && <Fact label="Price of the gas money">{formatAmount(gasMoneyPrice, pool)}</Fact>}
+        {gasMoneyPrice > 0n && (
+          <Fact label="Price of the gas money">{formatAmount(gasMoneyPrice, pool)}</Fact>
+        )}
         <Fact label={`You pay${atMost}`} total>
           {formatTotal(deployment, plan.paid)}
         </Fact>
@@ -127,8 +140,8 @@ function Figures({ pool, notes, plan }: Funds & { plan: PaymentPlan }): ReactNod
       </Facts>
       {waiting.length > 0 && (
         <Notice tone="info" title="Keep this tab open while it is sent">
-          {isList ? `Of these payments, ${paymentsOf(waiting).length} must` : "This payment must"} wait for the
-          change of an earlier one. Each wait usually takes up to about {formatDuration(pool.maxWait)}.{" "}
+          {isList ? `Of these payments, ${paymentsOf(waiting).length} must` : "This payment must"} wait for
+          the change of an earlier one. Each wait usually takes up to about {formatDuration(pool.maxWait)}.{" "}
           {isBound && "Fees may rise meanwhile, and what is not needed of them stays yours."}
         </Notice>
       )}
@@ -141,7 +154,14 @@ function Figures({ pool, notes, plan }: Funds & { plan: PaymentPlan }): ReactNod
   );
 }
 
-function Send({ owner, pool, answer, isResumed, onProposal, sender }: Props & { sender?: Sender }): ReactNode {
+function Send({
+  owner,
+  pool,
+  answer,
+  isResumed,
+  onProposal,
+  sender,
+}: Props & { sender?: Sender }): ReactNode {
   const [, update] = useDraft();
   const send = useSend(owner);
   const { data: plan, isOutdated } = answer;
@@ -151,7 +171,9 @@ function Send({ owner, pool, answer, isResumed, onProposal, sender }: Props & { 
   const wayOut = ({ proposal }: Warning): ReactNode =>
     proposal &&
     onProposal && (
-      <Button onClick={() => onProposal(proposal.amount)}>Pay {formatAmount(proposal.amount, pool)} instead</Button>
+      <Button onClick={() => onProposal(proposal.amount)}>
+        Pay {formatAmount(proposal.amount, pool)} instead
+      </Button>
     );
   return (
     <Consent plan={plan} wayOut={wayOut}>

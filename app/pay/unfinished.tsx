@@ -20,7 +20,8 @@ export function UnfinishedPayments({ owner }: { owner: Owner }): ReactNode {
     .map(({ id, steps }) => {
       const { length } = paymentsOf(steps);
       const total = formatSteps(deployment, steps, ({ amount, fee }) => amount - fee);
-      const subject = length === 1 ? `A payment of ${total}` : `A list of ${length} payments, ${total} in all,`;
+      const subject =
+        length === 1 ? `A payment of ${total}` : `A list of ${length} payments, ${total} in all,`;
       const isSending = isRunning(runs[id]);
       return (
         <Notice

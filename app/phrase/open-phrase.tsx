@@ -14,7 +14,8 @@ import { isRemembered, unlock } from "./vault.ts";
 type Way = "choose" | "enter" | "unlock";
 type Open = (phrase: Phrase, state: Session["state"]) => void;
 
-export const VIEW_KEY_PROBLEM = "This is a view key, which can spend nothing. To open it, choose “I have a view key” in My notes.";
+export const VIEW_KEY_PROBLEM =
+  "This is a view key, which can spend nothing. To open it, choose “I have a view key” in My notes.";
 
 /** Opens a phrase: a new one, one from its backup, or the one that this browser remembers. */
 export function OpenPhrase({

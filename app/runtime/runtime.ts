@@ -77,7 +77,11 @@ export function startRuntime(deployment: Deployment): Runtime {
   function open(secret: Parameters<Runtime["open"]>[0]): Owner {
     const owner = ask((remote) => remote.open(secret));
     owner.catch(() => {});
-    return { id: owners++, isReadOnly: "viewKey" in secret, ask: (question) => call(async () => question(await owner)) };
+    return {
+      id: owners++,
+      isReadOnly: "viewKey" in secret,
+      ask: (question) => call(async () => question(await owner)),
+    };
   }
 
   return { deployment, settings, wallets, queries, ask, open, reread };

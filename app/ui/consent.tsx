@@ -53,7 +53,11 @@ function Checkboxes({ plan, wayOut, children }: Props): ReactNode {
   );
 }
 
-export function ConsentBox({ children, wayOut, ...checkbox }: Parameters<typeof Checkbox>[0] & { wayOut?: ReactNode }): ReactNode {
+export function ConsentBox({
+  children,
+  wayOut,
+  ...checkbox
+}: Parameters<typeof Checkbox>[0] & { wayOut?: ReactNode }): ReactNode {
   return (
     <div className="wrap-anywhere flex flex-col gap-3 rounded-xl bg-warning-soft p-4 text-sm">
       <Checkbox {...checkbox}>{children}</Checkbox>

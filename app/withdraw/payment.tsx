@@ -90,7 +90,12 @@ export function Payment({ notice, ...props }: Props): ReactNode {
   const [draft, setDraft] = useDraft();
   return (
     <>
-      <RouteChoice owner={props.owner} notes={props.notes} route={draft} onChange={(change) => setDraft((old) => ({ ...old, ...change }))} />
+      <RouteChoice
+        owner={props.owner}
+        notes={props.notes}
+        route={draft}
+        onChange={(change) => setDraft((old) => ({ ...old, ...change }))}
+      />
       {notice}
       {draft.via === "account" ? (
         <WithSender purpose="pay the gas">{(sender) => <Review {...props} sender={sender} />}</WithSender>

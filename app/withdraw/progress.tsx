@@ -143,7 +143,11 @@ export function Outcome({ owner, view, operation, run }: OutcomeProps): ReactNod
 }
 
 /** With `staysOpen`, the tab has more to send, and so must not be closed. */
-export function RelayerDeadline({ steps, via, staysOpen }: Pick<Operation, "steps" | "via"> & { staysOpen?: boolean }): ReactNode {
+export function RelayerDeadline({
+  steps,
+  via,
+  staysOpen,
+}: Pick<Operation, "steps" | "via"> & { staysOpen?: boolean }): ReactNode {
   const now = useNow(1000) / 1000;
   const sendBy = Math.max(0, ...steps.map((step) => (step.state === "pending" && step.sendBy) || 0));
   if (sendBy === 0) return null;

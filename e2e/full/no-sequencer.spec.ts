@@ -93,7 +93,9 @@ test("with the sequencer killed, the page withdraws a spendable note, and seals 
   );
 });
 
-test("with the sequencer killed, the page seals and commits its own change, and pays from it", async ({ page }) => {
+test("with the sequencer killed, the page seals and commits its own change, and pays from it", async ({
+  page,
+}) => {
   const { pool, units } = amounts;
   const app = drive(page, pool);
   const recipients = [unusedAddress(), unusedAddress()];
