@@ -25,17 +25,11 @@ abstract contract Invariants is CrowdRun {
         ];
     }
 
-    /// Property 1. The crowd's moves check properties 3, 4 and 6 as they go.
-    function invariant_thePoolHoldsExactlyWhatItOwes() public view {
+    /// Properties 1 and 2, and the history. The crowd's moves check properties 3, 4 and 6 as they go.
+    /// Forge plays separate runs for each invariant, so one checks them all.
+    function invariant_thePoolAgreesWithTheCrowdsBooks() public view {
         crowd.checkSolvency();
-    }
-
-    /// Property 2.
-    function invariant_eachDepositIsSettledAtMostOnceAndPaysWhomItShould() public view {
         crowd.checkPayments();
-    }
-
-    function invariant_theHistoryHashCoversEachCommitPayoutAndReplacementAndNothingElse() public view {
         crowd.checkHistory();
     }
 

@@ -3,6 +3,12 @@ pragma solidity 0.8.39;
 
 /// The cheat codes of forge that these tests use.
 interface Vm {
+    struct Log {
+        bytes32[] topics;
+        bytes data;
+        address emitter;
+    }
+
     function accesses(address account) external returns (bytes32[] memory reads, bytes32[] memory writes);
     function assertEq(uint256 left, uint256 right) external pure;
     function assertEq(bool left, bool right) external pure;
@@ -12,6 +18,7 @@ interface Vm {
     function assume(bool condition) external pure;
     function chainId(uint256 id) external;
     function clearMockedCalls() external;
+    function computeCreateAddress(address deployer, uint256 nonce) external pure returns (address);
     function deal(address account, uint256 balance) external;
     function etch(address account, bytes calldata code) external;
     function expectCall(address callee, bytes calldata data) external;
@@ -22,13 +29,17 @@ interface Vm {
     function expectRevert(bytes calldata reason) external;
     function ffi(string[] calldata command) external returns (bytes memory);
     function getCode(string calldata artifact) external view returns (bytes memory);
+    function getRecordedLogs() external returns (Log[] memory);
     function load(address account, bytes32 slot) external view returns (bytes32);
     function mockCall(address callee, bytes calldata data, bytes calldata returned) external;
     function mockCallRevert(address callee, bytes calldata data, bytes calldata returned) external;
+    function pauseGasMetering() external;
     function prank(address sender) external;
     function prank(address sender, address origin) external;
     function record() external;
+    function recordLogs() external;
     function revertToState(uint256 snapshot) external returns (bool);
+    function revertToStateAndDelete(uint256 snapshot) external returns (bool);
     function snapshotState() external returns (uint256);
     function store(address account, bytes32 slot, bytes32 value) external;
     function toString(bytes calldata value) external pure returns (string memory);

@@ -1,0 +1,130 @@
+// The prover's side of RealProofs.t.sol, whose `Story` it prints. The request and the answer are ABI-encoded.
+import {
+  type Address,
+  decodeAbiParameters,
+  encodeAbiParameters,
+  type Hex,
+  parseAbiParameters,
+  zeroAddress,
+} from "viem";
+import { type Gap, gapOf, listTree, NO_GAP } from "../../../protocol/any-amount/lists.ts";
+import {
+  type AmountNote,
+  changeOf,
+  depositCommitment,
+  deriveSpendKey,
+  nullifierHashOf,
+  viewKeyOf,
+} from "../../../protocol/any-amount/note.ts";
+import {
+  type EntryPath,
+  entryPath,
+  type SpendClaim,
+  spendStatement,
+} from "../../../protocol/any-amount/statements.ts";
+import { AMOUNT_BATCH_SIZE, type Entry, leavesOf } from "../../../protocol/batch.ts";
+import { type Payment, withdrawContext } from "../../../protocol/context.ts";
+import { poseidon2Node as hash } from "../../../protocol/hashes/poseidon2.ts";
+import { toVerifyingKey } from "../../../protocol/proof.ts";
+import { slotStatement } from "../../../protocol/slot-statement.ts";
+import { type Era, emptyEra, setSlots, slotRoot } from "../../../protocol/tree.ts";
+import { stopThreads } from "../../../prover/engines.ts";
+import { prove } from "../../../prover/groth16.ts";
+import { buildCircuits, circuitFiles } from "../../../tools/build/circuits.ts";
+import { readCircuit } from "../../../tools/keys-folder.ts";
+
+const REQUEST = parseAbiParameters(
+  "uint32 chainId, address pool, address sequencer, address caller, address origin, address thief, address recipient, address relayer, uint held, uint amount, uint fee",
+);
+const STORY = parseAbiParameters([
+  "Story story",
+  "struct Story { Key spendKey; Key slotKey; uint viewKey; uint[2] commitments; uint listRoot; Slot commit; Slot alone; Slot late; Spend[2] parts; Spend spendOfChange; Spend exit; }",
+  "struct Key { uint[2] alpha; uint[2][2] beta; uint[2][2] gamma; uint[2][2] delta; uint[2][] inputs; }",
+  "struct Slot { uint newRoot; Proof proof; }",
+  "struct Spend { Proof proof; uint root; uint nullifierHash; uint change; uint listRoot; uint seat; uint amount; address recipient; uint fee; uint refund; bool isExit; }",
+  "struct Proof { uint[2] a; uint[2][2] b; uint[2] c; }",
+]);
+
+const [chainId, pool, sequencer, caller, origin, thief, recipient, relayer, held, amount, fee] =
+  decodeAbiParameters(REQUEST, process.argv[2] as Hex);
+const place = { chainId, pool };
+const spendKey = deriveSpendKey(new Uint8Array(64), place);
+const viewKey = viewKeyOf(hash, spendKey);
+
+await buildCircuits();
+const spendCircuit = await readCircuit(circuitFiles("spend"), "spend");
+const slotCircuit = await readCircuit(circuitFiles("slot"), "slot");
+
+// Batch 0. Its first entry is refused, so any entry may stand for it.
+const deposits = [noteAt(1, origin, held), noteAt(2, thief, held)] as const;
+const commitments = [
+  depositCommitment(hash, viewKey, origin),
+  depositCommitment(hash, viewKey, thief),
+] as const;
+const first = { commitment: commitments[0], depositor: origin, amount: held };
+const second = { commitment: commitments[1], depositor: thief, amount: held };
+const depositLeaves = leavesOf({ entries: [first, first, second], accepted: 0b110 });
+const era = emptyEra();
+const commit = await proveSlot(era, 0, depositLeaves, sequencer);
+const parts = [
+  await provePart(deposits[0], entryPath(hash, era, depositLeaves, 1), []),
+  await provePart(deposits[1], entryPath(hash, era, depositLeaves, 2), []),
+] as const;
+
+// Batch 1, with the change of both.
+const changeEntries = parts.map(
+  ({ change }): Entry => ({ commitment: change, depositor: zeroAddress, amount: 0n }),
+);
+const changeLeaves = leavesOf({ entries: changeEntries, accepted: 0b11 });
+const ownChange = noteAt(AMOUNT_BATCH_SIZE, origin, held - amount, deposits[0]);
+const thiefsChange = noteAt(AMOUNT_BATCH_SIZE + 1, thief, held - amount, deposits[1]);
+const aloneEra = emptyEra();
+const alone = await proveSlot(aloneEra, 1, changeLeaves, caller);
+const late = await proveSlot(era, 1, changeLeaves, caller);
+const spendOfChange = await provePart(ownChange, entryPath(hash, aloneEra, changeLeaves, ownChange.index), [
+  thief,
+]);
+const exit = await proveSpend(
+  thiefsChange,
+  entryPath(hash, era, changeLeaves, thiefsChange.index),
+  { amount: thiefsChange.held, change: 0n, gap: NO_GAP, exitTo: thief },
+  { recipient: thief, relayer, fee: 0n, refund: 0n },
+);
+
+const story = {
+  spendKey: toVerifyingKey(spendCircuit.verificationKey),
+  slotKey: toVerifyingKey(slotCircuit.verificationKey),
+  listRoot: spendOfChange.listRoot,
+  ...{ viewKey, commitments, commit, alone, late, parts, spendOfChange, exit },
+};
+console.log(encodeAbiParameters(STORY, [story]));
+await stopThreads();
+
+function noteAt(index: number, origin: Address, held: bigint, parent?: AmountNote): AmountNote {
+  return { index, origin, held, parent, nullifierHash: nullifierHashOf(hash, viewKey, index) };
+}
+
+/** Also adds the slot to the era. */
+async function proveSlot(era: Era, batch: number, leaves: bigint[], sequencer: Address) {
+  const statement = slotStatement(hash, era, { ...place, sequencer, batch, leaves });
+  setSlots(hash, era, new Map([[batch, slotRoot(hash, leaves)]]));
+  return { newRoot: statement.signals.newRoot, proof: (await prove(slotCircuit, statement)).proof };
+}
+
+/** A private withdrawal of `amount`, with change. */
+function provePart(note: AmountNote, path: EntryPath, listed: Address[]) {
+  const gap = gapOf(listTree(hash, new Set(listed)), note.origin) as Gap;
+  const change = changeOf(hash, viewKey, note, amount);
+  return proveSpend(note, path, { amount, change, gap }, { recipient, relayer, fee, refund: 0n });
+}
+
+async function proveSpend(
+  note: AmountNote,
+  path: EntryPath,
+  claim: Omit<SpendClaim, "context">,
+  payment: Payment,
+) {
+  const context = withdrawContext(place, payment);
+  const { proof } = await prove(spendCircuit, spendStatement(spendKey, note, path, { ...claim, context }));
+  return { ...note, ...path, ...claim, ...claim.gap, ...payment, proof, seat: 0n, isExit: "exitTo" in claim };
+}
