@@ -1,7 +1,8 @@
 import { type Abi, createWalletClient, getContract, http, parseUnits, publicActions } from "viem";
 import { foundry } from "viem/chains";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { poolAbi, testTokenAbi } from "../protocol/abi.ts";
+import { amountPoolAbi, poolAbi, testTokenAbi } from "../protocol/abi.ts";
+import { listTree } from "../protocol/any-amount/lists.ts";
 import { poseidon2Node } from "../protocol/hashes/poseidon2.ts";
 import { verifyingKeyHash } from "../protocol/proof.ts";
 import { EMPTY_LEAF, EMPTY_ROOT, ERA_DEPTH, SLOT_DEPTH } from "../protocol/tree.ts";
@@ -28,9 +29,10 @@ const client = createWalletClient({
 let settings: PoolSettings;
 
 beforeAll(async () => {
-  const [{ withdrawKey, slotKey }] = await Promise.all([createPoolProver(), buildContracts()]);
+  const [{ withdrawKey, spendKey, slotKey }] = await Promise.all([createPoolProver(), buildContracts()]);
   settings = {
     withdrawKey,
+    spendKey,
     slotKey,
     sequencers: ["0x70997970C51812dc3A010C7d01b50e0d17dc79C8"],
     maxWait: 10,
@@ -62,6 +64,19 @@ test("each pool starts at the empty tree, with its amounts and the keys that cli
   }
 });
 
+test("an any-amount pool starts with its range, the key that clients hold, and their empty list", async () => {
+  const amounts = { token: null, minDeposit: 10n, maxDeposit: 1000n, commitFee: 1n, listLife: 3600 };
+  const [{ address }] = (await deployPools(client, { ...settings, pools: [amounts] })) as [DeployedContract];
+  const { read } = getContract({ address, abi: amountPoolAbi, client });
+  expect([await read.minDeposit(), await read.maxDeposit(), await read.listLife()]).toEqual([
+    10n,
+    1000n,
+    3600n,
+  ]);
+  expect(await read.spendKeyHash()).toBe(verifyingKeyHash(settings.spendKey));
+  expect(await read.lists()).toMatchObject([[{ root: listTree(poseidon2Node, new Set()).root }], 0n]);
+});
+
 test("a token pool holds the test token, whose faucet gives 1,000", async () => {
   const token = await deployTestToken(client);
   const pools = [{ token, denomination: 100n, commitFee: 1n }];
@@ -74,9 +89,12 @@ test("a token pool holds the test token, whose faucet gives 1,000", async () => 
   expect(await read.balanceOf([client.account.address])).toBe(parseUnits("1000", 6));
 });
 
-test("the clients' ABI, which is a token pool's, has all of a native pool's", async () => {
+test("the clients' ABIs, which are those of token pools, have all of the native pools'", async () => {
   const names = (abi: Abi): string[] => abi.flatMap((item) => ("name" in item ? [item.name] : []));
   expect(names(poolAbi)).toEqual(expect.arrayContaining(names((await readArtifact("NativePool")).abi)));
+  expect(names(amountPoolAbi)).toEqual(
+    expect.arrayContaining(names((await readArtifact("NativeAmountPool")).abi)),
+  );
 });
 
 test("a deployment with a forgeable key or unsound settings fails", async () => {
