@@ -16,22 +16,12 @@ import {
   nullifierHashOf,
   viewKeyOf,
 } from "../../../protocol/any-amount/note.ts";
-import {
-  type EntryPath,
-  entryPath,
-  type SpendClaim,
-  spendStatement,
-} from "../../../protocol/any-amount/statements.ts";
+import type { SpendClaim } from "../../../protocol/any-amount/statements.ts";
 import { AMOUNT_BATCH_SIZE, type Entry, leavesOf } from "../../../protocol/batch.ts";
 import { type Payment, withdrawContext } from "../../../protocol/context.ts";
 import { poseidon2Node as hash } from "../../../protocol/hashes/poseidon2.ts";
-import { toVerifyingKey } from "../../../protocol/proof.ts";
-import { slotStatement } from "../../../protocol/slot-statement.ts";
-import { type Era, emptyEra, setSlots, slotRoot } from "../../../protocol/tree.ts";
 import { stopThreads } from "../../../prover/engines.ts";
-import { prove } from "../../../prover/groth16.ts";
-import { buildCircuits, circuitFiles } from "../../../tools/build/circuits.ts";
-import { readCircuit } from "../../../tools/keys-folder.ts";
+import { createPoolProver, type PoolProver } from "../../../tools/pool-prover.ts";
 
 const REQUEST = parseAbiParameters(
   "uint32 chainId, address pool, address sequencer, address caller, address origin, address thief, address recipient, address relayer, uint held, uint amount, uint fee",
@@ -51,9 +41,8 @@ const place = { chainId, pool };
 const spendKey = deriveSpendKey(new Uint8Array(64), place);
 const viewKey = viewKeyOf(hash, spendKey);
 
-await buildCircuits();
-const spendCircuit = await readCircuit(circuitFiles("spend"), "spend");
-const slotCircuit = await readCircuit(circuitFiles("slot"), "slot");
+// Each keeps a tree. That of the second gets only the slot that is committed alone.
+const [prover, aloneProver] = [await createPoolProver(), await createPoolProver()];
 
 // Batch 0. Its first entry is refused, so any entry may stand for it.
 const deposits = [noteAt(1, origin, held), noteAt(2, thief, held)] as const;
@@ -64,11 +53,10 @@ const commitments = [
 const first = { commitment: commitments[0], depositor: origin, amount: held };
 const second = { commitment: commitments[1], depositor: thief, amount: held };
 const depositLeaves = leavesOf({ entries: [first, first, second], accepted: 0b110 });
-const era = emptyEra();
-const commit = await proveSlot(era, 0, depositLeaves, sequencer);
+const commit = await prover.proveSlot({ ...place, sequencer, batch: 0, leaves: depositLeaves });
 const parts = [
-  await provePart(deposits[0], entryPath(hash, era, depositLeaves, 1), []),
-  await provePart(deposits[1], entryPath(hash, era, depositLeaves, 2), []),
+  await provePart(prover, deposits[0], depositLeaves, []),
+  await provePart(prover, deposits[1], depositLeaves, []),
 ] as const;
 
 // Batch 1, with the change of both.
@@ -78,22 +66,20 @@ const changeEntries = parts.map(
 const changeLeaves = leavesOf({ entries: changeEntries, accepted: 0b11 });
 const ownChange = noteAt(AMOUNT_BATCH_SIZE, origin, held - amount, deposits[0]);
 const thiefsChange = noteAt(AMOUNT_BATCH_SIZE + 1, thief, held - amount, deposits[1]);
-const aloneEra = emptyEra();
-const alone = await proveSlot(aloneEra, 1, changeLeaves, caller);
-const late = await proveSlot(era, 1, changeLeaves, caller);
-const spendOfChange = await provePart(ownChange, entryPath(hash, aloneEra, changeLeaves, ownChange.index), [
-  thief,
-]);
+const changeSlot = { ...place, sequencer: caller, batch: 1, leaves: changeLeaves };
+const [alone, late] = [await aloneProver.proveSlot(changeSlot), await prover.proveSlot(changeSlot)];
+const spendOfChange = await provePart(aloneProver, ownChange, changeLeaves, [thief]);
 const exit = await proveSpend(
+  prover,
   thiefsChange,
-  entryPath(hash, era, changeLeaves, thiefsChange.index),
+  changeLeaves,
   { amount: thiefsChange.held, change: 0n, gap: NO_GAP, exitTo: thief },
   { recipient: thief, relayer, fee: 0n, refund: 0n },
 );
 
 const story = {
-  spendKey: toVerifyingKey(spendCircuit.verificationKey),
-  slotKey: toVerifyingKey(slotCircuit.verificationKey),
+  spendKey: prover.spendKey,
+  slotKey: prover.slotKey,
   listRoot: spendOfChange.listRoot,
   ...{ viewKey, commitments, commit, alone, late, parts, spendOfChange, exit },
 };
@@ -104,27 +90,23 @@ function noteAt(index: number, origin: Address, held: bigint, parent?: AmountNot
   return { index, origin, held, parent, nullifierHash: nullifierHashOf(hash, viewKey, index) };
 }
 
-/** Also adds the slot to the era. */
-async function proveSlot(era: Era, batch: number, leaves: bigint[], sequencer: Address) {
-  const statement = slotStatement(hash, era, { ...place, sequencer, batch, leaves });
-  setSlots(hash, era, new Map([[batch, slotRoot(hash, leaves)]]));
-  return { newRoot: statement.signals.newRoot, proof: (await prove(slotCircuit, statement)).proof };
-}
-
-/** A private withdrawal of `amount`, with change. */
-function provePart(note: AmountNote, path: EntryPath, listed: Address[]) {
+/** A private withdrawal of `amount`, with change. `leaves` are those of the note's slot. */
+function provePart(by: PoolProver, note: AmountNote, leaves: bigint[], listed: Address[]) {
   const gap = gapOf(listTree(hash, new Set(listed)), note.origin) as Gap;
   const change = changeOf(hash, viewKey, note, amount);
-  return proveSpend(note, path, { amount, change, gap }, { recipient, relayer, fee, refund: 0n });
+  return proveSpend(by, note, leaves, { amount, change, gap }, { recipient, relayer, fee, refund: 0n });
 }
 
 async function proveSpend(
+  by: PoolProver,
   note: AmountNote,
-  path: EntryPath,
+  leaves: bigint[],
   claim: Omit<SpendClaim, "context">,
   payment: Payment,
 ) {
-  const context = withdrawContext(place, payment);
-  const { proof } = await prove(spendCircuit, spendStatement(spendKey, note, path, { ...claim, context }));
-  return { ...note, ...path, ...claim, ...claim.gap, ...payment, proof, seat: 0n, isExit: "exitTo" in claim };
+  const proved = await by.proveSpend(spendKey, note, leaves, {
+    ...claim,
+    context: withdrawContext(place, payment),
+  });
+  return { ...note, ...proved, ...claim, ...claim.gap, ...payment, seat: 0n, isExit: "exitTo" in claim };
 }
