@@ -1,4 +1,4 @@
-import { type Abi, createWalletClient, getContract, http, parseUnits, publicActions } from "viem";
+import { type Abi, createWalletClient, getAddress, getContract, http, parseUnits, publicActions } from "viem";
 import { foundry } from "viem/chains";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { amountPoolAbi, poolAbi, testTokenAbi } from "../protocol/abi.ts";
@@ -81,7 +81,7 @@ test("a token pool holds the test token, whose faucet gives 1,000", async () => 
   const token = await deployTestToken(client);
   const pools = [{ token, denomination: 100n, commitFee: 1n }];
   const [{ address }] = (await deployPools(client, { ...settings, pools })) as [DeployedContract];
-  expect(await client.readContract({ address, abi: poolAbi, functionName: "token" })).toBe(token);
+  expect(await client.readContract({ address, abi: poolAbi, functionName: "token" })).toBe(getAddress(token));
 
   const { read, write } = getContract({ address: token, abi: testTokenAbi, client });
   await client.waitForTransactionReceipt({ hash: await write.faucet() });
