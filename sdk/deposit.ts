@@ -104,7 +104,11 @@ export async function sendDeposit(run: Run): Promise<void> {
       "This device does not let Slotpool store anything, so a deposit could be paid twice.",
     );
   }
-  for (const pool of new Set(plan.steps.map(poolOf))) await checkPool(run, pool);
+  for (const pool of new Set(plan.steps.map(poolOf))) {
+    // A resumed plan may name another payer than a request's, who must not be asked for an approval first.
+    if (isAmountPool(pool)) commitmentFor(run, pool, plan.from as Address);
+    await checkPool(run, pool);
+  }
   const account = await accountOf(run);
   const before = await countOtherNotes(run);
   if ((await awaitEarlier(run, account)) && (await countOtherNotes(run)) > before) {

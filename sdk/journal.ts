@@ -42,7 +42,7 @@ const recordSchema = z.object({
   /** Of a deposit into an any-amount pool: how many equal ones the pool had before it. */
   ordinal: z.optional(count),
   /** Of a payment or an exit: the note that it was proved for, and the pool's root and block then. */
-  spends: z.optional(z.object({ nullifierHash: uint256, root: uint256, block: count })),
+  spends: z.optional(z.object({ nullifierHash: uint256, index: count, root: uint256, block: count })),
   /** An equal payment of a later operation has taken its note, and the chain cannot tell the two apart. */
   isOvertaken: z.optional(z.boolean()),
   attempt: z.optional(attemptSchema),

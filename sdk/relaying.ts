@@ -14,7 +14,7 @@ type Relayer = NonNullable<PlanStep["relayer"]>;
 export type Price = Pick<PlanStep, "fee" | "gasMoney" | "relayer">;
 
 /** A proof names its relayer, so each one that is tried takes a proof of its own. */
-type Proved = { step: PlanStep; relayer: Relayer; withdrawal: Withdrawal };
+type Proved<W = Withdrawal> = { step: PlanStep; relayer: Relayer; withdrawal: W };
 
 const SUBMISSIONS = 3;
 /** How many polls the chain gets to show a withdrawal that no relayer has owned to. */
@@ -109,12 +109,16 @@ export async function findRelayer(run: Run, step: PlanStep): Promise<Relayer> {
   );
 }
 
-/** Resolves once the chain shows the claimed withdrawal. `prove` makes the proof for another relayer. */
-export async function relay(
+/**
+ * Resolves once the chain shows the claimed withdrawal. `prove` makes the proof for another relayer, and `whyStale` says
+ * why the pool would no longer take a proof, if so.
+ */
+export async function relay<W extends Withdrawal>(
   run: Run,
   claimed: Claim,
-  first: Proved,
-  prove: (relayer: Relayer) => Promise<Withdrawal>,
+  first: Proved<W>,
+  prove: (relayer: Relayer) => Promise<W>,
+  whyStale: (withdrawal: W) => string | undefined = () => undefined,
 ): Promise<void> {
   const { step } = first;
   const tried = new Set<string>();
@@ -122,7 +126,10 @@ export async function relay(
 
   for (let proved = first; ; ) {
     tried.add(proved.relayer.url);
-    const problem = await handOver(run, claimed, proved, () => next() !== undefined);
+    const problem = await handOver(run, claimed, proved, {
+      hasOther: () => next() !== undefined,
+      whyStale: () => whyStale(proved.withdrawal),
+    });
     if (problem === undefined) return;
     await claimed.amend({ problem, sendBy: undefined });
     for (let polls = 0; polls < GRACE_POLLS && !next(); polls++) {
@@ -152,7 +159,7 @@ async function handOver(
   run: Run,
   claimed: Claim,
   proved: Proved,
-  hasOther: () => boolean,
+  { hasOther, whyStale }: { hasOther(): boolean; whyStale(): string | undefined },
 ): Promise<string | undefined> {
   const { step, relayer } = proved;
   const api = run.sequencers.api(relayer.url);
@@ -176,6 +183,7 @@ async function handOver(
   // A relayer keeps its jobs while it is down, so the last one is waited for until it owns to a failure.
   while (!(await isPaid(run, step))) {
     if (failure) return `The relayer could not send it: “${failure}”`;
+    if (whyStale()) return whyStale();
     if (Date.now() > sendBy * 1000 + run.patienceMs && hasOther()) return "The relayer is late.";
     if (typeof job === "string" && Date.now() - askedAt >= run.pollMs) {
       // No other question goes out until this one is answered, and the chain is watched meanwhile.

@@ -125,8 +125,10 @@ export async function claim<Decision>(
   const claimed = await journal.update((content) => {
     const record = recordIn(run, content, step);
     const before = { ...record };
+    const standing = content.records.filter(({ isOvertaken }) => !isOvertaken);
     const decision = decide(record, content);
     if (!decision) return undefined;
+    const overtaken = standing.filter(({ isOvertaken }) => isOvertaken).map(keyOf);
     // In a fixed note's own journal, this attempt takes over from the earlier operations of its kind.
     const earlier =
       journal !== run.keyring.amounts?.journal
@@ -143,11 +145,11 @@ export async function claim<Decision>(
       createdAt: before.createdAt,
       attempt: { id, from: run.plan.from },
     });
-    return { decision, before, superseded: earlier.map(({ header }) => header.operation) };
+    return { decision, before, overtaken, superseded: earlier.map(({ header }) => header.operation) };
   });
   if (!claimed) return undefined;
 
-  const { decision, before, superseded } = claimed;
+  const { decision, before, overtaken, superseded } = claimed;
   return {
     decision,
     amend: (facts) => amend(run, step, id, facts),
@@ -163,11 +165,16 @@ export async function claim<Decision>(
           attempt: (isTied ? undefined : before.attempt) ?? (wasShown ? { id, isDeclined: true } : undefined),
           isDismissed: record.isDismissed,
         };
-        for (const each of content.records)
+        for (const each of content.records) {
           if (superseded.includes(each.header.operation)) each.isDismissed = false;
+          // Otherwise an equal payment that still arrives would show as nobody's.
+          if (!isTied && overtaken.includes(keyOf(each))) delete each.isOvertaken;
+        }
       }),
   };
 }
+
+const keyOf = ({ header, step }: StepRecord): string => `${header.operation} ${step.position}`;
 
 function amend(run: Run, step: Step, id: string, facts: Partial<Attempt>): Promise<void> {
   return journalOf(run, step).update((content) => {

@@ -4,9 +4,12 @@ import { type AmountState, feesOf } from "../../protocol/any-amount/state.ts";
 import type { AmountPool } from "../../protocol/deployment.ts";
 import type { PoolEvent } from "../../protocol/events.ts";
 import type { AmountSnapshot } from "../../protocol/snapshot.ts";
-import { depositsByCommitment, entryAt } from "../../protocol/state.ts";
+import { depositsByCommitment, entryAt, placeOf } from "../../protocol/state.ts";
+import { SlotpoolError } from "../errors.ts";
 import type { StepRecord } from "../journal.ts";
+import { poolAt } from "../plan.ts";
 import type { Session } from "../session.ts";
+import type { HeldAmount } from "./keyring.ts";
 
 /** What the chain shows of a step, with the id of a deposit's note, or else why the step can no longer happen. */
 export type Effect =
@@ -63,6 +66,30 @@ export function spendEffect(
 /** Whether a proof for the record's step has left the device, and anyone who saw it could still send it. */
 export function isOutstanding({ state }: AmountSnapshot, { spends }: StepRecord): boolean {
   return spends !== undefined && !state.withdrawals.has(spends.nullifierHash);
+}
+
+/** The note for which a proof of this step may still be sent, if there is one. If that cannot be told, it returns why. */
+export function pinnedNote(
+  { deployment, pools }: Session,
+  notes: readonly HeldAmount[],
+  record: StepRecord,
+): HeldAmount | undefined | SlotpoolError {
+  const snapshot = pools.current(poolAt(deployment, record.step.pool) as AmountPool);
+  if (!record.spends || !isOutstanding(snapshot, record)) return undefined;
+  const note = notes.find(({ id }) => id === record.step.note);
+  if (note) return note;
+
+  // A reorg can move a note to another index, and so give it another nullifier. The proof is dead only once the old
+  // place is taken or sealed off: until then the same transactions may be mined again, and bring its root back.
+  const { state, clock } = snapshot;
+  const { index, root, block } = record.spends;
+  const isPlaceGone = entryAt(state, index) !== undefined || placeOf(state, index).batch < state.openBatch;
+  const isKnown = state.batches.some((batch) => batch.root === root || batch.aloneRoot === root);
+  if (isPlaceGone && !isKnown && clock.block > block) return undefined;
+  return new SlotpoolError(
+    "unreadable",
+    "The chain does not show the note that this payment was proved for, so it cannot be told whether it will be paid.",
+  );
 }
 
 /** Whether the record's step is being paid from this note, and the user has not given it up. */

@@ -11,7 +11,7 @@ import type { Known } from "../operations.ts";
 import type { PlanStep, Via } from "../plan.ts";
 import { findPrice, type Price } from "../relaying.ts";
 import type { Session } from "../session.ts";
-import { isOutstanding } from "./effects.ts";
+import { pinnedNote } from "./effects.ts";
 import { type HeldAmount, isHeld } from "./keyring.ts";
 import { fitLists } from "./lists.ts";
 import { viewAmountNote } from "./note-view.ts";
@@ -119,43 +119,19 @@ export function resumedSteps(
   records: readonly StepRecord[],
   { via, gasMoney }: Pick<Route, "via"> & Partial<Route>,
 ): PlanStep[] {
-  const wants = records.map((record): Want => {
-    const { position, payment = 0, to, amount, fee } = record.step;
-    const hasGasMoney = gasMoney !== false && record.step.gasMoney !== undefined;
-    return {
-      position,
-      payment,
-      to,
-      amount: amount - fee,
-      hasGasMoney,
-      pinned: pinnedNote(session, known.amounts.filter(isHeld), record),
-    };
+  const pins = records.map((record) => pinnedNote(session, known.amounts.filter(isHeld), record));
+  const wants = records.flatMap(({ step }, at): Want[] => {
+    const pinned = pins[at];
+    // Its note may be the change of a step that a reorg has undone, and so must not hold that step up.
+    if (pinned instanceof SlotpoolError) return [];
+    const { position, payment = 0, to, amount, fee } = step;
+    const hasGasMoney = gasMoney !== false && step.gasMoney !== undefined;
+    return [{ position, payment, to, amount: amount - fee, hasGasMoney, pinned }];
   });
+  if (wants.length === 0) throw pins[0];
   // A pinned note must be spent as it is, before any other step can use its change.
   const ordered = [...wants.filter(({ pinned }) => pinned), ...wants.filter(({ pinned }) => !pinned)];
   return fund(session, known, pools, ordered, via);
-}
-
-/** The note for which a proof of this step may still be sent. Throws if that cannot be told. */
-export function pinnedNote(
-  session: Session,
-  notes: readonly HeldAmount[],
-  record: StepRecord,
-): HeldAmount | undefined {
-  const pool = session.deployment.amountPools?.find(
-    ({ address }) => address === record.step.pool,
-  ) as AmountPool;
-  const snapshot = session.pools.current(pool);
-  if (!record.spends || !isOutstanding(snapshot, record)) return undefined;
-  const { nullifierHash, root, block } = record.spends;
-  const note = notes.find((each) => each.nullifierHash === nullifierHash);
-  const isKnown = snapshot.state.batches.some((batch) => batch.root === root || batch.aloneRoot === root);
-  // A reorg can move a note to another index, and so give it another nullifier. It also undoes the proof's root.
-  if (note || (!isKnown && snapshot.clock.block > block)) return note;
-  throw new SlotpoolError(
-    "unreadable",
-    "The chain is behind where this payment was proved, so it cannot be told whether it was paid.",
-  );
 }
 
 /** Change is never refused, so a payment can count on it while it waits. */
@@ -290,8 +266,11 @@ function fund(
   const steps = allocate(HEADROOM_PERCENT) ?? allocate(0n);
   if (steps) return steps;
   for (const pool of pools) session.pools.current(pool);
-  throw failures[0] ?? explainShortfall(session, notes, wants, pools[0] as AmountPool);
+  const isCovered = sumOf(sources.map(({ held }) => held)) >= sumOf(wants.map(({ amount }) => amount));
+  throw (isCovered && failures[0]) || explainShortfall(session, notes, wants, pools[0] as AmountPool);
 }
+
+const sumOf = (amounts: readonly bigint[]): bigint => amounts.reduce((sum, amount) => sum + amount, 0n);
 
 function explainShortfall(
   session: Session,
@@ -299,18 +278,18 @@ function explainShortfall(
   wants: readonly Want[],
   unit: AmountPool,
 ): SlotpoolError {
-  const sumOf = (test: (view: NoteView) => boolean): bigint =>
-    notes.reduce((sum, { view }) => (test(view) ? sum + view.amount : sum), 0n);
-  const wanted = wants.reduce((sum, { amount }) => sum + amount, 0n);
-  const [balance, shutOut] = [sumOf(canPay), notes.find(({ view }) => view.state === "shut-out")?.note];
-  if (shutOut && balance < wanted && balance + sumOf(({ state }) => state === "shut-out") >= wanted) {
+  const heldBy = (test: (view: NoteView) => boolean): bigint =>
+    sumOf(notes.filter(({ view }) => test(view)).map(({ view }) => view.amount));
+  const wanted = sumOf(wants.map(({ amount }) => amount));
+  const [balance, shutOut] = [heldBy(canPay), notes.find(({ view }) => view.state === "shut-out")?.note];
+  if (shutOut && balance < wanted && balance + heldBy(({ state }) => state === "shut-out") >= wanted) {
     const lists = fitLists(session, session.pools.current(shutOut.pool), shutOut.origin, shutOut.held);
     if (lists instanceof SlotpoolError) return lists;
   }
   const others = Object.entries({
-    "waits to be accepted": sumOf((view) => view.state === "queued" && !view.isChange),
-    "is in a payment that is under way": sumOf(({ state }) => state === "withdrawing"),
-    "is shut out": sumOf(({ state }) => state === "shut-out"),
+    "waits to be accepted": heldBy((view) => view.state === "queued" && !view.isChange),
+    "is in a payment that is under way": heldBy(({ state }) => state === "withdrawing"),
+    "is shut out": heldBy(({ state }) => state === "shut-out"),
   }).flatMap(([what, sum]) => (sum > 0n ? [` Another ${describeAmount(sum, unit)} ${what}.`] : []));
   const [asked, has] = [wanted, balance].map((amount) => describeAmount(amount, unit));
   const cause =

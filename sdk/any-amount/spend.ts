@@ -13,6 +13,7 @@ import { isFull } from "../../protocol/state.ts";
 import type { Account } from "../account.ts";
 import { SEAL, withdrawalWork } from "../chain/gas.ts";
 import { SlotpoolError } from "../errors.ts";
+import type { StepRecord } from "../journal.ts";
 import { stateOf, TAKEN } from "../operations.ts";
 import type { PlanStep } from "../plan.ts";
 import { findRelayer, relay } from "../relaying.ts";
@@ -31,14 +32,14 @@ import {
   readStep,
   transact,
 } from "../run.ts";
-import { isSpending } from "./effects.ts";
+import { isSpending, pinnedNote } from "./effects.ts";
 import { type AmountKeyring, type HeldAmount, isHeld, type PoolKeys } from "./keyring.ts";
 import { fitLists } from "./lists.ts";
 import { nowIn, viewAmountNote } from "./note-view.ts";
-import { pinnedNote } from "./payments.ts";
 
 /** How often a payment is proved, if each time its list is replaced before it arrives. */
 const LIST_TRIES = 3;
+const LIST_REPLACED = "The list that its proof names has been replaced.";
 
 export async function sendSpends(run: Run): Promise<void> {
   const { plan } = run;
@@ -67,7 +68,10 @@ export async function sendSpends(run: Run): Promise<void> {
       proveFor(quote.relayer, step.amount === note.held ? relayed.fee : quote.fee);
     const withdrawal = await proveQuote(relayer);
     const claimed = await claimSpend(run, step, note, withdrawal);
-    if (claimed) await relay(run, claimed, { step: relayed, relayer, withdrawal }, proveQuote);
+    if (claimed)
+      await relay(run, claimed, { step: relayed, relayer, withdrawal }, proveQuote, (spend) =>
+        hasLostList(run, note, spend) ? LIST_REPLACED : undefined,
+      );
   }
 
   async function payFromAccount(
@@ -89,6 +93,7 @@ export async function sendSpends(run: Run): Promise<void> {
     await signing(async () => {
       // Whoever declines one prompt does not want the next.
       if (declined) throw declined;
+      if (hasLostList(run, note, spend)) throw new SlotpoolError("no-list", LIST_REPLACED);
       const claimed = await claimSpend(run, step, note, spend);
       if (!claimed) return;
       await transact(run, account, step, claimed, call).catch((error: SlotpoolError) => {
@@ -113,7 +118,7 @@ export async function sendSpends(run: Run): Promise<void> {
         // Another tab, or an earlier proof, may have paid it meanwhile.
         if ((await readStep(run, step)).state === "done") return;
         const isRetried =
-          ["unconfirmed", "void"].includes((error as SlotpoolError).code) && tries < LIST_TRIES;
+          ["unconfirmed", "void", "no-list"].includes((error as SlotpoolError).code) && tries < LIST_TRIES;
         if (!isRetried || !last || !hasLostList(run, note, last)) throw error;
       }
     }
@@ -142,6 +147,12 @@ async function heldNotes({ keyring }: Run): Promise<HeldAmount[]> {
   return (await keyring.amounts?.list())?.filter(isHeld) ?? [];
 }
 
+function requirePinned(run: Run, notes: readonly HeldAmount[], record: StepRecord): HeldAmount | undefined {
+  const pinned = pinnedNote(run, notes, record);
+  if (pinned instanceof SlotpoolError) throw pinned;
+  return pinned;
+}
+
 /** Waits until the step's note can be spent. Returns `undefined` if the step is done. */
 async function awaitNote(run: Run, step: PlanStep): Promise<HeldAmount | undefined> {
   for (let isReported = false; ; await nextChange(run)) {
@@ -152,7 +163,7 @@ async function awaitNote(run: Run, step: PlanStep): Promise<HeldAmount | undefin
 
     const notes = await heldNotes(run);
     const isCurrent = run.pools.status(run.poolOf(step)).state === "current";
-    const note = isCurrent && (pinnedNote(run, notes, record) ?? (await plannedNote(run, step, notes)));
+    const note = isCurrent && (requirePinned(run, notes, record) ?? (await plannedNote(run, step, notes)));
     const { state } = note ? viewAmountNote(run, note, []) : { state: "unreadable" };
     if (note && (state === "spendable" || state === "shut-out")) return note;
     if (state === "spent" && (await readStep(run, step)).state !== "done")
@@ -188,25 +199,28 @@ async function claimSpend(
   { root }: Spend,
 ): Promise<Claim | undefined> {
   const notes = await heldNotes(run);
-  const { nullifierHash } = note;
+  const { nullifierHash, index } = note;
   return claim(run, { ...step, note: note.id, changeOf: undefined }, (record, { records }) => {
     if (stateOf(run, record, undefined).state === "done") return undefined;
     if (record.isDismissed)
       throw new SlotpoolError("aborted", "This payment was given up in another tab or process.");
-    if ((pinnedNote(run, notes, record) ?? note).nullifierHash !== nullifierHash)
+    if ((requirePinned(run, notes, record) ?? note).id !== note.id)
       throw new SlotpoolError("unconfirmed", "Another tab or process is paying this from another note.");
     const { state, clock } = run.pools.current(note.pool);
-    // An exit may take a note from a payment that is stuck. Only one of the two can happen.
+    const rivals = records.filter((each) => each !== record && each.spends?.nullifierHash === nullifierHash);
+    // An exit may take a note from a payment that is stuck. Only one of the two can happen. Two steps of one operation
+    // must both happen, so they never share a note.
     const isTaken =
-      step.kind === "payment" && records.some((each) => each !== record && isSpending(each, nullifierHash));
+      step.kind === "payment" &&
+      rivals.some((each) => isSpending(each, nullifierHash) || each.header.operation === run.plan.operation);
     if (isTaken || state.withdrawals.has(nullifierHash)) throw new SlotpoolError("void", TAKEN);
 
     // An equal payment that was given up would otherwise show as paid too.
-    for (const each of records) {
-      const isEqual = each.step.to === step.to && each.step.amount - each.step.fee === step.amount - step.fee;
-      if (each !== record && isEqual && each.spends?.nullifierHash === nullifierHash) each.isOvertaken = true;
+    for (const each of rivals) {
+      const { to, amount, fee } = each.step;
+      if (to === step.to && amount - fee === step.amount - step.fee) each.isOvertaken = true;
     }
-    record.spends = { nullifierHash, root, block: clock.block };
+    record.spends = { nullifierHash, index, root, block: clock.block };
     delete record.isOvertaken;
     return true;
   });
@@ -231,11 +245,9 @@ async function proveSpend(
   // Change is kept even if it is nothing, or everyone would see which withdrawals empty a note.
   const keepsChange = !isExit && !isFull(snapshot.state);
   const amount = step.amount - step.fee + fee + (keepsChange ? pool.commitFee : 0n);
-  if (
-    amount > step.amount ||
-    (keepsChange ? amount > held : amount !== held) ||
-    (isExit && step.to !== origin)
-  )
+  if (isExit && step.to !== origin)
+    throw new SlotpoolError("invalid-input", "A note can exit only to the address that deposited it.");
+  if (amount > step.amount || (keepsChange ? amount > held : amount !== held))
     throw new SlotpoolError("funds", "The note no longer fits this step and its fees.");
 
   const lists = isExit ? undefined : fitLists(run, snapshot, origin, amount);
