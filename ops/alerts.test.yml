@@ -7,6 +7,8 @@ tests:
       - { series: 'up{job="slotpool"}', values: 1x300 }
       - { series: 'slotpool_waiting_batches{pool="a"}', values: 2x300 }
       - { series: 'slotpool_leaves{pool="a"}', values: 0+32x300 }
+      - { series: 'slotpool_next_batch{pool="a"}', values: 0+1x300 }
+      - { series: 'slotpool_overdue_batches{pool="a"}', values: 0x300 }
       - { series: 'slotpool_refusals{pool="a"}', values: 0+1x300 }
       - { series: 'slotpool_jobs{state="failed"}', values: 1x300 }
       - { series: 'slotpool_balance{account="a"}', values: 5-0.0001x300 }
@@ -22,6 +24,8 @@ tests:
       - { series: 'slotpool_failing{task="Account"}', values: 1x300 }
       - { series: 'slotpool_waiting_batches{pool="a"}', values: 2x300 }
       - { series: 'slotpool_leaves{pool="a"}', values: 64x300 }
+      - { series: 'slotpool_next_batch{pool="a"}', values: 2x300 }
+      - { series: 'slotpool_overdue_batches{pool="a"}', values: 1x300 }
       - { series: 'slotpool_refusals{pool="a"}', values: 0x300 }
       - { series: 'slotpool_leaves{pool="b"}', values: 0x300 }
       - { series: 'slotpool_refusals{pool="b"}', values: 0+1x300 }
@@ -36,6 +40,7 @@ tests:
           - { labels: '{alertname="SlotpoolDown"}', value: 1 }
           - { labels: '{alertname="SlotpoolTaskFailing"}', value: 1 }
           - { labels: '{alertname="SlotpoolBatchesStuck"}', value: 1 }
+          - { labels: '{alertname="SlotpoolChangeOverdue"}', value: 1 }
           - { labels: '{alertname="SlotpoolWithdrawalsFailing"}', value: 1 }
           - { labels: '{alertname="SlotpoolBalanceRunningOut"}', value: 1 }
           - { labels: '{alertname="SlotpoolBudgetLow"}', value: 1 }

@@ -20,11 +20,18 @@ groups:
       - alert: SlotpoolBatchesStuck
         expr: >
           slotpool_waiting_batches > 0
-          unless (delta(slotpool_leaves[5m]) > 0 or delta(slotpool_refusals[5m]) > 0)
+          unless delta(slotpool_next_batch[5m]) > 0
         for: 1h
         labels: { severity: page }
         annotations:
           summary: "The pool {{ $labels.pool }} has sealed batches, and has committed none for an hour."
+
+      - alert: SlotpoolChangeOverdue
+        expr: slotpool_overdue_batches > 0
+        for: 30m
+        labels: { severity: page }
+        annotations:
+          summary: "The pool {{ $labels.pool }} has change that is past its deadline, and that no one has committed."
 
       - alert: SlotpoolWithdrawalsFailing
         expr: slotpool_jobs{state="failed"} >= 3
@@ -46,7 +53,7 @@ groups:
         annotations:
           summary: Less than a fifth of today's --daily-loss is left.
 
-      # Commits pause at --list-max-age, which is three days by default.
+      # Commits of deposits and posts of the list pause at --list-max-age, which is three days by default.
       - alert: SlotpoolListOld
         expr: slotpool_list_age_seconds > 2 * 86400
         labels: { severity: ticket }

@@ -15,7 +15,7 @@ import {
 export function addSequencerCommand(program: Command): void {
   const texts = repeated(String);
   withKeyOption(withServerOptions(program.command("sequencer"), 4282))
-    .description("index, screen, commit and relay for a deployment's pools")
+    .description("index, screen, commit, list and relay for a deployment's pools")
     .requiredOption("--deployment <file or URL>", "the deployment.json of the pools")
     .option("--slot-keys <folder>", "the slot key that `deploy` wrote")
     .addOption(rpcOption("repeatable, in order of preference (default: the deployment's)"))
@@ -29,7 +29,7 @@ export function addSequencerCommand(program: Command): void {
     )
     .option(
       "--list-max-age <seconds>",
-      "commits pause once a download or a file is older",
+      "screening pauses once a download or a file is older",
       wholeNumber(1, 36_500 * DAY),
       3 * DAY,
     )

@@ -106,6 +106,12 @@ export function watchHealth(watched: Watched): void {
     byPool(({ state }) => state.totals.refused),
   );
   gauge(
+    "next_batch",
+    "One past the last committed batch",
+    "pool",
+    byPool(({ state }) => state.nextBatch),
+  );
+  gauge(
     "waiting_batches",
     "Sealed batches after the last commit",
     "pool",
