@@ -7,24 +7,37 @@ import { installWallet, WALLET_NAME } from "./wallet.ts";
 
 const callOf = ({ data }) => decodeFunctionData({ abi: [...erc20Abi, ...poolAbi], data });
 
-test("an ambiguous amount is questioned, and the plan shows what is left over", async ({ app }) => {
+test("an ambiguous amount is questioned, and the plans of both kinds of pool stand side by side", async ({ app, page }) => {
+  const plan = (name) => page.getByRole("radio", { name, exact: true });
   await app.open("deposit");
+  await expect(plan("Fixed sizes"), "since the denominations add up to 1").toBeChecked();
   await app.amountField.fill("1,234");
   await app.sees("Which amount do you mean?");
   await expect(app.button("Continue")).toBeDisabled();
   await app.isAccessible();
   await app.button("1234 ETH").click();
+  await app.sees("That pool takes from 0.001 ETH to 1000 ETH");
   await app.sees("914 ETH stays in your wallet");
   await app.sees("at most 32 notes");
 
   await app.amountField.fill("1,234");
   await app.button("1.2340 ETH").click();
+  await expect(plan("Any amount")).toBeChecked();
+  await expect(app.fact("Total, plus gas")).toHaveText("1.2341 ETH");
+  await expect(app.fact("Wallet prompts")).toHaveText(["1", "3"]);
+  await expect(app.fact("Fee to deposit")).toHaveText(["0.0001 ETH", "0.0003 ETH"]);
+  await expect(app.fact("Left in your wallet")).toHaveText(["Nothing", "0.034 ETH"]);
+  await expect(app.fact("Fee to withdraw")).toHaveText([/About 0\.0\d+\sETH/, /About 0\.0\d+\sETH/]);
+  await expect(app.fact("Crowd")).toHaveText([/\d deposits/, /\d deposits/]);
+  await plan("Any amount").press("ArrowRight");
   await expect(app.fact("Total, plus gas")).toHaveText("1.2003 ETH");
   await app.sees("0.034 ETH stays in your wallet");
 
+  await app.amountField.fill("0,05");
+  await expect(app.fact("Total, plus gas"), "too little for a fixed note").toHaveText("0.0501 ETH");
   for (const [typed, message] of [
     ["1e3", "without an exponent"],
-    ["0,05", "The smallest note holds 0.1 ETH"],
+    ["0,0005", "outside the any-amount pool's range"],
   ]) {
     await app.amountField.fill(typed);
     await app.sees(message);
@@ -87,7 +100,7 @@ test("1.2 ETH goes in as three notes and comes out through batched relaying", { 
   expect(new Set(ours.map(({ transactionHash }) => transactionHash)).size, "one for each pool").toBe(2);
 });
 
-test("a token goes in on an exact allowance, and comes out at an unused address with gas money", async ({
+test("a token goes in on an exact allowance, and comes out at an unused address with gas money", { tag: "@long" }, async ({
   app,
   page,
   chains,

@@ -1,10 +1,11 @@
 import { expect } from "@playwright/test";
-import { numberToHex, toFunctionSelector } from "viem";
+import { numberToHex, parseEther, toFunctionSelector } from "viem";
 import { drive, test } from "./app.ts";
 import { unusedAddress } from "./chain.ts";
 import { DECLINED, installWallet, SWALLOWED, WALLET_NAME } from "./wallet.ts";
 
 const SOME_HASH = numberToHex(1, { size: 32 });
+const LOST_REPLY = { error: { code: -32603, message: "The reply was lost" } };
 const IN_POOL = /Your deposit is (in the pool|ready)/;
 
 /** Follows the main buttons from the first page, with a phrase that has notes. */
@@ -24,10 +25,11 @@ async function reachPayment({ app, page, chain }) {
   return { wallet, backup };
 }
 
-test("nothing can be paid until the phrase is saved and confirmed, and that is asked only once", async ({
+test("nothing can be paid until the phrase is saved and confirmed, which is asked once, nor while the sequencer would not commit it", async ({
   app,
   page,
 }) => {
+  await page.route("**/quotes", (route) => route.fulfill({ json: { quotes: [], holdUp: "gas" } }));
   await app.open("deposit");
   await page.getByRole("button", { name: "Connect wallet" }).click();
   await page.getByRole("button", { name: "Demo account", exact: true }).click();
@@ -41,7 +43,7 @@ test("nothing can be paid until the phrase is saved and confirmed, and that is a
   await page.getByLabel("Word").first().fill("wrongly");
   await app.button("Confirm").click();
   await app.sees("This is not that word");
-  await expect(app.button(/^Deposit \d/)).toBeHidden();
+  await expect(page.getByText("Review your deposit")).toBeHidden();
   await app.isAccessible();
 
   await app.goTo("Pool");
@@ -50,15 +52,23 @@ test("nothing can be paid until the phrase is saved and confirmed, and that is a
   await app.answerQuiz(backup);
   await app.button("Change the amount").click();
   await app.button("Continue").click();
-  await expect(app.button(/^Deposit \d/)).toBeVisible();
+  await app.sees("Gas costs more than the pool's fee covers");
+  await expect(app.button(/^Deposit/)).toBeHidden();
 });
 
-test("a wallet that declines, or is not as reviewed, sends nothing and costs no note", async ({
+test("a wallet that declines, or is not as reviewed, sends nothing and costs no note, and one that errs may have sent", async ({
   app,
   page,
   chain,
 }) => {
   const { wallet, backup } = await reachPayment({ app, page, chain });
+  // The second click of a double click.
+  await app.button(/^Deposit \d/).hover();
+  await page.mouse.down({ clickCount: 2 });
+  await page.mouse.up({ clickCount: 2 });
+  await app.button("Change the amount").click();
+  await app.button("Continue").click();
+
   const failures = {
     "on another chain": { eth_chainId: { result: "0x1" } },
     "on another account": { eth_accounts: { result: [unusedAddress()] } },
@@ -76,23 +86,16 @@ test("a wallet that declines, or is not as reviewed, sends nothing and costs no 
   await app.pay();
   await app.sees("You declined the request in your wallet");
 
-  wallet.answers = {};
+  wallet.answers = { eth_sendTransaction: LOST_REPLY };
   await app.pay();
+  await app.sees("Your deposit may be under way");
+  await app.sees("The reply was lost");
+  await expect(app.button(/^Deposit \d/)).toBeHidden();
+  await wallet.broadcast();
   await app.sees(IN_POOL);
   expect(await chain.status(await chain.noteOf(backup, 0, wallet.address))).not.toMatchObject({
     state: "unknown",
   });
-});
-
-test("the second click of a double click pays nothing", async ({ app, page, chain }) => {
-  const { wallet } = await reachPayment({ app, page, chain });
-  const pay = app.button(/^Deposit \d/);
-  await pay.hover();
-  await page.mouse.down({ clickCount: 2 });
-  await page.mouse.up({ clickCount: 2 });
-  await app.button("Change the amount").click();
-  await expect(app.amountField).toBeVisible();
-  expect(wallet.sent()).toEqual([]);
 });
 
 test("a closed tab with the second note pending pays nothing twice, whichever main buttons are followed", async ({
@@ -178,22 +181,7 @@ test("a tab that is left open shows the note that another tab has paid for", { t
   expect(await chain.client.getTransactionCount(wallet)).toBe(2);
 });
 
-test("a deposit whose wallet reports an error may be under way, and shows when it arrives", async ({
-  app,
-  page,
-  chain,
-}) => {
-  const { wallet } = await reachPayment({ app, page, chain });
-  wallet.answers = { eth_sendTransaction: { error: { code: -32603, message: "The reply was lost" } } };
-  await app.pay();
-  await app.sees("Your deposit may be under way");
-  await app.sees("The reply was lost");
-  await expect(app.button(/^Deposit \d/)).toBeHidden();
-  await wallet.broadcast();
-  await app.sees(IN_POOL);
-});
-
-test("a damaged key, or a key of another pool, stops a deposit", async ({ app, page, chain }) => {
+test("a damaged key, or a key of another pool, stops a deposit", { tag: "@long" }, async ({ app, page, chain }) => {
   await page.route("**/rpc", (route) => {
     const { id, params } = route.request().postDataJSON();
     return params?.[0]?.data === toFunctionSelector("withdrawKeyHash()")
@@ -218,11 +206,44 @@ test("a damaged key, or a key of another pool, stops a deposit", async ({ app, p
   expect(wallet.sent()).toEqual([]);
 });
 
-test("a deposit is held back while the sequencer would not commit it", async ({ app, page }) => {
-  await page.route("**/quotes", (route) => route.fulfill({ json: { quotes: [], holdUp: "gas" } }));
+
+test("any amount goes in with one transaction, which survives a reload and can be given up", { tag: "@long" }, async ({
+  app,
+  page,
+  chain,
+}) => {
+  const [pool] = chain.deployment.amountPools;
+  const wallet = await installWallet(page, chain);
   await app.open("deposit");
-  await app.prepareDeposit();
-  await app.button("Demo account").click();
-  await app.sees("Gas costs more than the pool's fee covers");
-  await expect(app.button(/^Deposit/)).toBeHidden();
+  await app.fillDeposit("2", { plan: "Any amount" });
+  const backup = await app.prepareDeposit();
+  await app.button(WALLET_NAME).click();
+  for (const caution of ["public at both ends", "shut out after it is accepted", "an address that you will keep"])
+    await app.sees(caution);
+  await app.isAccessible();
+
+  wallet.answers.eth_sendTransaction = SWALLOWED;
+  await app.pay();
+  await expect.poll(() => wallet.sent().length).toBe(1);
+  await page.reload();
+  await reachReview(app, backup);
+  await app.answerQuiz(backup, 12);
+  await app.sees("A deposit of 2 ETH is unfinished");
+  await app.button("Go on with it").click();
+  await app.sees("Your deposit may be under way");
+  await app.button("Give up the rest").click();
+
+  wallet.answers = {};
+  await app.fillDeposit("1.2345");
+  await app.button("Continue").click();
+  await app.pay();
+  await app.sees(IN_POOL);
+  await chain.skipTime(pool.maxWait);
+  await app.sees("Your deposit is ready");
+  await expect(app.noteStates()).toContainText([/1\.2345\sETH/]);
+  expect(wallet.sent().map(({ to, value }) => [to.toLowerCase(), BigInt(value)])).toEqual([
+    [pool.address, parseEther("2.0001")],
+    [pool.address, parseEther("1.2346")],
+  ]);
+  expect(await chain.client.getTransactionCount(wallet)).toBe(1);
 });

@@ -1,8 +1,9 @@
 import { expect } from "@playwright/test";
-import { zeroAddress } from "viem";
+import { createWalletClient, http, parseEther, zeroAddress } from "viem";
 import { evidenceOf } from "../protocol/fixed/receipt.ts";
 import { poseidon2Node } from "../protocol/hashes/poseidon2.ts";
 import { parseReceipt } from "../protocol/receipt.ts";
+import { createClient, createPhrase, memoryStore } from "../sdk/index.ts";
 import { test } from "./app.ts";
 import { unusedAddress } from "./chain.ts";
 import { slotpool } from "./stack.ts";
@@ -55,7 +56,7 @@ async function refusesEach({ app, page }, text, changes) {
   }
 }
 
-test("a receipt for one deposit verifies and prints, and not for another withdrawal, deposit or addressee", async ({
+test("a receipt for one deposit verifies and prints, and not for another withdrawal, deposit or addressee", { tag: "@long" }, async ({
   app,
   page,
   chain,
@@ -116,7 +117,66 @@ test("a receipt against a list verifies for that list alone, and cannot be made 
   await refusesEach({ app, page }, text, [...more, withList(listed.slice(1))]);
 });
 
-test("the pool rejects a receipt's proof, even where its root is the pool's and its note is unspent", async ({
+/** Deposits into the any-amount pool with a new phrase, pays 0.3 ETH of it to `recipient`, and gives the phrase. */
+async function payAnyAmount(chain) {
+  const client = await createClient({
+    deployment: `${process.env.SLOTPOOL_URL}/deployment.json`,
+    store: memoryStore(),
+  });
+  try {
+    const phrase = createPhrase();
+    const owner = await client.open({ phrase });
+    const signer = createWalletClient({ account: depositor, chain: chain.client.chain, transport: http() });
+    const send = (plan) => owner.send(plan, { signer, accept: plan.warnings.map(({ code }) => code) });
+    await send(await owner.planDeposit({ amount: parseEther("1"), pool: "any", from: depositor }));
+    await chain.skipTime(chain.pool.maxWait);
+    await expect.poll(owner.notes).toMatchObject([{ state: "spendable" }]);
+    await send(await owner.planWithdrawal({ to: recipient, token: null, amount: parseEther("0.3") }));
+    return phrase;
+  } finally {
+    await client.stop();
+  }
+}
+
+test("an any-amount payment has a receipt of its origin and one against a list, each for that claim alone", {
+  tag: "@long",
+}, async ({ app, page, chain }) => {
+  const listed = chain.deployment.demo.depositors.slice(0, 3);
+  const phrase = await payAnyAmount(chain);
+  async function begin() {
+    await app.goTo("My notes");
+    await app.noteStates().filter({ hasText: "Spent" }).click();
+    await app.button("Make a receipt").click();
+    await page.getByLabel("Made for").fill(ADDRESSEE);
+  }
+  await app.open("notes");
+  await app.enterPhrase(phrase);
+  await begin();
+  await expect(page.getByLabel("The address that deposited it")).toBeChecked();
+  await app.sees("This narrows you down to 1 of");
+  const ofOrigin = await finishReceipt({ app });
+  await app.chooseFile("Choose receipt file", ofOrigin);
+  await app.sees(`The withdrawal to ${recipient} came from a deposit made by ${depositor}.`);
+  await expect(app.fact("Paid")).toContainText("0.3 ETH, in block");
+
+  await begin();
+  await page.getByLabel("None of the addresses").check();
+  await page.getByLabel("The list").fill(depositor);
+  await app.sees("its depositor is on the list");
+  await page.getByLabel("The list").fill(listed.join("\n"));
+  const againstList = await finishReceipt({ app });
+  await app.chooseFile("Choose receipt file", againstList);
+  await app.sees("came from none of the addresses on the receipt's list of 3");
+
+  const withDepositor = { kind: "not-listed", addresses: [...listed, depositor.toLowerCase()].sort() };
+  await refusesEach({ app, page }, againstList, [{ claim: withDepositor }]);
+  await refusesEach({ app, page }, ofOrigin, [
+    { claim: { kind: "origin", address: listed[0] } },
+    { claim: withDepositor },
+  ]);
+});
+
+test("the pool rejects a receipt's proof, even where its root is the pool's and its note is unspent", { tag: "@long" }, async ({
   app,
   page,
   chain,

@@ -67,8 +67,9 @@ test("the Pool page shows each pool's own costs, and no total while a part is un
 }) => {
   const deposit = { gas: 30_000, count: 40 };
   const all = { deposit, batching: { gas: 12_000, count: 32 }, withdrawal: { gas: 101_000, count: 16 } };
+  const measured = [chain.pool, chain.deployment.amountPools[0]];
   await page.route("**/costs", (route) =>
-    route.fulfill({ json: route.request().url().includes(chain.pool.address) ? all : { deposit } }),
+    route.fulfill({ json: measured.some(({ address }) => route.request().url().includes(address)) ? all : { deposit } }),
   );
   await app.open("pool");
   await expect(app.fact("One transfer")).toHaveText("143,000 gas");
@@ -77,6 +78,12 @@ test("the Pool page shows each pool's own costs, and no total while a part is un
   await app.sees("The 100 TUSD pool");
   await expect(app.fact("Deposit, mean of 40")).toHaveText("30,000 gas");
   await expect(app.fact("One transfer")).toHaveText("Not known yet");
+
+  await page.getByRole("link", { name: "Any-amount ETH" }).click();
+  await expect(app.fact("One transfer"), "with the change's share").toHaveText("155,000 gas");
+  await expect(app.fact("A deposit is from")).toHaveText("0.001 ETH to 1000 ETH");
+  await expect(app.fact("Usable")).toHaveText("Yes");
+  await app.sees("of 16 places taken");
 });
 
 test("the policy is in each page and in a header, and keeps the page and its workers to their own origin", async ({
