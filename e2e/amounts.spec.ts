@@ -7,7 +7,10 @@ import { installWallet, WALLET_NAME } from "./wallet.ts";
 
 const callOf = ({ data }) => decodeFunctionData({ abi: [...erc20Abi, ...poolAbi], data });
 
-test("an ambiguous amount is questioned, and the plans of both kinds of pool stand side by side", async ({ app, page }) => {
+test("an ambiguous amount is questioned, and the plans of both kinds of pool stand side by side", async ({
+  app,
+  page,
+}) => {
   const plan = (name) => page.getByRole("radio", { name, exact: true });
   await app.open("deposit");
   await expect(plan("Fixed sizes"), "since the denominations add up to 1").toBeChecked();
@@ -100,11 +103,9 @@ test("1.2 ETH goes in as three notes and comes out through batched relaying", { 
   expect(new Set(ours.map(({ transactionHash }) => transactionHash)).size, "one for each pool").toBe(2);
 });
 
-test("a token goes in on an exact allowance, and comes out at an unused address with gas money", { tag: "@long" }, async ({
-  app,
-  page,
-  chains,
-}) => {
+test("a token goes in on an exact allowance, and comes out at an unused address with gas money", {
+  tag: "@long",
+}, async ({ app, page, chains }) => {
   const chain = chains.find(({ pool }) => pool.token);
   const { pool, client } = chain;
   const token = { address: pool.token, abi: erc20Abi };

@@ -181,7 +181,11 @@ test("a tab that is left open shows the note that another tab has paid for", { t
   expect(await chain.client.getTransactionCount(wallet)).toBe(2);
 });
 
-test("a damaged key, or a key of another pool, stops a deposit", { tag: "@long" }, async ({ app, page, chain }) => {
+test("a damaged key, or a key of another pool, stops a deposit", { tag: "@long" }, async ({
+  app,
+  page,
+  chain,
+}) => {
   await page.route("**/rpc", (route) => {
     const { id, params } = route.request().postDataJSON();
     return params?.[0]?.data === toFunctionSelector("withdrawKeyHash()")
@@ -206,19 +210,20 @@ test("a damaged key, or a key of another pool, stops a deposit", { tag: "@long" 
   expect(wallet.sent()).toEqual([]);
 });
 
-
-test("any amount goes in with one transaction, which survives a reload and can be given up", { tag: "@long" }, async ({
-  app,
-  page,
-  chain,
-}) => {
+test("any amount goes in with one transaction, which survives a reload and can be given up", {
+  tag: "@long",
+}, async ({ app, page, chain }) => {
   const [pool] = chain.deployment.amountPools;
   const wallet = await installWallet(page, chain);
   await app.open("deposit");
   await app.fillDeposit("2", { plan: "Any amount" });
   const backup = await app.prepareDeposit();
   await app.button(WALLET_NAME).click();
-  for (const caution of ["public at both ends", "shut out after it is accepted", "an address that you will keep"])
+  for (const caution of [
+    "public at both ends",
+    "shut out after it is accepted",
+    "an address that you will keep",
+  ])
     await app.sees(caution);
   await app.isAccessible();
 
@@ -241,6 +246,8 @@ test("any amount goes in with one transaction, which survives a reload and can b
   await chain.skipTime(pool.maxWait);
   await app.sees("Your deposit is ready");
   await expect(app.noteStates()).toContainText([/1\.2345\sETH/]);
+  await app.button("Make a payment").click();
+  await expect(app.recipientField).toBeVisible();
   expect(wallet.sent().map(({ to, value }) => [to.toLowerCase(), BigInt(value)])).toEqual([
     [pool.address, parseEther("2.0001")],
     [pool.address, parseEther("1.2346")],

@@ -1,11 +1,11 @@
 import { expect } from "@playwright/test";
-import { createWalletClient, http, parseEther, zeroAddress } from "viem";
+import { zeroAddress } from "viem";
 import { evidenceOf } from "../protocol/fixed/receipt.ts";
 import { poseidon2Node } from "../protocol/hashes/poseidon2.ts";
+import { createPhrase } from "../protocol/phrase.ts";
 import { parseReceipt } from "../protocol/receipt.ts";
-import { createClient, createPhrase, memoryStore } from "../sdk/index.ts";
 import { test } from "./app.ts";
-import { unusedAddress } from "./chain.ts";
+import { anyAmount, connect, unusedAddress } from "./chain.ts";
 import { slotpool } from "./stack.ts";
 
 const ADDRESSEE = "<b>Tax office</b>, 2026";
@@ -56,11 +56,9 @@ async function refusesEach({ app, page }, text, changes) {
   }
 }
 
-test("a receipt for one deposit verifies and prints, and not for another withdrawal, deposit or addressee", { tag: "@long" }, async ({
-  app,
-  page,
-  chain,
-}) => {
+test("a receipt for one deposit verifies and prints, and not for another withdrawal, deposit or addressee", {
+  tag: "@long",
+}, async ({ app, page, chain }) => {
   await beginReceipt({ app, page });
   await app.sees(`This narrows you down to 1 of ${leaves} deposits`);
   const text = await finishReceipt({ app });
@@ -117,40 +115,26 @@ test("a receipt against a list verifies for that list alone, and cannot be made 
   await refusesEach({ app, page }, text, [...more, withList(listed.slice(1))]);
 });
 
-/** Deposits into the any-amount pool with a new phrase, pays 0.3 ETH of it to `recipient`, and gives the phrase. */
-async function payAnyAmount(chain) {
-  const client = await createClient({
-    deployment: `${process.env.SLOTPOOL_URL}/deployment.json`,
-    store: memoryStore(),
-  });
-  try {
-    const phrase = createPhrase();
-    const owner = await client.open({ phrase });
-    const signer = createWalletClient({ account: depositor, chain: chain.client.chain, transport: http() });
-    const send = (plan) => owner.send(plan, { signer, accept: plan.warnings.map(({ code }) => code) });
-    await send(await owner.planDeposit({ amount: parseEther("1"), pool: "any", from: depositor }));
-    await chain.skipTime(chain.pool.maxWait);
-    await expect.poll(owner.notes).toMatchObject([{ state: "spendable" }]);
-    await send(await owner.planWithdrawal({ to: recipient, token: null, amount: parseEther("0.3") }));
-    return phrase;
-  } finally {
-    await client.stop();
-  }
-}
-
 test("an any-amount payment has a receipt of its origin and one against a list, each for that claim alone", {
   tag: "@long",
 }, async ({ app, page, chain }) => {
   const listed = chain.deployment.demo.depositors.slice(0, 3);
-  const phrase = await payAnyAmount(chain);
+  const phrase = createPhrase().words.join(" ");
+  const amounts = await connect(undefined, anyAmount("ETH"));
+  await amounts.depositAmount(phrase, "1", depositor);
+  await amounts.commitAll();
+  await app.open("pay");
+  await app.enterPhrase(phrase);
+  await app.fillPayment(recipient, "0.3");
+  await app.acceptAndPay();
+  await app.sees("Payment complete");
+
   async function begin() {
     await app.goTo("My notes");
-    await app.noteStates().filter({ hasText: "Spent" }).click();
+    await page.getByRole("list", { name: "ETH history" }).locator("summary").click();
     await app.button("Make a receipt").click();
     await page.getByLabel("Made for").fill(ADDRESSEE);
   }
-  await app.open("notes");
-  await app.enterPhrase(phrase);
   await begin();
   await expect(page.getByLabel("The address that deposited it")).toBeChecked();
   await app.sees("This narrows you down to 1 of");
@@ -176,12 +160,9 @@ test("an any-amount payment has a receipt of its origin and one against a list, 
   ]);
 });
 
-test("the pool rejects a receipt's proof, even where its root is the pool's and its note is unspent", { tag: "@long" }, async ({
-  app,
-  page,
-  chain,
-  chains,
-}) => {
+test("the pool rejects a receipt's proof, even where its root is the pool's and its note is unspent", {
+  tag: "@long",
+}, async ({ app, page, chain, chains }) => {
   const note = await chain.deposit();
   for (const each of chains) await each.commitAll();
   const withdrawal = await chain.proveWithdrawal(note, { recipient });

@@ -1,6 +1,6 @@
 import { expect } from "@playwright/test";
-import { parseEther } from "viem";
 import { encode } from "uqr";
+import { parseEther } from "viem";
 import { encodeRequest, encodeViewKey } from "../protocol/any-amount/sharing.ts";
 import { drive, test } from "./app.ts";
 import { unusedAddress } from "./chain.ts";
@@ -72,7 +72,7 @@ test("a request for another payer, pool or chain, or a damaged one, says so and 
   await app.enterPhrase(good);
   await app.sees("This is a payment request, not a phrase");
   await app.enterPhrase(encodeViewKey({ chainId: 1, pool: chain.pool.address, viewKey: 1n }));
-  await app.sees("This is a view key, not a phrase");
+  await app.sees("This is a view key, which can spend nothing");
 });
 
 test("a requested payment arrives once, and its payer never sees where it goes", { tag: "@long" }, async ({
@@ -91,7 +91,7 @@ test("a requested payment arrives once, and its payer never sees where it goes",
 
   await context.grantPermissions(["clipboard-read", "clipboard-write"]);
   await app.open("deposit");
-  await app.button(/Request a payment/).click();
+  await app.button("Or ask someone to pay you").click();
   await app.button("Create a recovery phrase").click();
   await app.answerQuiz(await app.download("Download backup"));
   await page.getByLabel("Payer's address").fill(wallet.address.slice(0, -1));
@@ -134,13 +134,17 @@ test("a requested payment arrives once, and its payer never sees where it goes",
   expect(before.storage["slotpool-ledgers ledgers"].length, "the probe and a journal").toBe(2);
 
   await app.button("See all my notes").click();
-  await expect(app.fact("Spendable")).toHaveText("0.75 ETH");
-  //WITHDRAW
+  await expect(app.fact("ETH balance")).toHaveText("0.75 ETH");
+  await app.button("Pay in ETH").click();
+  await app.fillPayment(recipient, "0.4");
+  await app.acceptAndPay();
+  await app.sees("Payment complete");
   expect(await chain.balance(recipient)).toBe(parseEther("0.4"));
 
   // The payer's client has read the block of the withdrawal, so what it shows is not merely out of date.
   const head = Number(await chain.client.getBlockNumber());
   await payerPage.goto(`/#/${chain.deployment.amountPools[0].address}/pool`);
+  await expect(payerPage.getByRole("img", { name: "1 by change" }).first()).toBeVisible();
   await expect
     .poll(async () => Number((await payer.fact("Checked at block").innerText()).replaceAll(",", "")))
     .toBeGreaterThanOrEqual(head);

@@ -69,7 +69,9 @@ test("the Pool page shows each pool's own costs, and no total while a part is un
   const all = { deposit, batching: { gas: 12_000, count: 32 }, withdrawal: { gas: 101_000, count: 16 } };
   const measured = [chain.pool, chain.deployment.amountPools[0]];
   await page.route("**/costs", (route) =>
-    route.fulfill({ json: measured.some(({ address }) => route.request().url().includes(address)) ? all : { deposit } }),
+    route.fulfill({
+      json: measured.some(({ address }) => route.request().url().includes(address)) ? all : { deposit },
+    }),
   );
   await app.open("pool");
   await expect(app.fact("One transfer")).toHaveText("143,000 gas");

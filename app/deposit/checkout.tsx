@@ -109,7 +109,7 @@ function Review({ owner, order, operations, run }: ReviewProps): ReactNode {
   const payment = (
     <>
       <Costs notes={notes} />
-      {kind === "any" && <Cautions title="Before you deposit any amount" points={ANY_AMOUNT_CAUTIONS} />}
+      {kind === "any" && <Cautions title="Before you use the any-amount pool" points={ANY_AMOUNT_CAUTIONS} />}
       <RunError run={run} />
       <PayButton
         owner={owner}

@@ -10,14 +10,14 @@ type Figures = Exclude<DepositOption, { problem: string }>;
 
 const KINDS: Record<PoolKind, { title: string; summary: string }> = {
   any: { title: "Any amount", summary: "Pay exact sums from it, and keep the change." },
-  fixed: { title: "Fixed sizes", summary: "Notes that look alike, each withdrawn whole." },
+  fixed: { title: "Fixed sizes", summary: "Notes look alike, and are paid out whole." },
 };
 
 const ROWS: Record<string, (figures: Figures, asset: Pool) => string> = {
   "Wallet prompts": ({ prompts }) => formatCount(prompts),
   "Fee to deposit": ({ fee }, asset) => formatAmount(fee, asset),
   "Left in your wallet": ({ leftOver }, asset) => (leftOver > 0n ? formatAmount(leftOver, asset) : "Nothing"),
-  "Fee to withdraw it all": ({ withdrawalFee }, asset) =>
+  "Fee to withdraw": ({ withdrawalFee }, asset) =>
     withdrawalFee === undefined ? "No quote" : `About ${formatAmount(roundUp(withdrawalFee), asset)}`,
   "Crowd to hide in": ({ crowd }) => (crowd === undefined ? "Not known" : formatCount(crowd, "deposit")),
 };
@@ -74,8 +74,8 @@ export function Comparison({ asset, amount, chosen, onChoose }: Props): ReactNod
         })}
       </div>
       <p className="mt-2 text-muted text-xs">
-        The crowd is the deposits that a withdrawal of a whole note could have come from. With any amount, a
-        smaller payment has a larger crowd.
+        The last two rows are for withdrawing it all. A withdrawal could have come from any deposit in its
+        crowd. In the any-amount pool, a smaller payment has a larger crowd.
       </p>
     </fieldset>
   );

@@ -80,7 +80,7 @@ function AmountForm({ form }: { form: Form }): ReactNode {
       </Button>
       {allPools(deployment).some(isAmountPool) && (
         <Button look="link" onClick={() => goTo("request")}>
-          Is someone paying you? Request a payment
+          Or ask someone to pay you
         </Button>
       )}
     </Screen>

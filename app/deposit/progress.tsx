@@ -1,11 +1,14 @@
 // A deposit that was begun, as the chain shows it: while this tab pays, while it is unfinished, and once it has arrived.
 import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
+import { isAmountPool } from "../../protocol/deployment.ts";
 import type { NoteView, Operation, StepView } from "../../sdk/index.ts";
+import { poolAt } from "../../sdk/plan.ts";
 import type { Stage } from "../../sdk/run.ts";
 import type { OwnerView } from "../../workers/client.ts";
 import { NoteList, type NoteRow } from "../note/note-list.tsx";
 import { noteRow } from "../note/note-row.tsx";
+import { useStartPayment } from "../pay/draft.ts";
 import type { Run } from "../runtime/owner.ts";
 import { type Owner, useRuntime } from "../runtime/runtime.ts";
 import { useGoTo } from "../shell/pages.ts";
@@ -113,6 +116,8 @@ export function Finish({
 export function Arrived({ owner, view, operation: { steps }, onLeave }: Props): ReactNode {
   const goTo = useGoTo();
   const withdraw = useWithdrawNotes(owner);
+  const startPayment = useStartPayment();
+  const pool = poolAt(useRuntime().deployment, (steps[0] as StepView).pool);
   const notes = view.notes.filter(({ id }) => steps.some(({ note }) => note === id));
   const states = new Set(notes.map(({ state }) => state));
   const isSettled = [...states].every((state) => state === "spent" || state === "reclaimed");
@@ -120,7 +125,12 @@ export function Arrived({ owner, view, operation: { steps }, onLeave }: Props): 
   return (
     <Screen title={titleOf(states)}>
       <NoteList rows={steps.map((step) => stepRow(owner, view, step))} />
-      {states.has("spendable") && <Button onClick={() => withdraw(notes)}>Withdraw</Button>}
+      {states.has("spendable") &&
+        (isAmountPool(pool) ? (
+          <Button onClick={() => startPayment(pool)}>Make a payment</Button>
+        ) : (
+          <Button onClick={() => withdraw(notes)}>Withdraw</Button>
+        ))}
       <div className="flex flex-wrap justify-center gap-x-6 gap-y-2">
         <Button look="link" onClick={() => goTo("notes")}>
           See all my notes

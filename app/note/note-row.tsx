@@ -101,7 +101,7 @@ function StateNotice({ owner, pool, note }: { owner: Owner; pool: Pool; note: No
     case "delivered":
       return (
         <Notice tone="success" title="This payment was accepted">
-          It now belongs to whoever asked for it.
+          It now belongs to whoever asked for it. This page cannot see what becomes of it.
         </Notice>
       );
     case "queued":

@@ -138,7 +138,7 @@ function PayForm({ owner, path, request, notes, asked, run, onSent }: FormProps)
       {notes.length > 0 && (
         <>
           <Heading title="Your earlier payments to this payee" aside={null} />
-          <NoteList rows={notes.map((note) => paymentRow(owner, note))} />
+          <NoteList title="Payments" rows={notes.map((note) => paymentRow(owner, note))} />
         </>
       )}
       {paid && (
@@ -174,7 +174,7 @@ function Paid({ owner, notes, operation: { steps }, onLeave }: PaidProps): React
   const note = notes.find(({ id }) => id === steps[0]?.note);
   return (
     <Screen title={(note && OUTCOMES[note.state]) ?? "Your payment is in the pool"}>
-      {note && <NoteList rows={[paymentRow(owner, note)]} />}
+      {note && <NoteList title="Payments" rows={[paymentRow(owner, note)]} />}
       <Button look="link" onClick={onLeave}>
         Back to the request
       </Button>

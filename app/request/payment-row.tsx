@@ -9,17 +9,10 @@ import { Reclaim } from "../note/reclaim.tsx";
 import { type Owner, useRuntime } from "../runtime/runtime.ts";
 import { Notice } from "../ui/notice.tsx";
 
-/** A payment that is not accepted reads as any other deposit does, and is reclaimed like one. */
+/** It reads as any other deposit does, and is reclaimed like one. Only its wait leads elsewhere. */
 export function paymentRow(owner: Owner, note: NoteView): NoteRow {
-  const row = noteRow(owner, note);
-  if (note.state === "queued") return { ...row, details: <Queued owner={owner} note={note} /> };
-  if (note.state !== "delivered") return row;
-  const details = (
-    <Notice tone="success" title="The payee has it">
-      The pool has accepted your payment. This page cannot see what becomes of it.
-    </Notice>
-  );
-  return { ...row, details };
+  const row = { ...noteRow(owner, note), name: "Payment" };
+  return note.state === "queued" ? { ...row, details: <Queued owner={owner} note={note} /> } : row;
 }
 
 function Queued({ owner, note }: { owner: Owner; note: DepositedNote }): ReactNode {

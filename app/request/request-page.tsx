@@ -26,7 +26,7 @@ const CAUTIONS = {
   "A payment is not final until you have withdrawn it.":
     "If the sequencers list the payer first, it can only go back to the payer.",
   "A payer can choose a telling amount.":
-    "They know what they paid, and would recognise that sum as it leaves the pool. Withdraw other amounts.",
+    "The link only proposes one, so check what arrives. They would recognise that sum as it leaves the pool, so pay out other amounts.",
 };
 
 type Made = { link: string; pool: AmountPool; payer: Address; amount?: bigint };

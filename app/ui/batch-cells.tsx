@@ -47,7 +47,7 @@ export function CellLegend({ demo, change }: { demo: boolean; change: boolean })
     Accepted: { state: "spendable", isDemo: false },
     Queued: { state: "queued", isDemo: false },
     "Refused or expired": { state: "refused", isDemo: false },
-    ...(change && { "Change (round)": { state: "spendable", isDemo: false, isChange: true } }),
+    ...(change && { Change: { state: "spendable", isDemo: false, isChange: true } }),
     ...(demo && { "Demo data": { state: "spendable", isDemo: true } }),
   };
   return (

@@ -49,7 +49,8 @@ export function formatCount(count: number, noun?: string): string {
 export function formatDuration(seconds: number): string {
   if (seconds < 120) return formatCount(Math.round(seconds), "second");
   if (seconds < 7200) return formatCount(Math.round(seconds / 60), "minute");
-  return formatCount(Math.round(seconds / 3600), "hour");
+  if (seconds < 3 * 86_400) return formatCount(Math.round(seconds / 3600), "hour");
+  return formatCount(Math.round(seconds / 86_400), "day");
 }
 
 /** The time of day on the visitor's clock, from seconds since 1970. */
