@@ -70,7 +70,10 @@ export const LIST_SPARE: Work = { bytes: 0, words: 1 };
 
 export const TOKEN_TRANSFER: Work = { bytes: 68, recipients: 1 };
 
-/** One `withdraw`, or one `withdrawMany` of several. In an any-amount pool, change may also seal its batch. */
+/**
+ * One `withdraw`, or one `withdrawMany` of several. It covers a seal that change causes, but not the word of an older
+ * batch that the seal may have to keep. A gas limit must add `SEAL` for that.
+ */
 export function withdrawalWork(pool: Pool, count: number, hasGasMoney: boolean): Work {
   const [signals, bytes] = isAmountPool(pool) ? [7, 576] : [3, 416];
   return {
@@ -78,6 +81,7 @@ export function withdrawalWork(pool: Pool, count: number, hasGasMoney: boolean):
     pairs: count + 3,
     multiplications: count === 1 ? signals : 2 * count + signals + 2,
     words: count,
+    // It also queues its change, and reads a list.
     ...(isAmountPool(pool) && { restPercent: 16 }),
     recipients: count,
     hasGasMoney,
