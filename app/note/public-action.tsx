@@ -16,8 +16,10 @@ type Props = {
   owner: Owner;
   note: string;
   kind: Plan["kind"];
-  /** Ends "Could not…", and names the question that `makePlan` asks. */
+  /** Ends "Could not…". */
   verb: string;
+  /** Whatever else `makePlan` depends on. */
+  planKey?: unknown;
   makePlan(remote: Remote<WorkerOwner>, request: { from: string; notes: string[] }): Promise<Plan>;
   labelOf(plan: Plan): string;
 };
@@ -73,6 +75,7 @@ function SendButton({
   owner,
   note,
   verb,
+  planKey,
   makePlan,
   labelOf,
   sender,
@@ -84,7 +87,7 @@ function SendButton({
     data: plan,
     error,
     isOutdated,
-  } = useOwnerQuery<Plan>(owner, [verb, request], (remote) => makePlan(remote, request));
+  } = useOwnerQuery<Plan>(owner, [verb, planKey, request], (remote) => makePlan(remote, request));
   if (!plan) return <Waiting>{error?.message ?? "Checking the pool…"}</Waiting>;
   return (
     <Consent plan={plan}>

@@ -107,9 +107,10 @@ export function LateCommit({ owner, note }: Props): ReactNode {
         owner={owner}
         note={note.id}
         kind="commit"
-        verb={isAlone ? "commit it alone" : "commit the change"}
+        verb="commit the change"
+        planKey={isAlone}
         makePlan={(remote, request) => remote.planCommit({ ...request, alone: isAlone })}
-        labelOf={() => (isAlone ? "Prove and commit alone" : "Prove and commit")}
+        labelOf={({ steps: [step] }) => (step?.isAlone ? "Prove and commit alone" : "Prove and commit")}
       />
     </>
   );

@@ -40,7 +40,7 @@ test.beforeAll(async () => {
   const anvil = await startChain(data.paths.chain);
   const dead = new Hono().all("*", (c) => c.text("Bad gateway", 502));
   const services = { api: dead, results: dead, builder: dead };
-  const site = { circuits: data.paths.withdrawKeys, site: builtSite() };
+  const site = { circuits: data.paths.served, site: builtSite() };
   const gateway = createGateway({ stack: await data.readStack(), chain: anvil, ...services, ...site });
   const server = await listen(getRequestListener(gateway.fetch), Number(new URL(url).port));
   cleanUps.push(
