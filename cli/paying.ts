@@ -12,7 +12,7 @@ import type { Consent, DoneStep, SendOptions } from "./send.ts";
 export type PayOptions = ClientOptions &
   KeyOptions &
   SendOptions &
-  Output & { via?: Via; token?: string; link?: boolean; highFee?: boolean };
+  Output & { via?: Via; token?: string; link?: boolean; highFee?: boolean; wideList?: boolean };
 
 export type Route = { via: Via; from?: Address; signer?: Signer };
 
@@ -30,7 +30,11 @@ export function withPayOptions(command: Command): Command {
       "--link",
       "go on although this links the withdrawal to another payment, or its amount to a deposit",
     )
-    .option("--high-fee", "go on although the fee is high");
+    .option("--high-fee", "go on although the fee is high")
+    .option(
+      "--wide-list",
+      "if there is no other, withdraw under a list that shuts out most deposits of this size",
+    );
 }
 
 export function withRoute(
@@ -44,9 +48,10 @@ export function withRoute(
 }
 
 /** With `isLinkMeant`, the user has asked for several notes to go to one recipient. */
-export function consentToPay({ link, highFee }: PayOptions, isLinkMeant: boolean): Consent {
+export function consentToPay({ link, highFee, wideList }: PayOptions, isLinkMeant: boolean): Consent {
   return ({ code, kind }) => {
     if (kind === "crowd" || code === "small-change" || (code === "notes-linked" && isLinkMeant)) return true;
+    if (code === "wide-list") return wideList || "To go on all the same, give --wide-list.";
     if (kind === "link") return link || "To go on all the same, give --link.";
     if (code === "high-fee") return highFee || "Accept the fee with --high-fee, or choose another --via.";
     if (code === "may-pay-twice") return FINISH_PAYMENT;

@@ -26,6 +26,8 @@ export type ErrorCode =
   | "shut-out"
   /** No sequencer's list is safe to withdraw under now. Try again later. */
   | "no-list"
+  /** Likewise, but a list that shuts out most of the crowd would serve. `wideList` allows it. */
+  | "wide-list"
   /** Something was sent, and the chain does not show it yet. It may still arrive. */
   | "unconfirmed"
   /** The step can no longer happen. */

@@ -45,6 +45,8 @@ const recordSchema = z.object({
   spends: z.optional(z.object({ nullifierHash: uint256, index: count, root: uint256, block: count })),
   /** An equal payment of a later operation has taken its note, and the chain cannot tell the two apart. */
   isOvertaken: z.optional(z.boolean()),
+  /** The lists that its proofs have named. Whoever saw several for one note knows that its origin is on none. */
+  named: z.optional(z.array(z.object({ nullifierHash: uint256, seat: count, edits: count }))),
   attempt: z.optional(attemptSchema),
   /** The user gave the operation up, or a later one took its note over. What was sent may still arrive. */
   isDismissed: z.optional(z.boolean()),

@@ -52,6 +52,8 @@ export type WarningCode =
   | "redirect"
   /** The amount comes close to a deposit of the owner's that few others share. */
   | "telling-amount"
+  /** It may name a list that shuts out most of its crowd. */
+  | "wide-list"
   /** It spends change soon after its commit. */
   | "fresh-change"
   /** It leaves change that is below the fees to withdraw it. */
@@ -89,6 +91,8 @@ export const headerSchema = z.object({
   /** The recipient of a withdrawal, or of a single payment. */
   to: z.optional(address),
   via: z.optional(z.enum(["relayer", "batched", "account"])),
+  /** Whether a payment may name a list that shuts out most of its crowd, if there is no other. */
+  wideList: z.optional(z.boolean()),
 });
 
 /** One transaction of an operation. Amounts are in the pool's asset. */

@@ -40,8 +40,11 @@ export type DepositRequest = { from: string } & (
   | { amount?: undefined }
 );
 
-/** `from` is for `via: "account"`. `gasMoney`, which is on by default, gives a token's recipient some of the chain's coin. */
-export type RouteOptions = { via?: Via; from?: string; gasMoney?: boolean };
+/**
+ * `from` is for `via: "account"`. `gasMoney`, which is on by default, gives a token's recipient some of the chain's coin.
+ * `wideList` is for a user who has met the error of that name, and wants to pay all the same.
+ */
+export type RouteOptions = { via?: Via; from?: string; gasMoney?: boolean; wideList?: boolean };
 
 /**
  * Whole notes by their ids, out of which the fees come, or an amount. From an any-amount pool the recipient gets exactly
@@ -107,9 +110,16 @@ function sendable({ deployment, pools }: Session, made: Plan): Plan {
 }
 
 /** A preview needs no account. */
-function routeOf({ via = "relayer", from }: RouteOptions, isPreview = false): { via: Via; from?: Address } {
+function routeOf(
+  { via = "relayer", from, wideList }: RouteOptions,
+  isPreview = false,
+): { via: Via; from?: Address; wideList?: true } {
   if (!VIAS.includes(via)) throw invalid(`\`via\` must be one of ${VIAS.join(", ")}.`);
-  return { via, from: via === "account" && (!isPreview || from) ? parseAccount(from) : undefined };
+  return {
+    via,
+    from: via === "account" && (!isPreview || from) ? parseAccount(from) : undefined,
+    ...(wideList && { wideList }),
+  };
 }
 
 export function planDeposit(session: Session, known: Known, request: DepositRequest): Plan {
@@ -166,7 +176,7 @@ function planChoice(
   request: NoteChoice & RouteOptions,
 ): Plan & { crowd?: Crowd } {
   const common = { operation, to, ...routeOf(request, !to) };
-  const route = { via: common.via, gasMoney: request.gasMoney ?? true };
+  const route = { ...common, gasMoney: request.gasMoney ?? true };
   if (kindOf(session, known, request) === "any") {
     const steps =
       "notes" in request
@@ -231,7 +241,7 @@ export function planPayments(
   });
   const to = payments.length === 1 ? payments[0]?.to : undefined;
   const header = { operation: randomId(), kind: "payment", to, ...routeOf(request) } as const;
-  const route = { via: header.via, gasMoney: request.gasMoney ?? false };
+  const route = { ...header, gasMoney: request.gasMoney ?? false };
   const steps = paymentSteps(session, known, amountPoolsOf(session, request.token), payments, route);
   return { ...plan(session, known, header, steps), crowd: paymentCrowd(session, known, steps) };
 }
@@ -331,7 +341,7 @@ export function planResume(
   const from = options.from ?? header.from;
 
   if (header.kind === "payment" || header.kind === "withdrawal") {
-    const resumed = { ...header, ...routeOf({ via: options.via ?? header.via, from }) };
+    const resumed = { ...header, ...routeOf({ ...options, via: options.via ?? header.via, from }) };
     if (header.kind === "payment") {
       const ofAsset = amountPoolsOf(session, poolAt(deployment, first.record.step.pool).token);
       const records = open.map(({ record }) => record);
@@ -339,7 +349,7 @@ export function planResume(
         session,
         known,
         resumed,
-        resumedSteps(session, known, ofAsset, records, { ...options, via: resumed.via }),
+        resumedSteps(session, known, ofAsset, records, { ...options, ...resumed }),
       );
     }
     const withGasMoney = all.filter(({ record }) => record.step.gasMoney);

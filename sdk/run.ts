@@ -82,6 +82,14 @@ export async function readRecord(run: Run, step: Step): Promise<StepRecord> {
   return recordIn(run, await journalOf(run, step).read(), step);
 }
 
+export function updateRecord<T>(
+  run: Run,
+  step: Step,
+  change: (record: StepRecord, content: JournalContent) => T,
+): Promise<T> {
+  return journalOf(run, step).update((content) => change(recordIn(run, content, step), content));
+}
+
 export async function readStep(run: Run, step: Step): Promise<StepState & { attempt?: Attempt }> {
   const record = await readRecord(run, step);
   const held = step.note && !isAmountPool(run.poolOf(step)) ? noteOf(run, step) : derivedNote(run, record);
@@ -177,8 +185,7 @@ export async function claim<Decision>(
 const keyOf = ({ header, step }: StepRecord): string => `${header.operation} ${step.position}`;
 
 function amend(run: Run, step: Step, id: string, facts: Partial<Attempt>): Promise<void> {
-  return journalOf(run, step).update((content) => {
-    const { attempt } = recordIn(run, content, step);
+  return updateRecord(run, step, ({ attempt }) => {
     if (attempt?.id === id) Object.assign(attempt, facts);
   });
 }

@@ -15,13 +15,15 @@ export type Draft = {
   list: string;
   via: Via;
   gasMoney: boolean;
+  /** The user has chosen to pay under a list that shuts out most of the crowd. */
+  wideList?: boolean;
   /** The operation that the page shows. */
   operation?: string;
 };
 
 /** Each payment starts from this, so that none is sent twice by mistake. */
 const BLANK_DRAFT: Draft = {
-  ...{ asset: undefined, whole: undefined, operation: undefined },
+  ...{ asset: undefined, whole: undefined, operation: undefined, wideList: undefined },
   ...{ isList: false, recipient: "", amount: "", list: "", via: "relayer", gasMoney: false },
 };
 

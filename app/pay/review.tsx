@@ -33,9 +33,9 @@ type MakePlan = (
 
 /** Plans on the draft's route. `key` names all else that the plan depends on. */
 export function usePlan(owner: Owner, key: unknown[], makePlan: MakePlan): Answer<PaymentPlan | undefined> {
-  const [{ via, gasMoney }] = useDraft();
+  const [{ via, gasMoney, wideList }] = useDraft();
   const { address } = useConnection();
-  const route = { via, gasMoney, from: via === "account" ? address : undefined };
+  const route = { via, gasMoney, wideList, from: via === "account" ? address : undefined };
   return useOwnerQuery(owner, ["payment", ...key, route], async (remote) =>
     makePlan(remote, route, via !== "account" || address !== undefined),
   );
@@ -87,13 +87,18 @@ function Obstacle({ code, message }: NonNullable<Answer<unknown>["error"]>): Rea
   const goTo = useGoTo();
   if (code === "no-relayer")
     return <NoRelayer reason={message} onUseWallet={() => update({ via: "account" })} />;
+  const allowWide = code === "wide-list" && (
+    <Button look="link" onClick={() => update({ wideList: true })}>
+      Pay all the same, with less privacy
+    </Button>
+  );
   const toNotes = (code === "shut-out" || code === "no-list") && (
     <Button look="link" onClick={() => goTo("notes")}>
       See it in My notes
     </Button>
   );
   return (
-    <Notice tone="danger" title="This cannot be paid now" action={toNotes}>
+    <Notice tone="danger" title="This cannot be paid now" action={allowWide || toNotes}>
       {message}
     </Notice>
   );

@@ -55,7 +55,7 @@ async function pay(file: string, options: Options): Promise<void> {
     const cut = resume ? unfinished[0] : undefined;
     const plan =
       text === undefined
-        ? cut && (await owner.planResume(cut.id, { via, from }))
+        ? cut && (await owner.planResume(cut.id, { via, from, wideList: options.wideList }))
         : await planList(client, owner, text, options, route);
     if (!plan) return print(options, { transactions: [] }, "No payment is unfinished.");
     if (list && !options.yes) return review(client, plan, options);
@@ -80,7 +80,14 @@ function planList(
 ): Promise<Plan> {
   const asset = readAsset(client.deployment, options.token);
   const payments = readPaymentList(text, asset, client.deployment);
-  return owner.planPayments({ token: asset.token, payments, via, from, gasMoney: options.gasMoney });
+  return owner.planPayments({
+    token: asset.token,
+    payments,
+    via,
+    from,
+    gasMoney: options.gasMoney,
+    wideList: options.wideList,
+  });
 }
 
 function review(client: Client, { steps, paid, fees, warnings }: Plan, options: Options): void {

@@ -62,7 +62,7 @@ async function withdraw(file: string, options: Options): Promise<void> {
         : chooseAmount(client, unfinished, amount, options);
 
     // Where a withdrawal is resumed, the SDK knows whether its gas money has been paid.
-    const route = { via, from, gasMoney: options.gasMoney ? undefined : false };
+    const route = { via, from, wideList: options.wideList, gasMoney: options.gasMoney ? undefined : false };
     if (resumed) warn(`Going on with the withdrawal to ${to}.`);
     const plan = await (resumed
       ? owner.planResume(resumed.id, { ...route, resend: true })

@@ -75,9 +75,37 @@ test.each([
   ["shuts out the same three, of a smaller amount's crowd", [2, 3, 4], { amount: 10n }, undefined],
   ["holds the origin", [1], {}, "lists-origin"],
   ["hides an address in its root", [2], { rootOf: [2, 3] }, "wrong-root"],
+  ["holds the origin, under another root", [1], { rootOf: [] }, "wrong-root"],
+  ["is far longer than the pool", Array.from({ length: 1010 }, (_, at) => at + 20), {}, "wrong-root"],
   ["names nobody, under another root", [], { rootOf: [2] }, "wrong-root"],
 ])("a usable list that %s is judged so", (_, listed, options, fault) => {
   expect(faultOf(listed, options)).toBe(fault);
+});
+
+test("a list that hides its width behind padding, or that follows another for the same note, is too wide", () => {
+  const deposits = Array.from({ length: 16 }, (_, at) => [at + 1, 100n]);
+  const [narrow, wide, other] = [[], [2, 3, 4, 5, 6, 7], [8, 9, 10]];
+  const listOf = (listed, seat) => ({
+    seat,
+    root: listTree(hash, new Set(listed.map(address))).root,
+    postedAt: 0,
+  });
+  const faults = (events, lists, named) =>
+    judgeLists(
+      {
+        pool: { listLife: 1 },
+        state: stateOf([...firstBatch(deposits), ...events]),
+        lists: lists.map(listOf),
+      },
+      hash,
+      { origin: ME, amount: 100n, now: 0, named },
+    ).map(({ fault }) => fault);
+
+  expect(faults([posted(0, ...wide)], [wide])).toEqual([undefined]);
+  expect(faults([posted(0, ...wide)], [wide, narrow])).toEqual(["too-wide", undefined]);
+  const swapped = [posted(0, ...wide), { ...posted(0, ...other), removed: wide.map(address) }];
+  expect(faults(swapped, [other])).toEqual([undefined]);
+  expect(faults(swapped, [other], [{ seat: 0, edits: 1 }])).toEqual(["too-wide"]);
 });
 
 test.each([

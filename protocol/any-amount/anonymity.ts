@@ -5,7 +5,7 @@ import type { Cover } from "../anonymity.ts";
 import { hasBit, isChange } from "../batch.ts";
 import type { AmountSnapshot, PostedList } from "../snapshot.ts";
 import type { NodeHash } from "../tree.ts";
-import { listedBy, listTree, usableLists } from "./lists.ts";
+import { type ListVersion, listedBy, listTree, usableLists } from "./lists.ts";
 import type { AmountState } from "./state.ts";
 
 export type Deposit = { index: number; depositor: Address; amount: bigint };
@@ -14,6 +14,11 @@ export type Deposit = { index: number; depositor: Address; amount: bigint };
 const CLOSE_PERCENT = 2n;
 /** A deposit's size is telling unless at least this many of other people's deposits are close to it. */
 const ENOUGH_ALIKE = 5;
+
+/** A list may shut out twice as many deposits as the narrowest one does, and this many more. */
+const SPARE_LISTINGS = 5;
+/** A list holds only depositors, so one with this many more addresses than the pool has deposits is false. */
+const SPARE_ADDRESSES = 1000;
 
 const gathered = new WeakMap<AmountState, { batches: number; deposits: Deposit[] }>();
 
@@ -31,9 +36,9 @@ export function acceptedDeposits(state: AmountState): readonly Deposit[] {
   return deposits;
 }
 
-/** The deposits that a withdrawal of `amount` could have come from, whichever of `lists` it names. */
-export function candidatesFor(state: AmountState, amount: bigint, lists: readonly PostedList[]): Deposit[] {
-  const sets = lists.map(({ seat }) => listedBy(state, seat));
+/** The deposits that a withdrawal of `amount` could have come from, if it names all these lists. */
+export function candidatesFor(state: AmountState, amount: bigint, lists: readonly ListVersion[]): Deposit[] {
+  const sets = lists.map(({ seat, edits }) => listedBy(state, seat, edits));
   return acceptedDeposits(state).filter(
     (deposit) => deposit.amount >= amount && !sets.some((listed) => listed.has(deposit.depositor)),
   );
@@ -50,27 +55,43 @@ export function coverAmong(candidates: readonly Deposit[], own: Omit<Deposit, "a
 }
 
 /** Why a withdrawal must not name a list. */
-export type ListFault = "lists-origin" | "wrong-root" | "too-wide";
+export type ListFault = "wrong-root" | "lists-origin" | "too-wide";
 
 /**
- * The lists that are usable at `now`, each with why a withdrawal of `amount` from `origin` must not name it. A list
- * that shuts out over half of the crowd is too wide: a hostile sequencer could list everyone but one person.
+ * The lists that are usable at `now`, each with why a withdrawal of `amount` from `origin` must not name it. A hostile
+ * sequencer could list everyone but one person, so a list is too wide if it shuts out over half of the crowd. It could
+ * first pad the crowd with deposits of its own, so a list is also too wide if it shuts out far more than another does.
+ * And it could hold a proof back and post another list, so those `named` for this note before count together with it.
  */
 export function judgeLists(
   snapshot: AmountSnapshot,
   hash: NodeHash,
-  { origin, amount, now }: { origin: Address; amount: bigint; now: number },
+  {
+    origin,
+    amount,
+    now,
+    named = [],
+  }: { origin: Address; amount: bigint; now: number; named?: readonly ListVersion[] },
 ): { list: PostedList; fault?: ListFault }[] {
   const { state } = snapshot;
-  return usableLists(snapshot, now).map((list) => {
+  const judged = usableLists(snapshot, now).map((list): { list: PostedList; fault?: ListFault } => {
     const listed = listedBy(state, list.seat);
-    if (listed.has(origin)) return { list, fault: "lists-origin" };
-    if (listTree(hash, listed).root !== list.root) return { list, fault: "wrong-root" };
-    const isTooWide =
-      listed.size > 0 &&
-      2 * candidatesFor(state, amount, [list]).length < candidatesFor(state, amount, []).length;
-    return isTooWide ? { list, fault: "too-wide" } : { list };
+    // Hashing a list of any length would let one sequencer stall every client.
+    if (listed.size > state.totals.deposits + SPARE_ADDRESSES || listTree(hash, listed).root !== list.root)
+      return { list, fault: "wrong-root" };
+    return listed.has(origin) ? { list, fault: "lists-origin" } : { list };
   });
+  if (Object.keys(state.listEdits).length === 0) return judged;
+
+  const crowd = candidatesFor(state, amount, []).length;
+  const shutOut = judged.map(({ list, fault }) =>
+    fault ? Number.POSITIVE_INFINITY : crowd - candidatesFor(state, amount, [list, ...named]).length,
+  );
+  const most = Math.min(crowd / 2, 2 * Math.min(...shutOut) + SPARE_LISTINGS);
+  return judged.map(({ list, fault }, at) => ({
+    list,
+    fault: fault ?? ((shutOut[at] as number) > most ? "too-wide" : undefined),
+  }));
 }
 
 /** Whether withdrawals that add up to `total` would point to this deposit. `own` are the owner's addresses. */

@@ -23,13 +23,21 @@ export const NO_GAP: Gap = {
   gapSiblings: Array(LIST_DEPTH).fill(0n),
 };
 
+/** A seat's list after so many edits, or without `edits` as it is now. */
+export type ListVersion = { seat: number; edits?: number };
+
 const NOBODY: ReadonlySet<Address> = new Set();
 const sets = new WeakMap<ListHistory, ReadonlySet<Address>>();
 const trees = new WeakMap<ReadonlySet<Address>, ListTree>();
 
-/** The addresses on a seat's list, as its events give them. Nothing vouches that its root is theirs. */
-export function listedBy({ listEdits }: AmountState, seat: number): ReadonlySet<Address> {
-  const last = listEdits[seat];
+/** The addresses on a seat's list, as its first `upTo` edits give them. Nothing vouches that its root is theirs. */
+export function listedBy(
+  { listEdits }: AmountState,
+  seat: number,
+  upTo = Number.POSITIVE_INFINITY,
+): ReadonlySet<Address> {
+  let last = listEdits[seat];
+  while (last && last.edits > upTo) last = last.earlier;
   if (!last) return NOBODY;
   const edits: ListHistory[] = [];
   let base: ListHistory | undefined = last;

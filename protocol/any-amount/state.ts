@@ -18,8 +18,8 @@ import type { AmountEvent, ListEdit, Spent } from "./events.ts";
 
 export type AmountPayout = Payout & Spent;
 
-/** An edit of some seat's list, and all the edits before it. */
-export type ListHistory = ListEdit & { earlier?: ListHistory };
+/** An edit of some seat's list, and all the edits before it. `edits` counts them all. */
+export type ListHistory = ListEdit & { edits: number; earlier?: ListHistory };
 
 export type AmountState = PoolState<AmountPayout> & {
   /** By seat, the last edit that named an address. */
@@ -76,7 +76,8 @@ export function applyAmountEvent(state: AmountState, event: AmountEvent): void {
     case "ListPosted": {
       const { seat, added, removed } = event;
       if (added.length + removed.length === 0) return;
-      const edit = { seat, added, removed, earlier: state.listEdits[seat] };
+      const earlier = state.listEdits[seat];
+      const edit = { seat, added, removed, edits: (earlier?.edits ?? 0) + 1, earlier };
       state.listEdits = { ...state.listEdits, [seat]: edit };
       return;
     }

@@ -1,9 +1,11 @@
 // Which of the seats' lists a payment may name.
 import type { Address } from "viem";
 import { judgeLists, type ListFault } from "../../protocol/any-amount/anonymity.ts";
+import type { ListVersion } from "../../protocol/any-amount/lists.ts";
 import type { AmountSnapshot, PostedList } from "../../protocol/snapshot.ts";
 import type { Context } from "../context.ts";
 import { SlotpoolError } from "../errors.ts";
+import type { StepRecord } from "../journal.ts";
 import { nowIn } from "./note-view.ts";
 
 const FAULTS: Record<ListFault, string> = {
@@ -12,15 +14,25 @@ const FAULTS: Record<ListFault, string> = {
   "too-wide": "shuts out over half of the deposits of this size, so naming it could single the note out",
 };
 
-/** The lists that a withdrawal of `amount` from `origin` may name now. If there is none, it returns why. */
+/**
+ * The lists that a withdrawal of `amount` from `origin` may name now. If there is none, it returns why. `named` are
+ * those that the note's earlier proofs named. With `wideList`, lists that are too wide serve if no other does.
+ */
 export function fitLists(
   { hashes }: Context,
   snapshot: AmountSnapshot,
-  origin: Address,
-  amount: bigint,
+  {
+    origin,
+    amount,
+    named,
+    wideList,
+  }: { origin: Address; amount: bigint; named?: ListVersion[]; wideList?: boolean },
 ): [PostedList, ...PostedList[]] | SlotpoolError {
-  const judged = judgeLists(snapshot, hashes.node, { origin, amount, now: nowIn(snapshot) });
-  const [first, ...others] = judged.flatMap(({ list, fault }) => (fault ? [] : [list]));
+  const judged = judgeLists(snapshot, hashes.node, { origin, amount, named, now: nowIn(snapshot) });
+  const withFault = (wanted: ListFault | undefined): PostedList[] =>
+    judged.flatMap(({ list, fault }) => (fault === wanted ? [list] : []));
+  const [fit, wide] = [withFault(undefined), withFault("too-wide")];
+  const [first, ...others] = fit.length === 0 && wideList ? wide : fit;
   if (first) return [first, ...others];
   if (judged.every(({ fault }) => fault === "lists-origin")) {
     const seats = judged.map(({ list }) => `seat ${list.seat} (${list.sequencer})`).join(" and ");
@@ -31,7 +43,12 @@ export function fitLists(
   }
   const reasons = judged.map(({ list, fault }) => `That of seat ${list.seat} ${FAULTS[fault as ListFault]}.`);
   return new SlotpoolError(
-    "no-list",
+    wide.length > 0 ? "wide-list" : "no-list",
     `No sequencer's list is safe to withdraw under now. ${reasons.join(" ")} The money is safe.`,
   );
+}
+
+/** The lists that this device has named in proofs for a note. */
+export function namedFor(records: readonly StepRecord[], nullifierHash: bigint): ListVersion[] {
+  return records.flatMap(({ named = [] }) => named.filter((each) => each.nullifierHash === nullifierHash));
 }

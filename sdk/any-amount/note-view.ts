@@ -1,4 +1,5 @@
 // What an owner is shown of a note in an any-amount pool.
+import { judgeLists } from "../../protocol/any-amount/anonymity.ts";
 import { listedBy, usableLists } from "../../protocol/any-amount/lists.ts";
 import { feesOf } from "../../protocol/any-amount/state.ts";
 import { isAlone } from "../../protocol/any-amount/statements.ts";
@@ -53,8 +54,12 @@ export function viewAmountNote(session: Session, entry: OwnEntry, tracked: reado
     return { ...view, state: "withdrawing", to: sent.step.to, operation: sent.header.operation };
 
   const lists = usableLists(snapshot, nowIn(snapshot));
-  if (!lists.every(({ seat }) => listedBy(state, seat).has(origin)))
-    return { ...view, state: "spendable", ...(onlyAlone && { isAlone: true }) };
+  const isShutOut =
+    lists.every(({ seat }) => listedBy(state, seat).has(origin)) &&
+    judgeLists(snapshot, session.hashes.node, { origin, amount: held, now: nowIn(snapshot) }).every(
+      ({ fault }) => fault === "lists-origin",
+    );
+  if (!isShutOut) return { ...view, state: "spendable", ...(onlyAlone && { isAlone: true }) };
   const listings = session.sequencers.listings(pool);
   return {
     ...view,

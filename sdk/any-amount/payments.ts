@@ -13,10 +13,10 @@ import { findPrice, type Price } from "../relaying.ts";
 import type { Session } from "../session.ts";
 import { pinnedNote } from "./effects.ts";
 import { type HeldAmount, isHeld } from "./keyring.ts";
-import { fitLists } from "./lists.ts";
+import { fitLists, namedFor } from "./lists.ts";
 import { viewAmountNote } from "./note-view.ts";
 
-export type Route = { via: Via; gasMoney: boolean };
+export type Route = { via: Via; gasMoney: boolean; wideList?: boolean };
 
 /** What a recipient must get. A preview has no recipient yet. */
 export type Payment = { to?: Address; amount: bigint };
@@ -61,7 +61,7 @@ export function paymentSteps(
         `${subject} is below the fees of ${describeAmount(fee, pool)} that it takes to pay it.`,
       );
   }
-  return fund(session, known, pools, wants, route.via);
+  return fund(session, known, pools, wants, route);
 }
 
 /** The steps that pay all of these notes, less the fees. */
@@ -78,7 +78,11 @@ export function wholeNoteSteps(
   return notes.map((note, position) => {
     const { pool, held, origin } = note;
     const view = viewAmountNote(session, note, known.tracked);
-    const lists = fitLists(session, session.pools.current(pool), origin, held);
+    const lists = fitLists(session, session.pools.current(pool), {
+      origin,
+      amount: held,
+      wideList: route.wideList,
+    });
     if (!canPay(view) && view.state !== "shut-out")
       throw new SlotpoolError("invalid-input", `A note is ${view.state}, not spendable.`);
     if (lists instanceof SlotpoolError) throw lists;
@@ -117,7 +121,7 @@ export function resumedSteps(
   known: Known,
   pools: readonly AmountPool[],
   records: readonly StepRecord[],
-  { via, gasMoney }: Pick<Route, "via"> & Partial<Route>,
+  { via, gasMoney, wideList }: Pick<Route, "via"> & Partial<Route>,
 ): PlanStep[] {
   const pins = records.map((record) => pinnedNote(session, known.amounts.filter(isHeld), record));
   const wants = records.flatMap(({ step }, at): Want[] => {
@@ -131,7 +135,7 @@ export function resumedSteps(
   if (wants.length === 0) throw pins[0];
   // A pinned note must be spent as it is, before any other step can use its change.
   const ordered = [...wants.filter(({ pinned }) => pinned), ...wants.filter(({ pinned }) => !pinned)];
-  return fund(session, known, pools, ordered, via);
+  return fund(session, known, pools, ordered, { via, wideList });
 }
 
 /** Change is never refused, so a payment can count on it while it waits. */
@@ -160,7 +164,7 @@ function fund(
   known: Known,
   pools: readonly AmountPool[],
   wants: readonly Want[],
-  via: Via,
+  { via, wideList }: Omit<Route, "gasMoney">,
 ): PlanStep[] {
   const notes = known.amounts
     .filter(isHeld)
@@ -173,6 +177,7 @@ function fund(
       held: note.held,
       isWaiting: view.state === "queued" || view.state === "overdue",
     }));
+  const records = known.tracked.map(({ record }) => record);
   const failures: SlotpoolError[] = [];
 
   function allocate(headroom: bigint): PlanStep[] | undefined {
@@ -223,7 +228,8 @@ function fund(
     const room = source.held - price.fee;
     const takes = room < missing ? room : missing;
     if (takes <= 0n) return undefined;
-    const lists = fitLists(session, snapshot, origin, takes + price.fee);
+    const named = source.changeOf === undefined ? namedFor(records, source.note.nullifierHash) : [];
+    const lists = fitLists(session, snapshot, { origin, amount: takes + price.fee, named, wideList });
     if (lists instanceof SlotpoolError) return void failures.push(lists);
     if (takes === room || !isFull(snapshot.state)) return { source, price, takes };
     return void failures.push(
@@ -283,7 +289,10 @@ function explainShortfall(
   const wanted = sumOf(wants.map(({ amount }) => amount));
   const [balance, shutOut] = [heldBy(canPay), notes.find(({ view }) => view.state === "shut-out")?.note];
   if (shutOut && balance < wanted && balance + heldBy(({ state }) => state === "shut-out") >= wanted) {
-    const lists = fitLists(session, session.pools.current(shutOut.pool), shutOut.origin, shutOut.held);
+    const lists = fitLists(session, session.pools.current(shutOut.pool), {
+      origin: shutOut.origin,
+      amount: shutOut.held,
+    });
     if (lists instanceof SlotpoolError) return lists;
   }
   const others = Object.entries({

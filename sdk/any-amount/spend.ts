@@ -8,7 +8,7 @@ import { latestPath, spendStatement } from "../../protocol/any-amount/statements
 import type { Spend } from "../../protocol/api.ts";
 import { encodeWithdrawals } from "../../protocol/calls.ts";
 import { withdrawContext } from "../../protocol/context.ts";
-import type { PostedList } from "../../protocol/snapshot.ts";
+import type { AmountSnapshot, PostedList } from "../../protocol/snapshot.ts";
 import { isFull } from "../../protocol/state.ts";
 import type { Account } from "../account.ts";
 import { SEAL, withdrawalWork } from "../chain/gas.ts";
@@ -31,10 +31,11 @@ import {
   readRecord,
   readStep,
   transact,
+  updateRecord,
 } from "../run.ts";
 import { isSpending, pinnedNote } from "./effects.ts";
 import { type AmountKeyring, type HeldAmount, isHeld, type PoolKeys } from "./keyring.ts";
-import { fitLists } from "./lists.ts";
+import { fitLists, namedFor } from "./lists.ts";
 import { nowIn, viewAmountNote } from "./note-view.ts";
 
 /** How often a payment is proved, if each time its list is replaced before it arrives. */
@@ -250,9 +251,7 @@ async function proveSpend(
   if (amount > step.amount || (keepsChange ? amount > held : amount !== held))
     throw new SlotpoolError("funds", "The note no longer fits this step and its fees.");
 
-  const lists = isExit ? undefined : fitLists(run, snapshot, origin, amount);
-  if (lists instanceof SlotpoolError) throw lists;
-  const list = lists && pickAtRandom(lists);
+  const list = isExit ? undefined : await chooseList(run, step, snapshot, note, amount);
   const gap = (list && gapOf(listTree(hashes.node, listedBy(snapshot.state, list.seat)), origin)) ?? NO_GAP;
   const change = keepsChange ? changeOf(hashes.node, viewKey, note, amount) : 0n;
   const payment = { recipient: step.to as Address, fee, refund: step.gasMoney?.amount ?? 0n };
@@ -284,8 +283,22 @@ async function proveSpend(
   };
 }
 
-/** Anew at each attempt: a habit of naming one seat's list would mark its user out. */
-function pickAtRandom(lists: readonly PostedList[]): PostedList {
-  const [random = 0] = crypto.getRandomValues(new Uint32Array(1));
-  return lists[random % lists.length] as PostedList;
+/** Picks at random, anew at each attempt: a habit of naming one seat's list would mark its user out. */
+function chooseList(
+  run: Run,
+  step: PlanStep,
+  snapshot: AmountSnapshot,
+  { origin, nullifierHash }: HeldAmount,
+  amount: bigint,
+): Promise<PostedList> {
+  return updateRecord(run, step, (record, { records }) => {
+    const named = namedFor(records, nullifierHash);
+    const lists = fitLists(run, snapshot, { origin, amount, named, wideList: run.plan.wideList });
+    if (lists instanceof SlotpoolError) throw lists;
+    const [random = 0] = crypto.getRandomValues(new Uint32Array(1));
+    const list = lists[random % lists.length] as PostedList;
+    const edits = snapshot.state.listEdits[list.seat]?.edits ?? 0;
+    record.named = [...(record.named ?? []), { nullifierHash, seat: list.seat, edits }];
+    return list;
+  });
 }

@@ -64,7 +64,7 @@ export function paymentCrowd(session: Session, known: Known, steps: readonly Pla
   const largest = new Map(ascending.map((each) => [depositOf(each.note), each]));
   return worstCrowd(
     Array.from(largest, ([{ index, origin }, { step, snapshot }]) => {
-      const lists = fitLists(session, snapshot, origin, step.amount);
+      const lists = fitLists(session, snapshot, { origin, amount: step.amount, wideList: true });
       const candidates = candidatesFor(
         snapshot.state,
         step.amount,
@@ -160,6 +160,12 @@ export const paymentWarnings: Find = (session, known, header, steps) => {
   return [
     ...gather(found, isList),
     ...(header.from ? addressWarnings(session, "sender", header.from, own, sent) : []),
+    header.wideList === true && {
+      code: "wide-list",
+      kind: "link",
+      message:
+        "It may name a list that shuts out most deposits of this size. Whoever posted that list may be able to tell which deposit is yours.",
+    },
     uncheckedWarning(session),
     crowd !== undefined && crowdWarning(crowd),
   ];
