@@ -124,7 +124,10 @@ test("a deployment on Hedera's units takes deposits and relays withdrawals, from
         `--pool 100:0.5 ${terms}`,
       operator,
     );
-    const { pools } = await run(`add-pool out --pool 100:0.5:${token} ${terms}`, operator);
+    const { pools, amountPools } = await run(
+      `add-pool out --pool 100:0.5:${token} --pool 1..1000:0.5 ${terms}`,
+      operator,
+    );
     await cp(join(cwd, "out/site/circuits"), join(cwd, "mirror"), { recursive: true });
 
     await test.step("the explorer's files give the transaction that created the pool", async () => {
@@ -140,6 +143,7 @@ test("a deployment on Hedera's units takes deposits and relays withdrawals, from
       expect(`v${solc.version()}`).toContain(compiler);
     });
     expect(pools[0]).toMatchObject({ symbol: "HBAR", decimals: 8, denomination: String(100n * HBAR) });
+    expect(amountPools).toMatchObject([{ minDeposit: String(HBAR), maxDeposit: String(1000n * HBAR) }]);
 
     // Where there is a PostgreSQL server, visitors reach a replica, which has no key.
     await writeFile(join(cwd, "deny.txt"), "# No one");
@@ -189,10 +193,9 @@ test("a deployment on Hedera's units takes deposits and relays withdrawals, from
       const unchecked = "Not checked, since no ceremony was given.";
       const ofPool = [undefined, undefined, unchecked];
       expect(JSON.parse(stdout).checks.map(({ problem }) => problem)).toEqual([
-        ...ofPool,
-        ...ofPool,
-        unchecked,
-        unchecked,
+        ...Array(3).fill(ofPool).flat(),
+        // The site and the mirror each serve three keys.
+        ...Array(6).fill(unchecked),
       ]);
       expect(exitCode).toBe(1);
     });
@@ -203,6 +206,8 @@ test("a deployment on Hedera's units takes deposits and relays withdrawals, from
     const deployment = "--deployment out/site/deployment.json";
     await run(`deposit coin.txt --amount 100 ${deployment}`, user);
     await run(`deposit token.txt --amount 100 --token tusd ${deployment}`, user);
+    await run("phrase phrase.txt");
+    await run(`deposit phrase.txt --amount 250 --pool any ${deployment}`, user);
     expect(await inside.getBalance(pools[0])).toBeGreaterThanOrEqual(100n * HBAR);
 
     const app = drive(page);
@@ -241,6 +246,12 @@ test("a deployment on Hedera's units takes deposits and relays withdrawals, from
     ).toBeGreaterThan(99_000_000n);
     await app.goTo("Pool");
     await expect(app.fact("Read from")).toHaveText("The sequencer");
+
+    await test.step("the any-amount pool pays an exact amount through the relayer", async () => {
+      const payee = unusedAddress();
+      await run(`withdraw phrase.txt --to ${payee} --amount 123.45 ${deployment}`);
+      expect(await inside.getBalance({ address: payee })).toBe(parseUnits("123.45", 8));
+    });
 
     await test.step("the benchmark's page has the circuits of every standard run", async () => {
       await page.goto(`${site}/benchmark.html`);

@@ -30,10 +30,9 @@ async function reach(url, folder) {
     publicActions,
   );
 
-  const twoAtOnce = pLimit(2);
   async function run(args, env = {}) {
     const options = ["--deployment", deployment, "--circuits", `${url}/circuits`, "--json"];
-    const { exitCode, stdout, stderr } = await twoAtOnce(slotpool, [...args, ...options], {
+    const { exitCode, stdout, stderr } = await slotpool([...args, ...options], {
       env: { FORCE_COLOR: undefined, ...env },
     });
     expect(exitCode, stderr).toBe(0);
@@ -135,10 +134,8 @@ test("the deposit that was queued is committed, and every other note has the sta
   const expected = structuredClone(answers.status);
   // The withdrawal that waited has spent it since.
   expected["phrase.txt"].notes[1].state = "spent";
-  await Promise.all(
-    Object.entries(expected).map(([file, status]) =>
-      expect.poll(() => stack.status(file), file).toMatchObject(status),
-    ),
+  await pLimit(2).map(Object.entries(expected), ([file, status]) =>
+    expect.poll(() => stack.status(file), file).toMatchObject(status),
   );
 });
 
