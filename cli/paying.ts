@@ -12,7 +12,14 @@ import type { Consent, DoneStep, SendOptions } from "./send.ts";
 export type PayOptions = ClientOptions &
   KeyOptions &
   SendOptions &
-  Output & { via?: Via; token?: string; link?: boolean; highFee?: boolean; wideList?: boolean };
+  Output & {
+    via?: Via;
+    token?: string;
+    link?: boolean;
+    highFee?: boolean;
+    wideList?: boolean;
+    again?: boolean;
+  };
 
 export type Route = { via: Via; from?: Address; signer?: Signer };
 
@@ -30,6 +37,7 @@ export function withPayOptions(command: Command): Command {
       "--link",
       "go on although this links the withdrawal to another payment, or its amount to a deposit",
     )
+    .option("--again", "go on although an equal payment was cut short, and has arrived or still may")
     .option("--high-fee", "go on although the fee is high")
     .option(
       "--wide-list",
@@ -48,13 +56,15 @@ export function withRoute(
 }
 
 /** With `isLinkMeant`, the user has asked for several notes to go to one recipient. */
-export function consentToPay({ link, highFee, wideList }: PayOptions, isLinkMeant: boolean): Consent {
+export function consentToPay({ link, highFee, wideList, again }: PayOptions, isLinkMeant: boolean): Consent {
   return ({ code, kind }) => {
     if (kind === "crowd" || code === "small-change" || (code === "notes-linked" && isLinkMeant)) return true;
     if (code === "wide-list") return wideList || "To go on all the same, give --wide-list.";
     if (kind === "link") return link || "To go on all the same, give --link.";
     if (code === "high-fee") return highFee || "Accept the fee with --high-fee, or choose another --via.";
-    if (code === "may-pay-twice") return FINISH_PAYMENT;
+    if (code === "may-pay-twice" || code === "paid-already")
+      return again || "If a second payment is meant, give --again.";
+    if (code === "no-record") return "Check that your data folder can be written to.";
     return "Withdraw the others one by one with --note, or choose another --via.";
   };
 }

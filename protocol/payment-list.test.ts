@@ -10,6 +10,11 @@ const pools = [
 const read = (text) => readPaymentList(text, TUSD, { pools });
 
 test.each([
+  [
+    "dates beside the amounts",
+    `Address,Value date,Total\n${A},20270105,1234.56\n${B},20270106,87.10\n${C},20270107,640.75`,
+  ],
+  ["dates and no heading", `${A};1234.56;2027-01-05\n${B};87.10;5.1.2027\n${C};640.75;1/5/2027`],
   ["clean lines", `${A},1234.56\n${B},87.10\n${C},640.75\n`],
   ["spaces alone", `${A}  1 234.56\n${B} 87.1 TUSD\n\n${C}: 640.75`],
   [
@@ -49,6 +54,15 @@ test.each([
   [`${A},5\n${B},0`, /^Row 2: Its amount is 0/],
   [`${A},5\n${B},-5`, /^Row 2: Leave out the sign/],
   [`${A},5\n${B},1E+06`, /^Row 2: Write the amount in full/],
+  [`Invoice,Address,Amount\n1001,${A},$250.00`, /^Row 2: Write the amount in TUSD/],
+  [`Invoice,Address,Amount\n1001,${A},`, /^Row 2: It has no amount/],
+  [`1001,${A},250.00 USD`, /^Row 1: Its amount could be in column 1 or 3/],
+  [`Address,Amount,Total\n${A},5,6`, /^Row 1: Its amount could be in column 2 or 3/],
+  [`Address,Amount\n${A},1,234.56 TUSD`, /^Row 2: A comma may have split/],
+  [`Address,Amount (EUR)\n${A},5`, /^Row 1: Its amounts are not in TUSD/],
+  [`${A},5,EUR`, /^Row 1: It is not in TUSD/],
+  [`alice.eth 5\n${A} 5`, /^Row 1: It is neither a heading nor a payment/],
+  [`# 1,${A},5\n# 2,${B},6`, /^Row 1: Its amount could be in column 1 or 3/],
   [`${A},$5`, /^Row 1: Write the amount in TUSD/],
   [`${A},5\n${B},5 ETH`, /^Row 2: Write the amount in TUSD/],
   [`${A},5\n${B},5,ETH`, /^Row 2: It is not in TUSD/],

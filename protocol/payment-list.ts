@@ -25,9 +25,12 @@ const DELIMITERS = ["\t", ";", "|", ","];
 
 const ADDRESS = /^0x[0-9a-f]{40}$/i;
 const NUMBER = /^\d[\d .,'’]*$/;
+/** A cell that may be meant as an amount, such as "$250" or "USD 250". A date is not. */
+const LIKE_AN_AMOUNT = /^(?!0[xX]|\d+([-/.])\d\d?\1\d+)(\W*|[A-Z]{3,5} )\d/;
+const CURRENCIES = Intl.supportedValuesOf("currency");
 const HEADINGS = {
   to: /^(to|recipient|payee|address|wallet|(recipient|payee|wallet).address)$/i,
-  amount: /^(amount|value|sum)\b/i,
+  amount: /^amount\b|^(value|sum|total)\s*($|\(|in )/i,
   asset: /^(asset|token|currency|symbol)$/i,
 };
 
@@ -54,19 +57,18 @@ export function readPaymentList(
   const body = rows.slice(first, total && -1);
   if (body.length > MAX_PAYMENTS)
     throw new PaymentListError(`A list has at most ${MAX_PAYMENTS} payments, and this has ${body.length}.`);
-  const layout = findLayout(body, rows[first - 1], unit);
-  const otherAssets = allPools(deployment).flatMap(({ symbol }) =>
-    symbol === unit.symbol ? [] : [symbol.toLowerCase()],
-  );
+  const layout = findLayout(body, rows[first - 1]);
+  const symbols = allPools(deployment).map(({ symbol }) => symbol.toLowerCase());
+  const isOwn = (word: string): boolean => word.toLowerCase() === unit.symbol.toLowerCase();
+  const isForeign = (word = ""): boolean =>
+    !isOwn(word) &&
+    (symbols.includes(word.toLowerCase()) || CURRENCIES.includes(word) || /\p{Sc}/u.test(word));
   const isOfOtherAsset = ({ cells }: Row): boolean =>
-    cells.some((cell, at) =>
-      at === layout.asset
-        ? cell !== "" && cell.toLowerCase() !== unit.symbol.toLowerCase()
-        : otherAssets.includes(cell.toLowerCase()),
-    );
-  const words = layout.heading?.cells[layout.amount]?.toLowerCase().split(/\W+/) ?? [];
-  if (words.some((word) => otherAssets.includes(word)))
-    throw unclear(layout.heading as Row, `Its amounts are not in ${unit.symbol}.`);
+    layout.asset >= 0
+      ? !isOwn(cells[layout.asset] || unit.symbol)
+      : [-1, 1].some((side) => isForeign(cells[layout.amount + side]));
+  if (layout.heading?.cells[layout.amount]?.split(/[\s()[\]_]+/).some(isForeign))
+    throw unclear(layout.heading, `Its amounts are not in ${unit.symbol}.`);
 
   const payments = body.map((row) => {
     if (isOfOtherAsset(row)) throw unclear(row, `It is not in ${unit.symbol}. A list pays one asset.`);
@@ -97,7 +99,7 @@ function splitRows(text: string): Row[] {
   const lines = text
     .replace(/\p{Cf}/gu, "")
     .split(/\r\n?|\n/)
-    .map((line) => (/^\s*(#\s|\/\/|```|sep=.\s*$)/.test(line) ? "" : line));
+    .map((line) => (/^\s*(#\s+\D|\/\/|```|sep=.\s*$)/.test(line) ? "" : line));
   // A spreadsheet keeps an address as text with ="…" or a leading apostrophe.
   const tidy = (cell: string): string => cell.replace(/^[\s="'“”]+|[\s"'“”]+$/g, "");
   const parse = (delimiter: string): Papa.ParseResult<string[]> =>
@@ -117,33 +119,31 @@ function splitRows(text: string): Row[] {
   return rows.filter(({ cells }) => cells.some(Boolean));
 }
 
-function findLayout(body: readonly Row[], above: Row | undefined, unit: Unit): Layout {
+function findLayout(body: readonly Row[], above: Row | undefined): Layout {
+  if (above?.cells.some((cell) => /\s\d[\d.,]*$/.test(cell)))
+    throw unclear(above, "It is neither a heading nor a payment. Start it with // to make it a comment.");
   const headed = (pattern: RegExp): number[] =>
     above?.cells.flatMap((cell, at) => (pattern.test(cell) ? [at] : [])) ?? [];
 
-  /** The one column that has such cells or, of several, the one that is headed so. */
+  /** The one column that is headed so or, if none is, the one that has such cells. */
   function columnOf(name: string, pattern: RegExp, fits: (cell: string) => boolean): number {
     const placesIn = ({ cells }: Row): number[] => cells.flatMap((cell, at) => (fits(cell) ? [at] : []));
     const columns = [...new Set(body.flatMap(placesIn))];
-    const named = headed(pattern).filter((at) => columns.includes(at));
+    const named = headed(pattern);
     const [column, other] = named.length > 0 ? named : columns;
     const [firstRow = { row: 1, cells: [] }] = body;
     if (column === undefined)
       throw unclear(firstRow, `It has no ${name}. Give an address and an amount in each row.`);
     if (other === undefined) return column;
     throw unclear(
-      body.find((row) => placesIn(row).includes(other)) as Row,
+      named.length > 0 ? (above as Row) : (body.find((row) => placesIn(row).includes(other)) as Row),
       `Its ${name} could be in column ${column + 1} or ${other + 1}. Head the one to use "${name}", and put amounts with a comma in quotes.`,
     );
   }
 
-  // Where no cell is a number, one that starts like a number is taken, so that its own fault is named.
-  const hasNumbers = body.some(({ cells }) => cells.some((cell) => isNumber(cell, unit)));
   return {
     to: columnOf("address", HEADINGS.to, (cell) => /^0x/i.test(cell) && cell.length < 60),
-    amount: columnOf("amount", HEADINGS.amount, (cell) =>
-      hasNumbers ? isNumber(cell, unit) : /^\W*(?!0x)\d/i.test(cell),
-    ),
+    amount: columnOf("amount", HEADINGS.amount, (cell) => LIKE_AN_AMOUNT.test(cell)),
     asset: headed(HEADINGS.asset)[0] ?? -1,
     heading: above,
   };
@@ -152,7 +152,7 @@ function findLayout(body: readonly Row[], above: Row | undefined, unit: Unit): L
 /** Whether the amount and the next cell may be one number, as `1,234.56` is in a row that nothing quotes. */
 function mayBeCutAmount({ cells }: Row, body: readonly Row[], { amount, heading }: Layout): boolean {
   const [whole = "", next = ""] = cells.slice(amount);
-  if (!/^[\d.]+$/.test(whole) || !/^\d[\d.]*$/.test(next)) return false;
+  if (!/^[\d.]+$/.test(whole) || !/^\d[\d.]*\D*$/.test(next)) return false;
   const isOwnColumn =
     heading?.cells.length === cells.length && body.every((row) => /^\d+$/.test(row.cells[amount + 1] ?? ""));
   return !isOwnColumn && (!whole.includes(".") || /^[1-9]\d{0,2}(\.\d{3})+$/.test(whole));

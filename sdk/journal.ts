@@ -47,6 +47,8 @@ const recordSchema = z.object({
   isOvertaken: z.optional(z.boolean()),
   /** The lists that its proofs have named. Whoever saw several for one note knows that its origin is on none. */
   named: z.optional(z.array(z.object({ nullifierHash: uint256, seat: count, edits: count }))),
+  /** A `send` has resolved with its operation, so the user has been told that it is paid. */
+  isReported: z.optional(z.boolean()),
   attempt: z.optional(attemptSchema),
   /** The user gave the operation up, or a later one took its note over. What was sent may still arrive. */
   isDismissed: z.optional(z.boolean()),
@@ -114,6 +116,9 @@ export function openJournal(context: Context, secret: Uint8Array): Journal {
     const content = await read();
     const result = await change(content);
     const kept = [...new Set(content.records.map(({ header }) => header.operation))].slice(-OPERATIONS_KEPT);
+    // Only its records keep a payment that was cut short from being paid twice.
+    for (const { header, spends, isReported } of content.records)
+      if (spends && !isReported) kept.push(header.operation);
     const records = content.records.filter(({ header }) => kept.includes(header.operation));
     const text = JSON.stringify(z.encode(contentSchema, { ...content, records }));
     await store.set(key, cipher().encrypt(utf8ToBytes(text)));

@@ -87,6 +87,11 @@ export function stateOf(session: Session, record: StepRecord, held: HeldNote | u
   const { attempt } = record;
   if (!attempt || attempt.isDeclined) return { state: "unsent" };
   if (reading && reading.cursor.block >= (attempt.nonceUsedIn ?? Number.POSITIVE_INFINITY)) {
+    if (record.step.kind === "payment")
+      return {
+        state: "pending",
+        problem: "Its transaction was reverted or cancelled, but whoever saw the proof could still send it.",
+      };
     return { state: "void", problem: "The transaction was reverted or cancelled, and cost only its gas." };
   }
   return {

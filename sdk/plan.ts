@@ -78,7 +78,11 @@ export type WarningCode =
   | "no-sequencer"
   /** An earlier deposit is unfinished. */
   | "unfinished-deposit"
-  /** It repeats a payment that a wallet may still send. */
+  /** It equals a payment that was cut short, and has arrived since. */
+  | "paid-already"
+  /** The device stores nothing, so a payment that is cut short leaves no trace on it. */
+  | "no-record"
+  /** It repeats a payment that a wallet or a relayer may still send. */
   | "may-pay-twice";
 
 /** What an operation's steps have in common. */

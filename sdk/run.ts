@@ -304,6 +304,9 @@ export async function awaitTransaction(run: Run, account: Account, step: Step): 
     const { attempt, ...now } = await readStep(run, step);
     if (now.state === "void") throw new SlotpoolError("void", now.problem);
     if (now.state !== "pending" || !attempt) return now.state === "done";
+    // A payment's proof outlives its transaction.
+    const isOver = attempt.nonceUsedIn !== undefined && isReadUpTo(run, attempt.nonceUsedIn);
+    if (isOver && now.problem && step.kind === "payment") throw new SlotpoolError("unconfirmed", now.problem);
     if (idleIn !== undefined && attempt.nonceUsedIn === undefined && isReadUpTo(run, idleIn)) {
       const why =
         attempt.problem ??

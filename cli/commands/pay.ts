@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { MAX_PAYMENT_LIST_LENGTH, readPaymentList } from "../../protocol/payment-list.ts";
-import type { Client, Owner, Plan } from "../../sdk/index.ts";
+import type { Client, Operation, Owner, Plan } from "../../sdk/index.ts";
 import { poolAt } from "../../sdk/plan.ts";
 import { describeSum, readAsset, TOKEN_OPTION } from "../assets.ts";
 import { openHoldings } from "../holdings.ts";
@@ -38,8 +38,8 @@ export function addPayCommand(program: Command): void {
 
 async function pay(file: string, options: Options): Promise<void> {
   const { list, resume, giveUp } = options;
-  if (resume ? list || giveUp : !list && !giveUp)
-    throw new Error("Give either --list, --resume or --give-up.");
+  if ([list, resume, giveUp].filter(Boolean).length !== 1)
+    throw new Error("Give one of --list, --resume and --give-up.");
   const secret = await readSpendingFile(file);
   const text = list && (await readTextFile(list, "The list of payments", MAX_PAYMENT_LIST_LENGTH));
 
@@ -47,9 +47,9 @@ async function pay(file: string, options: Options): Promise<void> {
     const { owner, operations } = await openHoldings(client, secret);
     const payments = operations.filter(({ kind }) => kind === "payment");
     const unfinished = payments.filter(({ isUnfinished }) => isUnfinished);
-    if (giveUp) for (const { id } of unfinished) await owner.dismiss(id);
-    else if (list && unfinished.length > 0)
-      throw new Error(`A payment is unfinished. ${FINISH_PAYMENT} Or add --give-up.`);
+    if (giveUp) return giveUpAll(client, owner, unfinished, options);
+    if (list && unfinished.length > 0)
+      throw new Error(`A payment is unfinished. ${FINISH_PAYMENT} \`pay FILE --give-up\` drops its rest.`);
 
     const { via, from, signer } = route;
     const cut = resume ? unfinished[0] : undefined;
@@ -57,7 +57,8 @@ async function pay(file: string, options: Options): Promise<void> {
       text === undefined
         ? cut && (await owner.planResume(cut.id, { via, from, wideList: options.wideList }))
         : await planList(client, owner, text, options, route);
-    if (!plan) return print(options, { transactions: [] }, "No payment is unfinished.");
+    if (!plan)
+      return print(options, { transactions: [] }, "No payment is unfinished. `status` shows what was paid.");
     if (list && !options.yes) return review(client, plan, options);
 
     const steps = await send(owner, plan, {
@@ -69,6 +70,22 @@ async function pay(file: string, options: Options): Promise<void> {
     });
     print(options, { transactions: transactionsOf(steps) }, describePaid(client, steps));
   });
+}
+
+async function giveUpAll(
+  client: Client,
+  owner: Owner,
+  unfinished: readonly Operation[],
+  options: Options,
+): Promise<void> {
+  for (const { id } of unfinished) await owner.dismiss(id);
+  const steps = unfinished.flatMap((operation) => operation.steps);
+  const done = steps.filter((step) => step.state === "done");
+  const pending = steps
+    .filter(({ state }) => state === "pending")
+    .map(({ to }) => `A payment to ${to} may still arrive.`);
+  const lines = [describePaid(client, done), ...pending, "Nothing more will be sent."];
+  print(options, { transactions: transactionsOf(done) }, lines.filter(Boolean).join("\n"));
 }
 
 function planList(

@@ -94,6 +94,6 @@ export function pinnedNote(
 
 /** Whether the record's step is being paid from this note, and the user has not given it up. */
 export function isSpending({ spends, attempt, isDismissed }: StepRecord, nullifierHash: bigint): boolean {
-  const isLive = attempt !== undefined && !attempt.isDeclined && attempt.nonceUsedIn === undefined;
+  const isLive = attempt !== undefined && !attempt.isDeclined;
   return spends?.nullifierHash === nullifierHash && isLive && !isDismissed;
 }

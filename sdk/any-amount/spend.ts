@@ -44,6 +44,12 @@ const LIST_REPLACED = "The list that its proof names has been replaced.";
 
 export async function sendSpends(run: Run): Promise<void> {
   const { plan } = run;
+  if (!run.isStoreLasting && plan.steps.some(({ payment }) => payment)) {
+    throw new SlotpoolError(
+      "store",
+      "This device does not let Slotpool store anything, so a list that was cut short could be paid twice.",
+    );
+  }
   const account = plan.via === "account" ? await accountOf(run) : undefined;
   const states = await Promise.all(plan.steps.map((step) => readStep(run, step)));
   // A second transaction for a note that is on its way would only burn gas.
@@ -130,6 +136,9 @@ export async function sendSpends(run: Run): Promise<void> {
   // One payment's trouble does not end the wait for the others.
   const failure = (await Promise.allSettled(tasks.values())).find((outcome) => outcome.status === "rejected");
   if (failure) throw failure.reason;
+  await updateRecord(run, plan.steps[0] as PlanStep, (_, { records }) => {
+    for (const record of records) if (record.header.operation === plan.operation) record.isReported = true;
+  }).catch(() => {});
 }
 
 function heldBack({ pools }: Run, { pool }: HeldAmount): bigint {

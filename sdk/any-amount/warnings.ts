@@ -7,8 +7,8 @@ import { isAlone } from "../../protocol/any-amount/statements.ts";
 import type { AmountSnapshot } from "../../protocol/snapshot.ts";
 import { placeOf } from "../../protocol/state.ts";
 import { SlotpoolError } from "../errors.ts";
-import { type Known, stateOf, stepsOf } from "../operations.ts";
-import type { PlanStep, Warning } from "../plan.ts";
+import { type Known, stateOf, stepsOf, type Tracked } from "../operations.ts";
+import type { PlanStep, Step, Warning } from "../plan.ts";
 import type { Session } from "../session.ts";
 import {
   addressWarnings,
@@ -29,6 +29,9 @@ type Spending = { step: PlanStep; note: HeldAmount; held: bigint; snapshot: Amou
 
 /** Of a list's warnings of one kind, so many are spelt out. */
 const NAMED = 3;
+
+/** After this long, an equal payment is more likely the next month's than a repeat. */
+const RECENT_MS = 20 * DAY_SECONDS * 1000;
 
 const ALONE: Warning = {
   code: "alone",
@@ -53,6 +56,14 @@ function spendingsOf({ pools }: Session, { amounts }: Known, steps: readonly Pla
     });
   }
   return [...spendings.values()];
+}
+
+/** What the recipient gets of the payment that `step` is a part of. A step may be among `steps` twice. */
+function totalOf(step: Step, steps: readonly Step[]): bigint {
+  const parts = new Map(
+    steps.filter(({ payment }) => payment === step.payment).map((part) => [part.position, part]),
+  );
+  return [...parts.values()].reduce((sum, { amount, fee }) => sum + amount - fee, 0n);
 }
 
 const ageOf = ({ state, clock }: AmountSnapshot, index: number): number =>
@@ -89,14 +100,28 @@ export const paymentWarnings: Find = (session, known, header, steps) => {
   const isList = everyStep.some(({ payment }) => payment);
   const crowd = paymentCrowd(session, known, steps);
 
+  const arrived = others.filter(
+    ({ record }) =>
+      record.step.kind === "payment" &&
+      !record.isReported &&
+      Date.now() - record.createdAt < RECENT_MS &&
+      stateOf(session, record, undefined).state === "done",
+  );
+
   function warningsFor(spending: Spending): (Warning | false)[] {
     const { step, note, held, snapshot } = spending;
     const { pool } = note;
     const outstanding = others.filter(
       ({ record }) => record.step.pool === step.pool && isOutstanding(snapshot, record),
     );
-    const isOfNote = ({ record }: (typeof others)[number]): boolean =>
+    const isOfNote = ({ record }: Tracked): boolean =>
       step.changeOf === undefined && record.spends?.nullifierHash === note.nullifierHash;
+    const isEqual = ({ record }: Pick<Tracked, "record">): boolean =>
+      record.step.to === step.to &&
+      totalOf(
+        record.step,
+        stepsOf(others, record.header.operation).map((each) => each.record.step),
+      ) === totalOf(step, everyStep);
     const redirected = outstanding.find((each) => isOfNote(each) && each.record.step.to !== step.to);
     const parts = new Set(everyStep.filter(({ to }) => to === step.to).map(({ position }) => position)).size;
     const rest = held - step.amount;
@@ -114,14 +139,17 @@ export const paymentWarnings: Find = (session, known, header, steps) => {
           kind: "link",
           message: `A payment from this note to ${redirected.record.step.to} has already left this device. That one may be paid instead, and whoever saw it can link the two addresses.`,
         },
-      outstanding.some((each) => {
-        const { to, amount, fee } = each.record.step;
-        return !isOfNote(each) && to === step.to && amount - fee === step.amount - step.fee;
-      }) && {
+      outstanding.some((each) => !isOfNote(each) && isEqual(each)) && {
         code: "may-pay-twice",
         kind: "money",
         message:
           "An equal payment to this recipient has left this device, and may still arrive. Then both are paid.",
+      },
+      arrived.some(({ record }) => record.step.pool === step.pool && isEqual({ record })) && {
+        code: "paid-already",
+        kind: "money",
+        message:
+          "An equal payment to this recipient was cut short, but has arrived. This would pay it again.",
       },
       parts > 1 && {
         code: "notes-linked",
@@ -165,6 +193,12 @@ export const paymentWarnings: Find = (session, known, header, steps) => {
       kind: "link",
       message:
         "It may name a list that shuts out most deposits of this size. Whoever posted that list may be able to tell which deposit is yours.",
+    },
+    !session.isStoreLasting && {
+      code: "no-record",
+      kind: "money",
+      message:
+        "This device does not let Slotpool store anything. If this is cut short, it may still arrive, and paying again would pay twice.",
     },
     uncheckedWarning(session),
     crowd !== undefined && crowdWarning(crowd),

@@ -50,6 +50,9 @@ export function nextEdit(hash: NodeHash, listed: ReadonlySet<Address>, wanted: E
   return { root: listTree(hash, next).root, added, removed };
 }
 
+/** Additions and relaying wait behind a post, so one that only removes is cancelled if it is too cheap for this long. */
+const REMOVAL_PATIENCE_MS = 60_000;
+
 export function createLister(options: ListerOptions): Lister {
   const { pool, indexer, sender, pricing, hash, lists, listings, patienceMs, log } = options;
   const findExclusions = followExclusions();
@@ -83,7 +86,15 @@ export function createLister(options: ListerOptions): Lister {
     const latest = ownList(await read());
     if (latest?.root !== posted.root || latest.postedAt !== posted.postedAt) return;
 
-    const { mined } = await sender.submit({ ...call, gas, spareGas, allowance: isUrgent ? NO_CAP : 0n });
+    const wantedUntil = Date.now() + REMOVAL_PATIENCE_MS;
+    const isWanted = async (): Promise<boolean> => isUrgent || Date.now() < wantedUntil;
+    const { mined } = await sender.submit({
+      ...call,
+      gas,
+      spareGas,
+      isWanted,
+      allowance: isUrgent ? NO_CAP : 0n,
+    });
     const post: typeof sent = { isChange: root !== posted.root };
     sent = post;
     void mined.then(
