@@ -52,7 +52,7 @@ export function Comparison({ asset, amount, chosen, onChoose }: Props): ReactNod
                 <input
                   type="radio"
                   name="kind"
-                  className="size-4 shrink-0"
+                  className="z-10 size-4 shrink-0"
                   checked={kind === chosen}
                   onChange={() => onChoose(kind)}
                 />
