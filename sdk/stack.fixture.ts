@@ -6,6 +6,7 @@ import { generatePrivateKey, privateKeyToAccount, privateKeyToAddress } from "vi
 import { foundry } from "viem/chains";
 import { afterAll, afterEach, expect, vi } from "vitest";
 import { poolAbi } from "../protocol/abi.ts";
+import { prove, verify } from "../prover/groth16.ts";
 import { PUBLIC_CIRCUITS } from "../tools/paths.ts";
 import { startTestStack } from "../tools/test-stack.ts";
 import { createClient, createPhrase, memoryStore } from "./index.ts";
@@ -15,20 +16,41 @@ export const freshAddress = () => privateKeyToAddress(generatePrivateKey()).toLo
 export const codesOf = ({ warnings }) => warnings.map(({ code }) => code);
 export const eventually = (read) => expect.poll(read, { timeout: 60_000, interval: 25 });
 
+const textOf = (value) =>
+  JSON.stringify(value, (_, each) => (typeof each === "bigint" ? String(each) : each));
+
+const proofs = new Map();
+/** It proves each statement once, however often it is asked, and keeps its threads when a client stops. */
+export const thriftyProver = {
+  verify,
+  async prove(circuit, statement) {
+    const key = textOf(statement);
+    if (!proofs.has(key)) proofs.set(key, prove(circuit, statement));
+    return (await proofs.get(key)).proof;
+  },
+};
+
 /** Sends a plan with all its warnings accepted. */
 export const sendAll = (owner, plan, options = {}) => owner.send(plan, { accept: codesOf(plan), ...options });
 
-/** The sequencers refuse `denied`. The first of them is the indexer. */
-export async function startStack({ sequencers = 1 } = {}) {
-  const stack = await startTestStack(sequencers, { maxWait: 1000, turnLength: 100, commitDeadline: 86_400 });
+/**
+ * The sequencers refuse `denied`. The first of them is the indexer, and no sequencer runs in any further seats. With a
+ * `listLife`, there is also an `amountPool`.
+ */
+export async function startStack({ sequencers = 1, seats = sequencers, ...times } = {}) {
+  const stack = await startTestStack(seats, {
+    maxWait: 1000,
+    turnLength: 100,
+    commitDeadline: 86_400,
+    ...times,
+  });
   const { client: chain, pool } = stack;
   const denied = `0x${"dd".repeat(20)}`;
   const denyList = join(stack.folder, "deny.txt");
   await writeFile(denyList, denied);
   const args = ["--deny-list", denyList, "--batch-wait", "1", "--rate-limit", "1000000", "--poll", "100"];
-  const [apiUrl, ...otherRelayers] = await Promise.all(
-    stack.keys.map((_, seat) => stack.spawn(seat, args).url),
-  );
+  const processes = stack.keys.slice(0, sequencers).map((_, seat) => stack.spawn(seat, args));
+  const [apiUrl, ...otherRelayers] = await Promise.all(processes.map(({ url }) => url));
   const deployment = { ...stack.deployment, apiUrl, otherRelayers };
   const clients = [];
   afterEach(() => Promise.all(clients.splice(0).map((client) => client.stop())));
@@ -66,15 +88,24 @@ export async function startStack({ sequencers = 1 } = {}) {
     return Object.assign(wallet, { address: wallet.account.address.toLowerCase() });
   }
 
-  /** Lets the open batch be sealed, and waits until every batch is committed. */
-  async function commitAll() {
-    const queue = () => chain.readContract({ address: pool.address, abi: poolAbi, functionName: "queue" });
-    await chain.increaseTime({ seconds: pool.maxWait });
+  async function pass(seconds) {
+    await chain.increaseTime({ seconds });
     await chain.mine({ blocks: 1 });
+  }
+
+  /** Lets the open batch be sealed, and waits until every batch is committed. */
+  async function commitAll({ address } = pool) {
+    const queue = () => chain.readContract({ address, abi: poolAbi, functionName: "queue" });
+    await pass(pool.maxWait);
+    let seen;
     await vi.waitUntil(
       async () => {
         const [nextBatch, openBatch, openCount] = await queue();
-        return nextBatch === openBatch && openCount === 0n;
+        if (nextBatch === openBatch && openCount === 0n) return true;
+        // The turn of an empty seat must pass.
+        if (seats > sequencers && openBatch !== seen) await pass(pool.turnLength);
+        seen = openBatch;
+        return false;
       },
       { timeout: 60_000 },
     );
@@ -97,5 +128,18 @@ export async function startStack({ sequencers = 1 } = {}) {
 
   const events = (eventName) =>
     chain.getContractEvents({ address: pool.address, abi: poolAbi, eventName, fromBlock: 0n });
-  return { ...stack, chain, deployment, denied, connect, signer, commitAll, fundedPhrase, events };
+  return {
+    ...stack,
+    chain,
+    deployment,
+    denied,
+    denyList,
+    processes,
+    connect,
+    signer,
+    pass,
+    commitAll,
+    fundedPhrase,
+    events,
+  };
 }
