@@ -75,6 +75,13 @@ contract CommitTest is Harness {
         _expectRefused(_honestCommit(0, _first(4)), IQueue.WrongEntries.selector);
     }
 
+    /// Property 3. No one can find such a collision, so the test writes one into the open batch's word.
+    function test_entriesOfAnotherCountAreRefusedEvenIfTheirDigestIsTheSame() public {
+        _depositMany(2);
+        vm.store(address(pool), 0, bytes32(31 * 2 ** 248 + _digest(entriesOf[0])));
+        _expectRefused(_honestCommit(_sealedBatch(0), _first(2)), IQueue.WrongEntries.selector);
+    }
+
     /// Property 3. The circuit takes any challenge, but evaluates the leaves that it really inserted.
     function test_aSequencerCannotInsertALeafThatWasNotDeposited(uint256 position) public {
         Commit memory commit = _honestCommit(_sealedBatch(5), _first(5));
@@ -124,6 +131,9 @@ contract CommitTest is Harness {
     function test_theNewRootMustBeInTheField(uint256 newRoot) public {
         Commit memory commit = _honestCommit(_sealedBatch(1), 1);
         commit.newRoot = _between(newRoot, FIELD_PRIME, type(uint256).max);
+        _prove(commit);
+        _expectRefused(commit, IQueue.RootOutOfField.selector);
+        commit.newRoot = FIELD_PRIME;
         _prove(commit);
         _expectRefused(commit, IQueue.RootOutOfField.selector);
     }

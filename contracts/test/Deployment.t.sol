@@ -43,7 +43,7 @@ contract DeploymentTest is Harness {
         _expectRefused(settings, IQueue.InvalidSequencers.selector);
         settings.queue.sequencers[2] = address(0);
         _expectRefused(settings, IQueue.InvalidSequencers.selector);
-        settings.queue.sequencers = new address[](0);
+        (settings.queue.sequencers, settings.queue.seatOwners) = (new address[](0), new address[](0));
         _expectRefused(settings, IQueue.InvalidSequencers.selector);
     }
 

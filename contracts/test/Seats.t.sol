@@ -55,9 +55,12 @@ contract SeatsTest is Harness {
     }
 
     function test_noSeatCanBeAdded(uint256 seat) public {
-        vm.expectRevert(IQueue.NotSeatOwner.selector);
-        vm.prank(_owner(0));
-        pool.replaceSequencer(_between(seat, SEQUENCERS, type(uint256).max), NEW_KEY);
+        uint256[2] memory refused = [SEQUENCERS, _between(seat, SEQUENCERS, type(uint256).max)];
+        for (uint256 i; i < refused.length; ++i) {
+            vm.expectRevert(IQueue.NotSeatOwner.selector);
+            vm.prank(_owner(0));
+            pool.replaceSequencer(refused[i], NEW_KEY);
+        }
     }
 
     function test_aSeatTakesNoKeyThatIsZeroOrHasASeat() public {

@@ -55,12 +55,14 @@ contract AmountCrowd is AmountHarness, QueueCrowd {
         if (time > block.timestamp) vm.warp(time);
     }
 
-    /// Seals a batch with deposits and mostly some change, and lands on or just after its deadline.
+    /// Seals a batch that mostly has change, tries to refuse that, and lands on or just after the deadline.
     function abandon(uint256 seed) external {
         withdrawMany(seed);
         _depositOne(seed);
         _wait(MAX_WAIT);
         if (_count(openBatch) != 0) _seal();
+        Commit memory refusal = _honestCommit(openBatch - 1, 0);
+        if (_changeBits(refusal.batch) != 0) _attempt(refusal.caller, _encode(refusal), false);
         _wait(DEADLINE + seed % 4);
     }
 
