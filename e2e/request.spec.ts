@@ -172,6 +172,7 @@ test("a payer who is refused takes the payment back from the same link", { tag: 
 
   await page.reload();
   await app.sees("is on a deny list");
+  await app.button("Deny-listed demo account").click();
   const before = await chain.balance(deniedAccount);
   await app.button(/^Reclaim 2\.5001\sETH/).click();
   await app.sees("This deposit was reclaimed");
