@@ -420,13 +420,13 @@ describe("with a sequencer", () => {
     };
     const [owner, other] = [await open(listed.secret), await open(usual.secret, { prover: spying })];
     await eventually(() => owner.client.status().pools[1].figures.lists[0].size).toBe(1);
-    for (const [list, reason] of [
-      [[strangers], /seat 1 shuts out over half/],
-      [[[], 7n], /seat 1 does not match/],
+    for (const [list, code, reason] of [
+      [[strangers], "wide-list", /seat 1 shuts out over half/],
+      [[[], 7n], "no-list", /seat 1 does not match/],
     ]) {
       await postList(...list);
       await Promise.all([owner.refresh(), other.refresh()]);
-      await expect(pay(owner, "4")).rejects.toMatchObject(refusal("no-list", reason));
+      await expect(pay(owner, "4")).rejects.toMatchObject(refusal(code, reason));
       await expect(pay(owner, "5")).rejects.toMatchObject(refusal("funds", /above the balance/));
       const plan = await pay(other, "4");
       for (let tries = 0; tries < 8; tries++)
