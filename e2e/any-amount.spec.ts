@@ -33,7 +33,7 @@ test("one deposit pays three invoices to the cent, across a reload, and the phra
 }) => {
   const recipients = [unusedAddress(), unusedAddress(), unusedAddress()];
   await app.open("deposit");
-  await app.fillDeposit("2500", { asset: "TUSD", plan: "Any amount" });
+  await app.fillDeposit("2450", { asset: "TUSD" });
   const backup = await app.prepareDeposit();
   await app.button("Demo account").click();
   await app.pay();
@@ -66,7 +66,7 @@ test("one deposit pays three invoices to the cent, across a reload, and the phra
 
   const second = await (await browser.newContext()).newPage();
   const restored = drive(second, tusd.pool);
-  const rest = shown(tusd.units("2500") - (await takenFor(recipients)));
+  const rest = shown(tusd.units("2450") - (await takenFor(recipients)));
   async function showsTheRest() {
     await expect(restored.fact("TUSD balance")).toHaveText(rest);
     await expect(rowsOf(second, "TUSD history")).toContainText([
@@ -151,7 +151,7 @@ test.describe("with deposits that were made for it", { tag: "@long" }, () => {
     await expect(page.getByLabel("comes close to a deposit of yours")).not.toBeChecked();
     await expect(app.button("Prove and pay")).toBeDisabled();
     await app.isAccessible();
-    await app.button(/^Pay 700\sTUSD instead/).click();
+    await app.button(/^Change the amount to 700\sTUSD/).click();
     await expect(app.amountField).toHaveValue("700");
     await expect(app.button("Prove and pay")).toBeEnabled();
 
@@ -206,6 +206,7 @@ test.describe("with deposits that were made for it", { tag: "@long" }, () => {
     await app.goTo("My notes");
     await expect(rowsOf(page, "TUSD notes")).toContainText([/Change.*Spendable/]);
     await expect(app.button(WALLET_NAME)).toBeHidden();
+    await app.isAccessible();
 
     await writeFile(process.env.SLOTPOOL_DENY_LIST, `${origin}\n`);
     await app.sees(/is on the list of the sequencer in seat 0 .* is on a deny list: deny.txt/);

@@ -41,7 +41,6 @@ export function Exit({ owner, note }: { owner: Owner; note: DepositedNote }): Re
       </Button>
     );
   }
-  const amount = formatTotal(deployment, [note]);
   return (
     <>
       {note.state === "spendable" && (
@@ -51,8 +50,8 @@ export function Exit({ owner, note }: { owner: Owner; note: DepositedNote }): Re
         </p>
       )}
       <Facts>
-        <Fact label="Anyone will see that">{amount}</Fact>
-        <Fact label="went back to">
+        <Fact label="An exit shows everyone">{formatTotal(deployment, [note])}</Fact>
+        <Fact label="going to its origin">
           <CopyableHex value={checksumAddress(note.depositor)} name="the origin's address" />
         </Fact>
       </Facts>
@@ -62,7 +61,7 @@ export function Exit({ owner, note }: { owner: Owner; note: DepositedNote }): Re
         kind="exit"
         verb="send the exit"
         makePlan={(remote, request) => remote.planExit(request)}
-        labelOf={() => `Exit ${amount} to ${formatAddress(note.depositor)}`}
+        labelOf={() => "Exit in public"}
       />
     </>
   );

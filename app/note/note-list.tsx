@@ -39,7 +39,7 @@ export function NoteList({ title = "Notes", rows, isFolded }: Props): ReactNode 
           >
             <summary className="flex cursor-pointer list-none items-center gap-2.5 rounded py-3 text-sm">
               <span className="shrink-0 text-muted">{name ?? `Note ${at + 1}`}</span>
-              <span className="grow font-medium tabular-nums">
+              <span className="wrap-anywhere grow font-medium tabular-nums">
                 {formatAmount(amount, poolAt(deployment, pool))}
               </span>
               <Badge label={label} tone={tone} />

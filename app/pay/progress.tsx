@@ -40,6 +40,9 @@ export function Progress({ owner, notes: all, operation, run }: Props): ReactNod
   const active = isRunning(run) && operation?.state !== "done" ? run : undefined;
   const payments = paymentsOf(steps).map((payment) => ({ ...payment, ...standingOf(payment, pool, active) }));
   const isList = payments.length > 1;
+  const gasMoney = steps.flatMap((step) =>
+    step.state === "done" && step.gasMoney ? [{ token: null, amount: step.gasMoney.amount }] : [],
+  );
   const hasUnsent = steps.some(({ state }) => state === "unsent");
   const arrived =
     isList && `${payments.filter(isPaid).length} of ${formatCount(payments.length, "payment")} arrived`;
@@ -60,6 +63,9 @@ export function Progress({ owner, notes: all, operation, run }: Props): ReactNod
         <Facts>
           <Fact label="Received">{formatTotal(deployment, operation.received)}</Fact>
           <Fact label="Fees">{formatTotal(deployment, operation.fees)}</Fact>
+          {gasMoney.length > 0 && (
+            <Fact label="Gas money ordered with these fees">{formatTotal(deployment, gasMoney)}</Fact>
+          )}
           {operation.state === "done" && (
             <Fact label="Your balance" total>
               {formatAmount(sumOf(funds.notes.filter(isInBalance)), pool)}

@@ -57,7 +57,7 @@ type Props = Funds & {
 
 export function Review(props: Props): ReactNode {
   const { owner, notes, answer, isResumed, notice } = props;
-  const [{ via, gasMoney }, update] = useDraft();
+  const [{ via, gasMoney, isList }, update] = useDraft();
   const largest = notes
     .filter(isInBalance)
     .sort((a, b) => Number(b.amount - a.amount))
@@ -68,6 +68,7 @@ export function Review(props: Props): ReactNode {
         owner={owner}
         notes={largest.map(({ id }) => id)}
         route={isResumed ? { via } : { via, gasMoney }}
+        isPerPayment={isList || isResumed}
         onChange={update}
       />
       {notice}
@@ -177,7 +178,7 @@ function Send({
     proposal &&
     onProposal && (
       <Button onClick={() => onProposal(proposal.amount)}>
-        Pay {formatAmount(proposal.amount, pool)} instead
+        Change the amount to {formatAmount(proposal.amount, pool)}
       </Button>
     );
   return (
@@ -190,7 +191,7 @@ function Send({
             update({ operation: plan.operation });
           }}
         >
-          Prove and pay{isResumed ? " the rest" : length > 1 && ` all ${length}`}
+          Prove and pay{isResumed ? " the rest" : length > 1 && " the list"}
         </Button>
       )}
     </Consent>

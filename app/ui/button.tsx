@@ -2,7 +2,7 @@ import type { LucideIcon } from "lucide-react";
 import type { ComponentProps, ReactNode } from "react";
 import { Spinner } from "./spinner.tsx";
 
-const BOX = "min-h-12 rounded-xl px-4 disabled:border-transparent disabled:bg-well disabled:text-muted";
+const BOX = "min-h-12 rounded-xl px-4 py-2 disabled:border-transparent disabled:bg-well disabled:text-muted";
 
 const LOOKS = {
   primary: `${BOX} w-full bg-accent text-on-accent enabled:hover:brightness-110`,

@@ -27,22 +27,25 @@ type Props = {
   /** The fees that are shown are those of withdrawing these. */
   notes: string[];
   route: Route;
+  /** Whether each of several payments takes these fees. */
+  isPerPayment?: boolean;
   onChange(change: Partial<Route>): void;
 };
 
-export function RouteChoice({ owner, notes, route, onChange }: Props): ReactNode {
+export function RouteChoice({ owner, notes, route, isPerPayment, onChange }: Props): ReactNode {
   const { deployment } = useRuntime();
   const now = sentSteps(usePreview(owner, notes, "relayer"));
   const batched = sentSteps(usePreview(owner, notes, "batched"));
   const wait = Math.max(0, ...batched.map(({ relayer }) => relayer?.quote.wait ?? 0));
   const gasMoney = (route.via === "batched" ? batched : now).find((step) => step.gasMoney)?.gasMoney;
 
+  const each = isPerPayment ? " each" : "";
   const choice = (via: Via, title: string, detail: string, steps: PlanStep[] = []): ReactNode => (
     <Choice
       group="route"
       title={title}
       detail={detail}
-      aside={formatSteps(deployment, steps, relayerFee)}
+      aside={steps.length > 0 && formatSteps(deployment, steps, relayerFee) + each}
       checked={route.via === via}
       onChoose={() => onChange({ via })}
     />
@@ -65,7 +68,7 @@ export function RouteChoice({ owner, notes, route, onChange }: Props): ReactNode
       </fieldset>
       {route.via !== "account" && route.gasMoney !== undefined && gasMoney && (
         <Checkbox checked={route.gasMoney} onChange={(isOn) => onChange({ gasMoney: isOn })}>
-          Add {formatAmount(gasMoney.amount, coinOf(deployment))} of gas money
+          Add {formatAmount(gasMoney.amount, coinOf(deployment))} of gas money{each}
           <span className="block text-muted text-sm">An unused address needs it to move its tokens.</span>
         </Checkbox>
       )}
