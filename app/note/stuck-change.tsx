@@ -95,7 +95,7 @@ export function LateCommit({ owner, note }: Props): ReactNode {
           proof, and your wallet pays the gas.
         </Notice>
       )}
-      {mayHaveLostRace && !isSpendable && (
+      {(mayHaveLostRace || isAlone) && !isSpendable && (
         <Checkbox checked={isAlone} disabled={isRunning(run)} onChange={setAlone}>
           Commit it alone, as a last resort
           <span className="block text-muted text-sm">
