@@ -8,12 +8,12 @@ import { BUILD, ROOT } from "../tools/paths.ts";
 export const scratchFolder = () => mkdtemp(join(tmpdir(), "slotpool-"));
 
 /**
- * Gives another copy of Slotpool this checkout's circuits, keys, kernel and contracts, which take a minute to build.
+ * Gives another copy of Slotpool a build's circuits, keys, kernel and contracts, which take a minute to build.
  * Its build keeps each only if its inputs are the same there.
  */
-export async function copyBuild(to) {
+export async function copyBuild(to, from = BUILD) {
   for (const part of ["circuits", "contracts/release", "kernel.js", "stamps"])
-    await cp(join(BUILD, part), join(to, part), { recursive: true });
+    await cp(join(from, part), join(to, part), { recursive: true });
 }
 
 export const slotpool = (args, options = {}) =>

@@ -28,9 +28,8 @@ async function install(home, name, source, flags = []) {
   const workspaces = await readdir(cache);
   expect(workspaces, "two first runs at once leave one workspace").toHaveLength(1);
 
-  const build = join(cache, workspaces[0], ".build");
-  await copyBuild(build);
-  return { project, installed, slotpool, build, data: join(env.XDG_DATA_HOME, "slotpool/local") };
+  const data = join(env.XDG_DATA_HOME, "slotpool/local");
+  return { project, installed, slotpool, data, build: join(cache, workspaces[0], ".build") };
 }
 
 /** Every file and folder, with the time of its last change. */
@@ -95,18 +94,15 @@ test("installed from the pack's file or from git, it runs the main job and write
   const settled = Promise.allSettled(installing);
   try {
     const fromPack = await test.step("install the pack", () => installing[0]);
-    // Each compiler must work in an installed package, so each gets its smallest job to do again.
-    for (const output of [
-      "circuits/withdraw.r1cs",
-      "circuits/withdraw.zkey",
-      "contracts/release/TestToken.sol",
-      "kernel.js",
-    ])
+    // Each compiler must work in an installed package, but one circuit shows that for all three.
+    await copyBuild(fromPack.build);
+    for (const output of ["circuits/withdraw.r1cs", "circuits/withdraw.zkey", "contracts", "kernel.js"])
       await rm(join(fromPack.build, output), { recursive: true });
     await test.step("run the pack", () => runMainJob(page, fromPack));
 
-    // The second install finds the first one's chain in the user's data folder, as an upgrade does.
+    // The second install builds only the site. It finds the first one's chain in the data folder, as an upgrade does.
     const fromGit = await test.step("install from git", () => installing[1]);
+    await copyBuild(fromGit.build, fromPack.build);
     await test.step("run from git", () => runMainJob(page, fromGit));
   } finally {
     await settled;
