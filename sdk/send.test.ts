@@ -2,7 +2,7 @@
 import fc from "fast-check";
 import { afterEach, expect, test } from "vitest";
 import { createPhrase, memoryStore } from "./index.ts";
-import { ETH, eventually, freshAddress, sendAll, startStack } from "./stack.fixture.ts";
+import { ETH, eventually, freshAddress, sendAll, startStack, thriftyProver } from "./stack.fixture.ts";
 
 const { chain, connect, signer, fundedPhrase, events } = await startStack();
 afterEach(() => chain.setAutomine(true));
@@ -43,7 +43,7 @@ let holding;
  * A tab on a shared store. Each write and each payment that it hands over has two moments, before and after. The tab
  * closes at moment number `closesAt`: from then on it can do nothing. `fates` are for its payments, in turn.
  */
-async function openTab({ phrase, store, account }, { closesAt = -1, fates = [] } = {}) {
+async function openTab({ phrase, store, account }, { closesAt = -1, fates = [], isSecond = false } = {}) {
   let moments = 0;
   const closing = new AbortController();
   function moment() {
@@ -58,6 +58,9 @@ async function openTab({ phrase, store, account }, { closesAt = -1, fates = [] }
   }
   const pay = (send) => act(() => FATES[fates.shift() ?? "mined"](send));
   const client = await connect({
+    prefetchKeys: false,
+    // A relayer must meet two different proofs of one withdrawal.
+    prover: isSecond ? undefined : thriftyProver,
     store: {
       ...store,
       set: (key, value) =>
@@ -122,7 +125,7 @@ async function cutDeposit(cut, isLocal = false) {
 
   const tab = await openTab(setting, cut);
   const plan = await tab.owner.planDeposit({ token: null, amount: 2n * ETH, from });
-  const second = cut.hasSecondTab && (await openTab(setting));
+  const second = cut.hasSecondTab && (await openTab(setting, { isSecond: true }));
   const outcomes = await Promise.all([tab.send(plan), second ? second.send(plan) : { state: "done" }]);
   for (const outcome of outcomes) await checkOutcome(outcome, paid);
   await Promise.all([tab.client.stop(), second?.client.stop()]);
@@ -179,7 +182,7 @@ async function cutWithdrawal(cut, via) {
 
   const tab = await openTab(setting, cut);
   const plan = await tab.owner.planWithdrawal({ to, token: null, amount: ETH, via, from: account?.address });
-  const second = cut.hasSecondTab && (await openTab(setting));
+  const second = cut.hasSecondTab && (await openTab(setting, { isSecond: true }));
   const outcomes = await Promise.all([tab.send(plan), second ? second.send(plan) : { state: "done" }]);
   for (const outcome of outcomes) await checkOutcome(outcome, paid);
   await Promise.all([tab.client.stop(), second?.client.stop()]);
