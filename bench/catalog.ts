@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { artifactId, cellSchema, snarkOf } from "./cell.ts";
+import { artifactId, cellSchema, poolCircuitOf, snarkOf } from "./cell.ts";
 import type { Plan } from "./plan.ts";
 
 /** `path` is relative to the catalog. */
@@ -45,8 +45,7 @@ export type BuilderStatus = z.infer<typeof builderStatusSchema>;
 
 export function buildRequestsOf({ cells, stages }: Pick<Plan, "cells" | "stages">): BuildRequest[] {
   const file = stages.includes("setup") ? "ptau" : "zkey";
-  // The pool's own circuit comes with the app.
-  const built = cells.filter((cell) => snarkOf(cell) && cell.name !== "slotpool");
+  const built = cells.filter((cell) => snarkOf(cell) && !poolCircuitOf(cell));
   return [...new Map(built.map((cell) => [artifactId(cell), { cell, file } as const])).values()];
 }
 

@@ -1,11 +1,12 @@
 import * as z from "zod/mini";
+import type { CircuitName } from "../protocol/circuits.ts";
 import type { SystemName } from "../prover/proof-systems.ts";
 import type { HashName } from "./hashes/node-hashes.ts";
 import { PATHS } from "./suites/path-subjects.ts";
 
 export const HASHES = ["mimc", "gmimc", "neptune", "poseidon", "poseidon2"] as const satisfies HashName[];
-/** Our withdraw circuit, and the same circuit on MiMC, as Tornado Cash has it. */
-export const WITHDRAW_CIRCUITS = ["slotpool", "tornado"] as const;
+/** A fixed pool's circuit, an any-amount pool's, and the first on MiMC, as Tornado Cash has it. */
+export const WITHDRAW_CIRCUITS = ["slotpool", "spend", "tornado"] as const;
 export const SYSTEMS = ["groth16", "plonk", "fflonk"] as const satisfies SystemName[];
 export const ENGINES = ["stock", "fast"] as const;
 export const MAX_DEPTH = 7;
@@ -92,6 +93,12 @@ export function hashCount(depth: number): number {
 /** The snarkjs system that a cell's circuit is for, if it has a circuit. */
 export function snarkOf({ system }: Cell): SystemName | undefined {
   return SYSTEMS.find((each) => each === system);
+}
+
+/** The pool's circuit that a cell proves, if it does. Those come with the app, and are not built for the benchmark. */
+export function poolCircuitOf({ name }: Cell): CircuitName | undefined {
+  if (name === "slotpool") return "withdraw";
+  return name === "spend" ? name : undefined;
 }
 
 /** Names a cell's compiled circuit, which all systems and engines share. */

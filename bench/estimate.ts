@@ -39,6 +39,7 @@ const HASH_SIZES: Record<HashName, [Counts, Counts]> = {
 /** The note's hashes, beside a path of 25 levels. */
 const NOTE_SIZE: Counts = [1862, 11500, 0];
 const PATH_LEVELS = 25;
+const SPEND_SIZE: Size = { constraints: 14_306, terms: 173261, gates: 0 };
 
 /** Bytes and seconds for each point of the FFT domain. Groth16 also pays for each term. */
 const RATES: Record<
@@ -71,6 +72,7 @@ export function sizeOf(cell: Cell): Size {
     };
   }
   const { name, depth, opt } = cell;
+  if (name === "spend") return SPEND_SIZE;
   const hash = name === "slotpool" ? "poseidon2" : name === "tornado" ? "mimc" : name;
   const [hashes, rest] = depth === undefined ? [PATH_LEVELS, NOTE_SIZE] : [hashCount(depth), []];
   const [constraints, terms, gates] = HASH_SIZES[hash][opt === 1 ? 0 : 1].map(

@@ -80,6 +80,7 @@ const GATES: Record<SystemName, ByDepth> = {
 
 const WITHDRAWALS = {
   slotpool: { constraints: 14_295, proveMs: 1600 },
+  spend: {},
   tornado: { constraints: 34_815, proveMs: 3929 },
 };
 

@@ -46,6 +46,7 @@ export type Choices = {
   /** By default, each system's better level. */
   opt?: 1 | 2;
   engines?: readonly (typeof ENGINES)[number][];
+  circuits?: readonly CellOf<"withdraw">["name"][];
   paths?: readonly PathName[];
   whole?: boolean;
   provers?: readonly CellOf<"systems">["system"][];
@@ -67,10 +68,8 @@ const CELLS: { [Suite in SuiteName]: (choices: Choices) => CellOf<Suite>[] } = {
       ),
     ),
 
-  withdraw: ({ engines = ENGINES }) =>
-    WITHDRAW_CIRCUITS.flatMap((name) =>
-      engines.map((engine) => ({ name, engine, system: "groth16", opt: 2 })),
-    ),
+  withdraw: ({ circuits = WITHDRAW_CIRCUITS, engines = ENGINES }) =>
+    circuits.flatMap((name) => engines.map((engine) => ({ name, engine, system: "groth16", opt: 2 }))),
 
   paths: ({ paths = PATHS, engines = ["fast"], whole }) =>
     paths.flatMap((name) => {

@@ -1,4 +1,4 @@
-import type { Circuit, ManifestEntry } from "../protocol/circuits.ts";
+import type { Circuit, CircuitName, ManifestEntry } from "../protocol/circuits.ts";
 import { digest } from "../protocol/circuits.ts";
 import type { prove } from "../prover/groth16.ts";
 import type { Catalog, CatalogEntry, CatalogFile } from "./catalog.ts";
@@ -20,8 +20,8 @@ export type Platform = {
   /** Reads a file by its path in the catalog. */
   read(path: string): Promise<Uint8Array>;
   readModule: ReadModule;
-  /** The deployment's own withdraw circuit. */
-  poolCircuit(): Promise<{ circuit: Circuit; entry: ManifestEntry }>;
+  /** One of the deployment's own circuits. */
+  poolCircuit(name: CircuitName): Promise<{ circuit: Circuit; entry: ManifestEntry }>;
   startProver(): ProductProver;
   /** The memory that one cell may be expected to take. */
   spareBytes: number;

@@ -9,6 +9,7 @@ export const TITLES = {
   poseidon: "Poseidon",
   poseidon2: "Poseidon2",
   slotpool: "Slotpool",
+  spend: "Any-amount spend",
   tornado: "Tornado shape",
   groth16: "Groth16",
   plonk: "Plonk",

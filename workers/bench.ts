@@ -37,7 +37,7 @@ function run({ plan, catalog, device, spareBytes }: Job, host: Host): Promise<Re
     startProver,
     read: (path) => host.read(path),
     readModule,
-    poolCircuit: () => host.poolCircuit(),
+    poolCircuit: (name) => host.poolCircuit(name),
     now: () => performance.now(),
   };
   return runPlan(plan, platform, device, (progress) => host.report(progress));

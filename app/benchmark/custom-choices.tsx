@@ -7,6 +7,7 @@ import {
   PREIMAGE_SYSTEMS,
   ROUNDS,
   SYSTEMS,
+  WITHDRAW_CIRCUITS,
 } from "../../bench/cell.ts";
 import {
   type Choices,
@@ -114,6 +115,15 @@ export function CustomChoices({ tab, choices, onChange, isOffered }: Props): Rea
         options={ENGINES.map((value) => ({ value, title: value }))}
         chosen={choices.engines ?? usual("engine", ENGINES)}
         onChange={(engines) => change({ engines })}
+      />
+    ),
+    circuits: (
+      <Options
+        legend="Circuits"
+        type="checkbox"
+        options={WITHDRAW_CIRCUITS.map((value) => ({ value, title: TITLES[value] }))}
+        chosen={choices.circuits ?? WITHDRAW_CIRCUITS}
+        onChange={(circuits) => change({ circuits })}
       />
     ),
     paths: (

@@ -31,8 +31,8 @@ const files: Omit<Host, "report"> = {
     const bytes = await fetchFile(BENCH_FOLDER + path, "default");
     return transfer(bytes, [bytes.buffer]);
   },
-  async poolCircuit() {
-    const { withdraw: entry } = await fetchDocument("circuits/manifest.json", manifestSchema("withdraw"));
+  async poolCircuit(name) {
+    const entry = (await fetchDocument("circuits/manifest.json", manifestSchema(name)))[name];
     return { entry, circuit: await loadCircuit(entry, (path) => fetchFile(`circuits/${path}`, "default")) };
   },
 };

@@ -38,9 +38,9 @@ export const TABS: [Tab, ...Tab[]] = [
     title: "Withdraw",
     question: "How much faster is a withdrawal than with Tornado Cash's circuit?",
     about:
-      "Both circuits prove the same statement about a tree of 25 levels: Slotpool's on Poseidon2, and the Tornado shape on MiMC. Both run in the worker that proves real withdrawals, on made-up notes.",
-    standard: "Both withdraw circuits under Groth16.",
-    choices: ["engines", "runs"],
+      "Two circuits prove the same statement about a tree of 25 levels: Slotpool's on Poseidon2, and the Tornado shape on MiMC. The any-amount spend also proves its change, and that its origin is not on a list. All run in the worker that proves real withdrawals, on made-up notes.",
+    standard: "Three withdraw circuits under Groth16.",
+    choices: ["circuits", "engines", "runs"],
     subject: "Circuit",
     proving: "Proving includes the witness, as a user waits for both.",
     paperConditions: PAPER.conditions.withdraw,

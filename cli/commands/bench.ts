@@ -8,6 +8,7 @@ import {
   ROUNDS,
   type SuiteName,
   SYSTEMS,
+  WITHDRAW_CIRCUITS,
 } from "../../bench/cell.ts";
 import { DEFAULT_RUNS, MAX_RUNS, STARK_OPTIONS } from "../../bench/plan.ts";
 import { PATHS } from "../../bench/suites/path-subjects.ts";
@@ -24,7 +25,14 @@ export function addBenchCommand(program: Command): void {
     .action((options) => measure("hashes", options));
 
   withProverOptions(bench.command("withdraw"))
-    .description("prove a withdrawal, beside the same circuit on Tornado Cash's hash")
+    .description(
+      "prove a withdrawal from each kind of pool, beside the fixed pool's circuit on Tornado Cash's hash",
+    )
+    .option(
+      "--circuit <list>",
+      `of ${WITHDRAW_CIRCUITS.join(", ")} (default: all)`,
+      listOf(oneOf(WITHDRAW_CIRCUITS)),
+    )
     .action((options) => measure("withdraw", options));
 
   withRunOptions(withPathOptions(bench.command("paths")))
@@ -56,7 +64,9 @@ export function addBenchCommand(program: Command): void {
 
   bench
     .command("sync")
-    .description("time the app's first and next visit to a large synthetic pool, in Chromium")
+    .description(
+      "time the app's visits to a large synthetic pool, and a restore in each kind of pool, in Chromium",
+    )
     .option("--deposits <list>", "the pools' sizes", listOf(wholeNumber(1000, 2_000_000)), [100_000])
     .option("--source <list>", "of indexer, rpc", listOf(oneOf(["indexer", "rpc"])), ["indexer"])
     .option("--json", "print JSON")

@@ -21,18 +21,18 @@ test("a run with set-up reports each stage's memory, and the verifier's gas", as
   expect(row.verifierGas.call).toBeGreaterThan(113_000);
 });
 
-test("both withdraw circuits prove in the app's own worker", async () => {
-  expect(await rowsOf("withdraw --browser --runs 1 --no-memory")).toMatchObject([
+test("both pools' circuits prove in the app's own worker", async () => {
+  expect(await rowsOf("withdraw --circuit slotpool,spend --browser --runs 1 --no-memory")).toMatchObject([
     { name: "slotpool", engine: "stock", verified: true, constraints: 7862 },
     { name: "slotpool", engine: "fast", verified: true },
-    { name: "tornado", engine: "stock", verified: true },
-    { name: "tornado", engine: "fast", verified: true },
+    { name: "spend", engine: "stock", verified: true },
+    { name: "spend", engine: "fast", verified: true },
   ]);
 });
 
-test("a synthetic pool of several pages opens from either source, and again from the cache", async () => {
+test("a synthetic pool of several pages opens from either source, and again from the cache, and a phrase is restored", async () => {
   expect(await rowsOf("sync --deposits 9600 --source indexer,rpc")).toMatchObject([
-    { deposits: 9600, source: "indexer" },
-    { deposits: 9600, source: "rpc" },
+    { deposits: 9600, source: "indexer", amountRestoreMs: expect.any(Number) },
+    { deposits: 9600, source: "rpc", amountRestoreMs: expect.any(Number) },
   ]);
 });

@@ -81,7 +81,7 @@ test("the browser makes Plonk and Fflonk keys, and proofs that verify", async ({
   ]);
 });
 
-test("the withdraw tab proves our circuit and the Tornado shape", async ({ app, bench, page, stack }) => {
+test("the withdraw tab proves our circuits and the Tornado shape", async ({ app, bench, page, stack }) => {
   await page.goto(`${stack.url}/benchmark.html`);
   await page.getByRole("tab", { name: "Withdraw" }).click();
   await bench.customise({ Engines: ["fast"], "Warm runs": ["1"] });
@@ -89,6 +89,7 @@ test("the withdraw tab proves our circuit and the Tornado shape", async ({ app, 
   const proved = { verified: true, proveMs: [expect.any(Number)] };
   expect((await bench.result()).rows).toMatchObject([
     { name: "slotpool", ...proved },
+    { name: "spend", ...proved },
     { name: "tornado", ...proved },
   ]);
   await app.sees("times as fast as");

@@ -12,9 +12,9 @@ export function nodePlatform(): Platform {
     catalog: readCatalog(),
     read: readStored,
     readModule: (name) => readFile(join(ROOT, "bench/wasm", `${name}.wasm`)),
-    poolCircuit: async () => ({
-      circuit: await readCircuit(PUBLIC_CIRCUITS, "withdraw"),
-      entry: await readManifestEntry(PUBLIC_CIRCUITS, "withdraw"),
+    poolCircuit: async (name) => ({
+      circuit: await readCircuit(PUBLIC_CIRCUITS, name),
+      entry: await readManifestEntry(PUBLIC_CIRCUITS, name),
     }),
     startProver: () => ({ prove, stop() {} }),
     spareBytes: SPARE_BYTES,

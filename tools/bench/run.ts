@@ -6,6 +6,7 @@ import {
   type CellOf,
   cellSchema,
   isOf,
+  poolCircuitOf,
   SUITES,
   type SuiteName,
   TIERS,
@@ -37,6 +38,7 @@ export type BenchOptions = Pick<Choices, "opt" | "runs" | "whole" | "rounds"> &
   Choices["stark"] &
   Partial<Record<"setup" | "browser" | "memory" | "gas", boolean>> & {
     hash?: Choices["hashes"];
+    circuit?: Choices["circuits"];
     path?: Choices["paths"];
     depth?: Choices["depths"];
     /** Their values differ between suites, and each suite's command has checked them. */
@@ -46,9 +48,10 @@ export type BenchOptions = Pick<Choices, "opt" | "runs" | "whole" | "rounds"> &
 
 const TIER_FLAGS = { liftoff: "--liftoff-only", turbofan: "--no-liftoff" };
 
-function choicesOf({ hash, path, depth, system, engine, setup, ...rest }: BenchOptions): Choices {
+function choicesOf({ hash, circuit, path, depth, system, engine, setup, ...rest }: BenchOptions): Choices {
   const named = {
     hashes: hash,
+    circuits: circuit,
     paths: path,
     depths: depth,
     systems: system,
@@ -119,7 +122,7 @@ async function addTiers(result: Result, plan: Plan): Promise<void> {
 
 async function addMemory(result: Result, plan: Plan, { browser }: BenchOptions): Promise<void> {
   // In a browser, only the pool's circuit: twenty proofs of every cell would take too long.
-  const rows = browser ? result.rows.filter(({ name }) => name === "slotpool") : result.rows;
+  const rows = browser ? result.rows.filter(poolCircuitOf) : result.rows;
   await forEachRow(rows, "Memory", async (row) => {
     if (!isOf("hashes", row) && !isOf("withdraw", row)) return;
     if (!browser) row.peakBytes = await measureMemory(row, plan, nodePlatform());

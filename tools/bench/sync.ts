@@ -6,8 +6,8 @@ import { formatTable } from "../table.ts";
 import { withChromium } from "./browser.ts";
 import { syntheticChain } from "./synthetic-chain.ts";
 import {
+  SYNTHETIC_AMOUNT_POOL,
   SYNTHETIC_PHRASE,
-  SYNTHETIC_POOL,
   type SyntheticHistory,
   syntheticHistory,
 } from "./synthetic-history.ts";
@@ -20,12 +20,14 @@ type Row = {
   firstMs: number;
   nextMs: number;
   restoreMs: number;
+  /** A restore in an any-amount pool of the same size. */
+  amountRestoreMs: number;
   peakBytes?: number;
 };
 
 /**
  * Times the Pool page until it shows the checked anonymity set, on a first visit and on the next. Then, in a browser
- * that has stored nothing, it times a visit to My notes until a phrase's note is shown.
+ * that has stored nothing, it times a visit to My notes until a phrase's note is shown, in each kind of pool.
  */
 export async function benchSync(options: {
   deposits: number[];
@@ -35,13 +37,17 @@ export async function benchSync(options: {
   const hash = await loadHashes();
   const rows: Row[] = [];
   for (const size of options.deposits) {
-    const history = await withProgress(`Making up ${size} deposits`, async () =>
-      syntheticHistory(hash, size),
-    );
+    const { history, amounts } = await withProgress(`Making up ${size} deposits in each pool`, async () => ({
+      history: syntheticHistory(hash, size),
+      amounts: syntheticHistory(hash, size, SYNTHETIC_AMOUNT_POOL),
+    }));
     for (const source of options.source)
       rows.push({
         ...(await withProgress(`Syncing from the ${source}`, () => timeVisits(history, source))),
         restoreMs: await withProgress("Restoring a phrase", () => timeRestore(history, source)),
+        amountRestoreMs: await withProgress("Restoring it in the any-amount pool", () =>
+          timeRestore(amounts, source),
+        ),
       });
   }
   const table = formatTable(rows, [
@@ -50,18 +56,23 @@ export async function benchSync(options: {
     ["First visit ms", ({ firstMs }) => firstMs],
     ["Next visit ms", ({ nextMs }) => nextMs],
     ["Restore ms", ({ restoreMs }) => restoreMs],
+    ["Any-amount restore ms", ({ amountRestoreMs }) => amountRestoreMs],
+    ["Times a first visit", ({ amountRestoreMs, firstMs }) => (amountRestoreMs / firstMs).toFixed(1)],
     ["Peak MiB", ({ peakBytes }) => peakBytes && Math.round(peakBytes / 2 ** 20)],
   ]);
   return { document: { rows }, text: table };
 }
 
-function timeVisits(history: SyntheticHistory, source: Source): Promise<Omit<Row, "restoreMs">> {
+function timeVisits(
+  history: SyntheticHistory,
+  source: Source,
+): Promise<Omit<Row, "restoreMs" | "amountRestoreMs">> {
   const deposits = history.state.state.totals.leaves;
   return withChromium(syntheticChain(history, source === "indexer"), async ({ page, origin, peakBytes }) => {
     async function timeVisit(): Promise<number> {
       await page.goto("about:blank");
       const start = performance.now();
-      await page.goto(`${origin}/#/${SYNTHETIC_POOL.address}/pool`, { waitUntil: "commit" });
+      await page.goto(`${origin}/#/${history.pool.address}/pool`, { waitUntil: "commit" });
       await page.waitForFunction(shows, deposits.toLocaleString("en"), { polling: 20 });
       return Math.round(performance.now() - start);
     }
@@ -76,10 +87,10 @@ function timeVisits(history: SyntheticHistory, source: Source): Promise<Omit<Row
 function timeRestore(history: SyntheticHistory, source: Source): Promise<number> {
   return withChromium(syntheticChain(history, source === "indexer"), async ({ page, origin }) => {
     const start = performance.now();
-    await page.goto(`${origin}/#/${SYNTHETIC_POOL.address}/notes`, { waitUntil: "commit" });
+    await page.goto(`${origin}/#/${history.pool.address}/notes`, { waitUntil: "commit" });
     await page.getByLabel("Recovery phrase").fill(SYNTHETIC_PHRASE);
     await page.getByRole("button", { name: "Open", exact: true }).click();
-    const hasNote = (): boolean => document.querySelector('[aria-label="Notes"] summary') !== null;
+    const hasNote = (): boolean => document.querySelector("main ol[aria-label] summary") !== null;
     await page.waitForFunction(hasNote, undefined, { polling: 20 });
     return Math.round(performance.now() - start);
   });

@@ -9,17 +9,23 @@ import {
   toFunctionSelector,
 } from "viem";
 import * as z from "zod/mini";
-import { poolAbi } from "../../protocol/abi.ts";
+import { amountPoolAbi, poolAbi } from "../../protocol/abi.ts";
+import { listTree } from "../../protocol/any-amount/lists.ts";
 import { digestOf } from "../../protocol/batch.ts";
-import { type Deployment, deploymentSchema, LOCAL_CHAIN_ID } from "../../protocol/deployment.ts";
-import { FIXED_EVENTS } from "../../protocol/fixed/events.ts";
-import { owed } from "../../protocol/fixed/state.ts";
+import { abiOf } from "../../protocol/calls.ts";
+import {
+  type Deployment,
+  deploymentSchema,
+  type FixedPool,
+  isAmountPool,
+  LOCAL_CHAIN_ID,
+} from "../../protocol/deployment.ts";
 import { plainHashes } from "../../protocol/hashes/hashes.ts";
+import { poolSystem } from "../../sdk/chain/pool.ts";
 import { pageResponse, servePages } from "../../services/sequencer/page-server.ts";
 import { encodeLog } from "../encode-log.ts";
-import { SYNTHETIC_POOL, type SyntheticHistory } from "./synthetic-history.ts";
+import type { SyntheticHistory } from "./synthetic-history.ts";
 
-const LOGS_PER_BLOCK = 34;
 /** The most logs in one answer, as public RPCs cap them. */
 const MAX_LOGS = 10_000;
 
@@ -27,11 +33,15 @@ type Request = { id: number; method: string; params: [Record<"data" | "fromBlock
 
 /** Serves a history as a mock RPC, as an indexer's pages unless `withIndexer` is off, and as a deployment. `otherViews` answers calls by their data. */
 export function syntheticChain(
-  { events, pages, state: { state, historyHash }, head }: SyntheticHistory,
+  { pool, events, pages, state: { state, historyHash }, head }: SyntheticHistory,
   withIndexer: boolean,
   otherViews: Record<Hex, Hex> = {},
 ): Hono {
-  const serve = servePages(FIXED_EVENTS.pages, pages, head, head);
+  const logsPerBlock = events.length / head;
+  const balance = state.batches
+    .flatMap(({ entries }) => entries)
+    .reduce((sum, { amount }) => sum + (amount ?? (pool as FixedPool).denomination), 0n);
+  const serve = servePages(poolSystem(pool, plainHashes).pages, pages, head, head);
   // Every batch of a synthetic history is all leaves, so a client asks for each by its root.
   const records = new Map(
     state.batches.map(({ entries, accepted, root }) => [
@@ -47,6 +57,7 @@ export function syntheticChain(
   const word = (value: bigint | number): Hex => numberToHex(value, { size: 32 });
   const queue = [BigInt(head), BigInt(head), 0n, 0n, 0n] as const;
   const views: Record<Hex, Hex> = {
+    ...(isAmountPool(pool) && listViews()),
     ...otherViews,
     [toFunctionSelector("root()")]: word(state.root),
     [toFunctionSelector("historyHash()")]: historyHash,
@@ -54,13 +65,13 @@ export function syntheticChain(
   };
 
   function logsOf(first: number, last: number): unknown[] | undefined {
-    const [start, end] = [Math.max(first - 1, 0) * LOGS_PER_BLOCK, last * LOGS_PER_BLOCK];
+    const [start, end] = [Math.max(first - 1, 0) * logsPerBlock, last * logsPerBlock];
     if (end - start > MAX_LOGS) return undefined;
     return events.slice(start, end).map((event, at) => {
-      const { topic, data } = encodeLog(poolAbi, event);
-      const place = { blockNumber: numberToHex(event.block), logIndex: numberToHex(at % LOGS_PER_BLOCK) };
+      const { topic, data } = encodeLog(abiOf(pool), event);
+      const place = { blockNumber: numberToHex(event.block), logIndex: numberToHex(at % logsPerBlock) };
       return {
-        address: SYNTHETIC_POOL.address,
+        address: pool.address,
         topics: [topic],
         data,
         ...place,
@@ -71,7 +82,7 @@ export function syntheticChain(
   }
 
   function batchesOf(data: Hex): Hex | undefined {
-    const { functionName, args } = decodeFunctionData({ abi: poolAbi, data });
+    const { functionName, args } = decodeFunctionData({ abi: abiOf(pool), data });
     if (functionName !== "acceptedBatches") return undefined;
     const result = args[0].flatMap((root) => records.get(root) ?? []);
     return encodeFunctionResult({ abi: poolAbi, functionName, result });
@@ -80,7 +91,7 @@ export function syntheticChain(
   function answer({ method, params }: Request): unknown {
     if (method === "eth_chainId") return numberToHex(LOCAL_CHAIN_ID);
     if (method === "eth_blockNumber") return numberToHex(head);
-    if (method === "eth_getBalance") return numberToHex(owed(state, SYNTHETIC_POOL));
+    if (method === "eth_getBalance") return numberToHex(balance);
     if (method === "eth_call") return views[params[0].data] ?? batchesOf(params[0].data);
     if (method === "eth_getLogs") return logsOf(Number(params[0].fromBlock), Number(params[0].toBlock));
     if (method !== "eth_getBlockByNumber") return undefined;
@@ -109,8 +120,8 @@ export function syntheticChain(
           chainId: LOCAL_CHAIN_ID,
           chainName: "Synthetic history",
           maxLagBlocks: 0,
-          pools: [SYNTHETIC_POOL],
         },
+        ...(isAmountPool(pool) ? { pools: [], amountPools: [pool] } : { pools: [pool] }),
         ...{
           nativeCurrency: { name: "Ether", symbol: "ETH", decimals: 18 },
           rpcUrl: `${origin}/rpc`,
@@ -119,4 +130,23 @@ export function syntheticChain(
       };
       return c.json(z.encode(deploymentSchema, deployment));
     });
+}
+
+/** An any-amount pool's answers about its one seat, whose list is empty. */
+function listViews(): Record<Hex, Hex> {
+  const abi = amountPoolAbi;
+  const lists = [{ root: listTree(plainHashes.node, new Set()).root, postedAt: 0n }];
+  const sequencers = [`0x${"7".repeat(40)}`] as const;
+  return {
+    [toFunctionSelector("lists()")]: encodeFunctionResult({
+      abi,
+      functionName: "lists",
+      result: [lists, 0n],
+    }),
+    [toFunctionSelector("sequencers()")]: encodeFunctionResult({
+      abi,
+      functionName: "sequencers",
+      result: sequencers,
+    }),
+  };
 }

@@ -1,56 +1,98 @@
 import { sha512 } from "@noble/hashes/sha2.js";
 import { bytesToHex, utf8ToBytes } from "@noble/hashes/utils.js";
 import { type Address, parseEther } from "viem";
-import { BATCH_SIZE } from "../../protocol/batch.ts";
-import { LOCAL_CHAIN_ID, POOL_VERSION, type Pool } from "../../protocol/deployment.ts";
+import { depositCommitment, deriveSpendKey, viewKeyOf } from "../../protocol/any-amount/note.ts";
+import { type Entry, leavesOf } from "../../protocol/batch.ts";
+import {
+  type AmountPool,
+  type FixedPool,
+  isAmountPool,
+  LOCAL_CHAIN_ID,
+  POOL_VERSION,
+  type Pool,
+} from "../../protocol/deployment.ts";
 import type { PoolEvent } from "../../protocol/events.ts";
 import type { Hashes } from "../../protocol/hashes/hashes.ts";
 import { deriveNote, parsePhrase } from "../../protocol/phrase.ts";
 import { emptyEra, eraRoot, setSlots, slotRoot } from "../../protocol/tree.ts";
 import { appendEvent, emptyHistory, type History } from "../../sdk/chain/follower.ts";
 import { type HashedPool, poolSystem } from "../../sdk/chain/pool.ts";
-import { TIMES } from "../local/settings.ts";
+import { LIST_LIFE, TIMES } from "../local/settings.ts";
 
-export const SYNTHETIC_POOL: Pool = {
-  ...{ address: `0x${"5".repeat(40)}`, version: POOL_VERSION, token: null, symbol: "ETH", decimals: 18 },
-  ...{ firstBlock: 0, denomination: parseEther("1"), commitFee: 0n, ...TIMES },
+const SHARED = {
+  ...({ version: POOL_VERSION, token: null, symbol: "ETH", decimals: 18 } as const),
+  ...{ firstBlock: 0, commitFee: 0n, ...TIMES },
+};
+
+export const SYNTHETIC_POOL: FixedPool = {
+  ...SHARED,
+  address: `0x${"5".repeat(40)}`,
+  denomination: parseEther("1"),
+};
+
+export const SYNTHETIC_AMOUNT_POOL: AmountPool = {
+  ...SHARED,
+  address: `0x${"6".repeat(40)}`,
+  minDeposit: parseEther("0.001"),
+  maxDeposit: parseEther("1000"),
+  listLife: LIST_LIFE,
 };
 
 /** The owner of the last deposit. It is BIP 39's test phrase for zero entropy. */
 export const SYNTHETIC_PHRASE = `${"abandon ".repeat(11)}about`;
 
-export type SyntheticHistory = History<HashedPool, PoolEvent> & { events: PoolEvent[]; head: number };
+export type SyntheticHistory = History<HashedPool, PoolEvent> & {
+  pool: Pool;
+  events: PoolEvent[];
+  head: number;
+};
 
 /**
  * A made-up pool, the same every time: a full batch per block, with real hashes and roots, and no proofs.
- * Each deposit has a depositor of its own.
+ * Each deposit has a depositor of its own, and in an any-amount pool an amount of its own.
  */
-export function syntheticHistory(hashes: Hashes, deposits: number): SyntheticHistory {
+export function syntheticHistory(
+  hashes: Hashes,
+  deposits: number,
+  pool: Pool = SYNTHETIC_POOL,
+): SyntheticHistory {
+  const system = poolSystem(pool, hashes);
+  const history = emptyHistory(system);
+  const { batchSize } = history.state.state;
   const events: PoolEvent[] = [];
   const era = emptyEra();
-  const head = Math.ceil(deposits / BATCH_SIZE);
+  const head = Math.ceil(deposits / batchSize);
+  const accepted = 2 ** batchSize - 1;
   for (let batch = 0; batch < head; batch++) {
     const block = batch + 1;
-    const leaves = Array.from({ length: BATCH_SIZE }, (_, position) => {
-      const index = batch * BATCH_SIZE + position;
-      const digits = bytesToHex(sha512(utf8ToBytes(`synthetic ${index}`)));
-      const depositor = `0x${digits.slice(-40)}` as const;
-      const isLast = index === head * BATCH_SIZE - 1;
-      const commitment = isLast ? ownCommitment(hashes, depositor) : BigInt(`0x${digits.slice(0, 63)}`);
-      events.push({ kind: "Deposited", block, commitment, depositor, index });
-      return commitment;
+    const entries = Array.from({ length: batchSize }, (_, position) => {
+      const index = batch * batchSize + position;
+      const entry = syntheticEntry(pool, index);
+      if (index === head * batchSize - 1) entry.commitment = ownCommitment(hashes, pool, entry.depositor);
+      events.push({ kind: "Deposited", block, ...entry, index });
+      return entry;
     });
-    setSlots(hashes.node, era, new Map([[batch, slotRoot(hashes.node, leaves)]]));
-    events.push({ kind: "Sealed", block, batch, count: BATCH_SIZE });
-    events.push({ kind: "Committed", block, batch, accepted: 2 ** BATCH_SIZE - 1, root: eraRoot(era) });
+    setSlots(hashes.node, era, new Map([[batch, slotRoot(hashes.node, leavesOf({ entries, accepted }))]]));
+    events.push({ kind: "Sealed", block, batch, count: batchSize });
+    events.push({ kind: "Committed", block, batch, accepted, root: eraRoot(era) });
   }
-  const system = poolSystem(SYNTHETIC_POOL, hashes);
-  const history = emptyHistory(system);
   for (const event of events) appendEvent(system, history, event);
-  return { ...history, events, head };
+  return { ...history, pool, events, head };
 }
 
-function ownCommitment(hashes: Hashes, depositor: Address): bigint {
-  const place = { chainId: LOCAL_CHAIN_ID, pool: SYNTHETIC_POOL.address, depositor };
-  return hashes.commitments([deriveNote(parsePhrase(SYNTHETIC_PHRASE).seed, place, 0)])[0] as bigint;
+function syntheticEntry(pool: Pool, index: number): Entry {
+  const digits = bytesToHex(sha512(utf8ToBytes(`synthetic ${index}`)));
+  return {
+    commitment: BigInt(`0x${digits.slice(0, 63)}`),
+    depositor: `0x${digits.slice(-40)}`,
+    ...(isAmountPool(pool) && { amount: pool.minDeposit + BigInt(`0x${digits.slice(64, 80)}`) }),
+  };
+}
+
+function ownCommitment(hashes: Hashes, pool: Pool, depositor: Address): bigint {
+  const { seed } = parsePhrase(SYNTHETIC_PHRASE);
+  const place = { chainId: LOCAL_CHAIN_ID, pool: pool.address };
+  return isAmountPool(pool)
+    ? depositCommitment(hashes.node, viewKeyOf(hashes.node, deriveSpendKey(seed, place)), depositor)
+    : (hashes.commitments([deriveNote(seed, { ...place, depositor }, 0)])[0] as bigint);
 }
