@@ -16,13 +16,14 @@ import {
 import { generatePrivateKey, privateKeyToAccount, privateKeyToAddress } from "viem/accounts";
 import { foundry } from "viem/chains";
 import * as z from "zod/mini";
-import { poolAbi } from "../protocol/abi.ts";
+import { amountPoolAbi, poolAbi } from "../protocol/abi.ts";
 import type { Entry } from "../protocol/batch.ts";
 import {
   type AmountPool,
   type Deployment,
   deploymentSchema,
   type FixedPool,
+  type Pool,
 } from "../protocol/deployment.ts";
 import { type Anvil, connect, startAnvil } from "./anvil.ts";
 import { build } from "./build/build.ts";
@@ -49,7 +50,7 @@ export type TestStack = Pick<Anvil, "url" | "client"> & {
   keys: Hex[];
   /** The account that deployed the pool. It has coins left. */
   account: LocalAccount;
-  /** On anvil only: funds the depositor and sends its deposit. It does not wait for a block. */
+  /** On anvil only: funds the depositor and sends its deposit, to the any-amount pool if it has an amount. It does not wait for a block. */
   deposit(entry: Entry): Promise<Hex>;
   /** Starts the sequencer that has `keys[seat]`. An option in `args` overrides the stack's own. */
   spawn(seat: number, args?: string[], env?: Record<string, string>): SequencerProcess;
@@ -126,13 +127,21 @@ export async function startTestStack(
     amountPool,
     keys,
     account,
-    async deposit({ depositor, commitment }) {
+    async deposit({ depositor, commitment, amount }) {
       await fund(depositor);
       const payment = {
         account: depositor,
-        value: pool.denomination + pool.commitFee,
+        value: (amount ?? pool.denomination) + pool.commitFee,
         gas: DEPOSIT_GAS,
       };
+      if (amountPool && amount !== undefined) {
+        const call = {
+          abi: amountPoolAbi,
+          functionName: "deposit",
+          args: [commitment, depositor, amount],
+        } as const;
+        return client.writeContract({ address: amountPool.address, ...call, ...payment });
+      }
       return client.writeContract({
         address,
         abi: poolAbi,
@@ -191,11 +200,16 @@ export function spawnSequencer(args: string[], env: Record<string, string | unde
   };
 }
 
-/** How many batches the pool has committed, and whether no deposit is left waiting. */
-export async function queueOf({
-  client,
-  pool: { address },
-}: TestStack): Promise<{ committed: number; isEmpty: boolean }> {
+/** How many batches a pool has committed, which one is open, and whether no entry is left waiting. */
+export async function queueOf(
+  { client, pool }: TestStack,
+  { address }: Pool = pool,
+): Promise<Record<"committed" | "openBatch" | "openCount", number> & { isEmpty: boolean }> {
   const [next, open, count] = await client.readContract({ address, abi: poolAbi, functionName: "queue" });
-  return { committed: Number(next), isEmpty: next === open && count === 0n };
+  return {
+    committed: Number(next),
+    openBatch: Number(open),
+    openCount: Number(count),
+    isEmpty: next === open && count === 0n,
+  };
 }

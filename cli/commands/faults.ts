@@ -4,7 +4,9 @@ import { print, wholeNumber } from "../options.ts";
 export function addFaultsCommand(program: Command): void {
   program
     .command("faults")
-    .description("run three sequencers through kills, reorgs and a misbehaving RPC, on a chain of their own")
+    .description(
+      "run three sequencers and both kinds of pool through kills, reorgs, a misbehaving RPC and an outage",
+    )
     .option("--deposits <number>", "how many are made", wholeNumber(10, 100_000), 1000)
     .option(
       "--withdrawals <number>",

@@ -1,19 +1,20 @@
 import { expect, test } from "@playwright/test";
 import { slotpool } from "../stack.ts";
 
-test("a short fault run leaves every deposit as one leaf or one refund, and the pool solvent", async () => {
-  const { stdout, stderr, exitCode } = await slotpool(["faults", "--deposits", "150", "--json"]);
+test("a short fault run settles every deposit and payment once, and leaves both pools solvent", async () => {
+  const { stdout, stderr, exitCode } = await slotpool(["faults", "--deposits", "100", "--json"]);
   expect(exitCode, stderr).toBe(0);
   const report = JSON.parse(stdout);
-  expect(report).toMatchObject({ deposits: 150, surplus: "0", violations: [] });
-  for (const figure of ["kills", "reorgs", "spoiltAnswers", "refunds", "commitsAlone"])
+  expect(report).toMatchObject({ deposits: 100, payments: 9, exits: 1, surplus: "0", violations: [] });
+  const faults = ["kills", "reorgs", "spoiltAnswers", "refunds", "commitsAlone"];
+  for (const figure of [...faults, "bundled", "listings", "unlistings", "lateCommits"])
     expect(report[figure], figure).toBeGreaterThan(0);
 });
 
 test("a relayer on its default options pays what it quoted, and reports nothing falsely", async () => {
-  const { stdout, stderr, exitCode } = await slotpool(["faults", "--withdrawals", "40", "--json"]);
+  const { stdout, stderr, exitCode } = await slotpool(["faults", "--withdrawals", "24", "--json"]);
   expect(exitCode, stderr).toBe(0);
   const report = JSON.parse(stdout);
-  expect(report).toMatchObject({ withdrawals: 40, kills: 1, violations: [] });
-  expect(report.paid).toBeGreaterThanOrEqual(30);
+  expect(report).toMatchObject({ withdrawals: 24, kills: 1, violations: [] });
+  expect(report.paid).toBeGreaterThanOrEqual(18);
 });

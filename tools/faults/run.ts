@@ -1,107 +1,144 @@
-import { writeFile } from "node:fs/promises";
+import { rename, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { setTimeout } from "node:timers/promises";
-import type { Address, Hex } from "viem";
+import pLimit from "p-limit";
+import { type Address, parseEther } from "viem";
 import { BATCH_SIZE, type Entry } from "../../protocol/batch.ts";
+import { type AmountPool, allPools, isAmountPool, type Pool } from "../../protocol/deployment.ts";
 import { mod } from "../../protocol/field.ts";
-import { plainHashes } from "../../protocol/hashes/hashes.ts";
+import { loadHashes } from "../../prover/kernel/hashes.ts";
 import { followPool, poolSystem } from "../../sdk/chain/pool.ts";
 import { sequencerApi } from "../../sdk/sequencer-api.ts";
 import { withProgress } from "../progress.ts";
-import { queueOf, type SequencerProcess, startTestStack, type TestStack } from "../test-stack.ts";
-import { type Audit, audit } from "./audit.ts";
-import { type FaultyRpc, RPC_FAULTS, startFaultyRpc } from "./faulty-rpc.ts";
+import { type SequencerProcess, startTestStack, type TestStack } from "../test-stack.ts";
+import { auditDeposits, auditLists, auditPayments, type Outcome, outcomeOf } from "./audit.ts";
+import { startFaultyRpc } from "./faulty-rpc.ts";
+import { type Ledger, readLedger, reclaimAll } from "./ledger.ts";
+import { PAYERS_PER_TROUPE, type Payers, startPayers } from "./payers.ts";
 import { createSeededRandom, type SeededRandom } from "./random.ts";
+import {
+  COMMIT_TIMEOUT_MS,
+  countCommits,
+  drain,
+  expireBatches,
+  type FaultCounts,
+  mineBlock,
+  PLAIN_DEPOSITS,
+  restartDead,
+  runUnderFaults,
+  type World,
+  whileMining,
+} from "./world.ts";
 
 const SEATS = [0, 1, 2];
-const TIMES = { maxWait: 4, turnLength: 6, commitDeadline: 3600 };
+/** An outage outlasts the lists too, so that only the survivor's is usable after it. */
+const TIMES = { maxWait: 4, turnLength: 6, commitDeadline: 3600, listLife: 3600 };
+const SEQUENCER_OPTIONS = "--poll 400 --list-reload 1 --batch-size 2 --batch-wait 8";
 
-type FaultTargets = {
-  stack: TestStack;
-  rpcs: FaultyRpc[];
-  processes: SequencerProcess[];
-  spawn(seat: number): SequencerProcess;
-};
-type FaultCounts = Record<"kills" | "reorgs" | "commits", number>;
+export type FaultReport = FaultCounts &
+  Outcome &
+  Record<"seed" | "spoiltAnswers" | "commitsAlone", number> & { violations: string[] };
 
-export type FaultReport = FaultCounts & Audit & Record<"seed" | "spoiltAnswers" | "commitsAlone", number>;
-
-const BLOCK_MS = 500;
-const DEPOSITS_PER_BLOCK = 3;
-const BLOCKS_PER_RPC_FAULT = 5;
-const BLOCKS_PER_KILL = 24;
-const BLOCKS_PER_REORG = 20;
-const MAX_REORG_DEPTH = 8;
-/** A run of more deposits than this puts more into each block, and leaves more blocks between its kills and reorgs. */
-const PLAIN_DEPOSITS = 1000;
-/** The longest that the last sequencer may take over one more commit. */
-const COMMIT_TIMEOUT_MS = 180_000;
+const DEPOSITS_PER_TROUPE = 250;
 
 /**
- * Runs three sequencers through faults, and then audits the chain. The seed fixes the deposits and the order of
- * the faults. When each fault strikes depends on the machine.
+ * Runs three sequencers and both kinds of pool through faults and an outage, and then audits the chain. The seed fixes
+ * the deposits, the payments and the order of the faults. When each fault strikes depends on the machine.
  */
 export async function runFaults(options: { deposits: number; seed: number }): Promise<FaultReport> {
   const random = createSeededRandom(String(options.seed));
-  const { entries, denied } = planDeposits(options.deposits, random);
+  const troupes = Math.ceil(Math.min(options.deposits, PLAIN_DEPOSITS) / DEPOSITS_PER_TROUPE);
+  const { entries, denied } = planDeposits(options.deposits - troupes * PAYERS_PER_TROUPE, random);
   const stack = await startTestStack(SEATS.length, TIMES);
+  const [pools, amountPool] = [allPools(stack.deployment), stack.amountPool as AmountPool];
   const rpcs = [await startFaultyRpc(stack.url), await startFaultyRpc(stack.url)];
+  let payers: Payers | undefined;
   try {
-    const list = join(stack.folder, "deny.txt");
-    await writeFile(list, ["# Denied in this run", ...denied].join("\n"));
+    const denyList = await createDenyList(join(stack.folder, "deny.txt"), denied);
     const args = [
-      "--deny-list",
-      list,
-      "--confirmations",
-      "2",
-      "--poll",
-      "400",
+      ...["--deny-list", denyList.path, ...SEQUENCER_OPTIONS.split(" ")],
       ...rpcs.flatMap(({ url }) => ["--rpc", url]),
     ];
-    const spawn = (seat: number): SequencerProcess => stack.spawn(seat, args);
+    let confirmations = "2";
+    const spawn = (seat: number): SequencerProcess =>
+      stack.spawn(seat, [...args, "--confirmations", confirmations]);
     const processes = SEATS.map(spawn);
+    const world: World = { stack, rpcs, processes, spawn };
     await withProgress("Starting three sequencers", () => Promise.all(processes.map(({ url }) => url)));
+    const users = await startPayers({
+      ...{ stack, pool: amountPool, rpcs: rpcs.map(({ url }) => url), processes, random, troupes },
+      isFinal: () => !world.fork,
+      setDenied: denyList.set,
+    });
+    payers = users;
+    const { payments } = users;
+    const checkLists = (ledger: Ledger): string[] =>
+      auditLists(ledger, { seats: SEATS.length, payments, denyList: denyList.addresses });
     await stack.client.setAutomine(false);
 
-    const kept = Math.min(3 * BATCH_SIZE, Math.ceil(entries.length / 3));
-    const faults = await withProgress("Depositing under faults", () =>
-      depositUnderFaults({ stack, rpcs, processes, spawn }, entries.slice(0, -kept), random),
+    const kept = Math.min(3 * BATCH_SIZE, Math.ceil(entries.length / 4));
+    const [stranded, ...last] = entries.slice(-kept) as [Entry, ...Entry[]];
+    // It shares a batch with the change that is committed late, and must be reclaimed.
+    stranded.amount ??= amountPool.minDeposit;
+    const faults = await withProgress("Depositing and paying under faults", () =>
+      runUnderFaults(world, entries.slice(0, -kept), users, random),
     );
-
     for (const rpc of rpcs) rpc.fault = "none";
-    await Promise.all(processes.map((process) => process.stop("SIGKILL")));
-    const survivor = spawn(random.pick(SEATS));
-    const before = (await queueOf(stack)).committed;
-    await withProgress("Depositing with two of the three dead", async () => {
-      for (const entry of entries.slice(-kept)) await stack.deposit(entry);
-      await drain(stack, await survivor.url);
-    });
-    const commitsAlone = (await queueOf(stack)).committed - before;
+    // No more blocks are undone, and they now come so far apart that two would use up a turn.
+    confirmations = "0";
+    // Two seats post no more after this. A list that is still wrong when time is up is left for the audit to find.
+    for (const end = Date.now() + COMMIT_TIMEOUT_MS; Date.now() < end; await mineBlock(stack)) {
+      if (checkLists(await readLedger(stack.client, amountPool)).length === 0) break;
+      restartDead(world);
+    }
 
-    const api = sequencerApi(await survivor.url);
-    const follower = followPool(poolSystem(stack.pool, plainHashes), stack.pool, {
-      rpc: stack.client,
-      indexers: [(page) => api.page(stack.pool.address, page)],
-      maxLagBlocks: 64,
+    const expired = await withProgress("Letting batches expire with all three dead", async () => {
+      await Promise.all(processes.map((process) => process.stop("SIGKILL")));
+      await stack.deposit(stranded);
+      await whileMining(stack, users.duringOutage());
+      return expireBatches(stack, amountPool);
     });
-    await follower.refresh();
-    const found = await withProgress("Reclaiming and auditing", () => audit(stack, entries.length, denied));
-    if (follower.latest()?.source !== "indexer")
-      found.violations.push("The survivor serves a wrong history.");
 
-    return {
-      seed: options.seed,
-      ...faults,
-      spoiltAnswers: rpcs.reduce((sum, { faultCount }) => sum + faultCount, 0),
-      commitsAlone,
-      ...found,
-    };
+    const seat = random.pick(SEATS);
+    const survivor = spawn(seat);
+    processes[seat] = survivor;
+    const before = await countCommits(stack);
+    await withProgress("Depositing and paying with two of the three dead", async () => {
+      for (const entry of last) await stack.deposit(entry);
+      await whileMining(stack, survivor.url.then(users.afterOutage));
+      await drain(stack, await survivor.url, expired);
+    });
+    const commitsAlone = (await countCommits(stack)) - before;
+
+    const violations: string[] = [];
+    const ledgers: Ledger[] = [];
+    await withProgress("Reclaiming and auditing", async () => {
+      for (const pool of pools) {
+        if (!(await servesHistory(stack, pool, await survivor.url)))
+          violations.push("The survivor serves a wrong history.");
+        await reclaimAll(stack.client, pool);
+        const ledger = await readLedger(stack.client, pool);
+        const fixed = entries.filter(({ amount }) => amount === undefined).length;
+        const count = isAmountPool(pool) ? options.deposits - fixed : fixed;
+        const found = auditDeposits(ledger, { count, denied, expired: expired.get(pool) ?? [] });
+        if (isAmountPool(pool)) found.push(...auditPayments(ledger, payments), ...checkLists(ledger));
+        violations.push(
+          ...found.map((each) => `${isAmountPool(pool) ? "Any-amount" : "Fixed"} pool: ${each}`),
+        );
+        ledgers.push(ledger);
+      }
+    });
+    const spoiltAnswers = rpcs.reduce((sum, { faultCount }) => sum + faultCount, 0);
+    return { seed: options.seed, ...faults, spoiltAnswers, commitsAlone, ...outcomeOf(ledgers), violations };
   } finally {
+    await payers?.stop();
     await Promise.all([stack.close(), ...rpcs.map(({ close }) => close())]);
   }
 }
 
-/** The deposits to make. One depositor in ten is denied, and one commitment in twenty is a repeat. */
+/**
+ * The deposits to make besides the payers'. One in four is of any amount, one depositor in ten is denied, and one
+ * commitment in twenty is a repeat.
+ */
 function planDeposits(count: number, random: SeededRandom): { entries: Entry[]; denied: Set<Address> } {
   const entries: Entry[] = [];
   while (entries.length < count) {
@@ -109,7 +146,9 @@ function planDeposits(count: number, random: SeededRandom): { entries: Entry[]; 
       entries.length > 0 && random.below(20) === 0
         ? random.pick(entries).commitment
         : mod(BigInt(random.hex()));
-    entries.push({ commitment, depositor: random.hex().slice(0, 42) as Address });
+    const least = parseEther(random.pick(["0.001", "0.1", "1", "20"]));
+    const amount = random.below(4) === 0 ? least + (BigInt(random.hex()) % least) : undefined;
+    entries.push({ commitment, depositor: random.hex().slice(0, 42) as Address, amount });
   }
   return {
     entries,
@@ -117,59 +156,33 @@ function planDeposits(count: number, random: SeededRandom): { entries: Entry[]; 
   };
 }
 
-/** Makes the deposits, a few to a block, while processes die, RPCs misbehave and blocks are undone. */
-async function depositUnderFaults(
-  { stack, rpcs, processes, spawn }: FaultTargets,
-  entries: readonly Entry[],
-  random: SeededRandom,
-): Promise<FaultCounts> {
-  const { client } = stack;
-  const tally = { kills: 0, reorgs: 0 };
-  const scale = Math.ceil(entries.length / PLAIN_DEPOSITS);
-  // A restart and a reorg each cost more in a larger pool.
-  const spacing = Math.floor(Math.sqrt(scale));
-  const perBlock = Math.min(DEPOSITS_PER_BLOCK * scale, BATCH_SIZE);
-  let fork: { id: Hex; made: number; depth: number; at: number } | undefined;
-
-  for (let [block, made] = [1, 0]; made < entries.length || fork; block++) {
-    const next = entries.slice(made, made + perBlock);
-    for (const entry of next) await stack.deposit(entry);
-    made += next.length;
-    await client.mine({ blocks: 1 });
-
-    if (block % BLOCKS_PER_RPC_FAULT === 0) for (const rpc of rpcs) rpc.fault = random.pick(RPC_FAULTS);
-    if (block % (spacing * BLOCKS_PER_KILL) === 0) {
-      await processes[random.below(processes.length)]?.stop("SIGKILL");
-      tally.kills++;
-    }
-    // Restart the dead, as a supervisor would. A start can itself fail on a faulty RPC.
-    for (const [seat, process] of processes.entries()) if (!process.isAlive()) processes[seat] = spawn(seat);
-
-    if (block % (spacing * BLOCKS_PER_REORG) === 0) {
-      const depth = 1 + random.below(MAX_REORG_DEPTH);
-      fork = { id: await client.snapshot(), made, depth, at: block + depth };
-    } else if (block === fork?.at) {
-      await client.revert(fork);
-      await client.mine({ blocks: fork.depth + 1, interval: 0 });
-      [made, fork] = [fork.made, undefined];
-      tally.reorgs++;
-    }
-    await setTimeout(BLOCK_MS);
+/** A file that is replaced whole at each change, as an operator's should be. */
+async function createDenyList(
+  path: string,
+  first: ReadonlySet<Address>,
+): Promise<{
+  path: string;
+  addresses: ReadonlySet<Address>;
+  set(address: Address, isDenied: boolean): Promise<void>;
+}> {
+  const addresses = new Set(first);
+  const inTurn = pLimit(1);
+  async function set(address: Address, isDenied: boolean): Promise<void> {
+    addresses[isDenied ? "add" : "delete"](address);
+    await writeFile(`${path}.new`, ["# Denied in this run", ...addresses].join("\n"));
+    await rename(`${path}.new`, path);
   }
-  return { ...tally, commits: (await queueOf(stack)).committed };
+  // A list with no address would be taken for one that was cut off.
+  await set(`0x${"d".repeat(40)}`, true);
+  return { path, addresses, set: (address, isDenied) => inTurn(set, address, isDenied) };
 }
 
-/** Mines until no deposit is left queued. */
-async function drain(stack: TestStack, api: string): Promise<void> {
-  for (let last = { committed: -1, at: 0 }; ; ) {
-    await stack.client.mine({ blocks: 1 });
-    await setTimeout(BLOCK_MS);
-    const { committed, isEmpty } = await queueOf(stack);
-    if (isEmpty) return;
-    if (committed > last.committed) last = { committed, at: Date.now() };
-    if (Date.now() > last.at + COMMIT_TIMEOUT_MS) {
-      const health = await (await fetch(`${api}/health`)).text();
-      throw new Error(`Batches have stopped committing after ${committed}. The sequencer says ${health}`);
-    }
-  }
+async function servesHistory({ client }: TestStack, pool: Pool, url: string): Promise<boolean> {
+  const follower = followPool(poolSystem(pool, await loadHashes()), pool, {
+    rpc: client,
+    indexers: [(page) => sequencerApi(url).page(pool.address, page)],
+    maxLagBlocks: 64,
+  });
+  await follower.refresh();
+  return follower.latest()?.source === "indexer";
 }
