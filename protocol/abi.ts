@@ -151,6 +151,7 @@ export const amountPoolAbi = [
   {"type":"error","name":"SafeERC20FailedOperation","inputs":[{"name":"token","type":"address"}]},
   {"type":"error","name":"TokenHasNoCode","inputs":[]},
   {"type":"error","name":"TooEarlyToSeal","inputs":[]},
+  {"type":"error","name":"TooManyAddresses","inputs":[]},
   {"type":"error","name":"TooManyWithdrawals","inputs":[]},
   {"type":"error","name":"UnknownRoot","inputs":[]},
   {"type":"error","name":"WrongAmountReceived","inputs":[]},

@@ -11,10 +11,22 @@ import {Withdrawals} from "./Withdrawals.sol";
 abstract contract AmountPool is IAmountPool, Withdrawals {
     using Groth16Batch for Groth16Batch.Sum;
 
+    struct StoredList {
+        uint256 root;
+        uint64 postedAt;
+        /// The block of the last post, and how many addresses the seat has named in it.
+        uint64 postedIn;
+        uint64 named;
+    }
+
     uint256 private constant SPEND_SIGNALS = 7;
     /// Amounts stay below this, so that a tag is a field element.
     uint256 private constant AMOUNT_BOUND = 2 ** 93;
     uint256 private constant ADDRESS_BITS = 160;
+
+    /// For one seat in one block. Logs cannot be read in less than a block, so one that is too large for an RPC to
+    /// serve would hide the pool from every client.
+    uint256 private constant MAX_NAMED = 10_000;
 
     /// The root of the list with no address.
     uint256 private constant EMPTY_LIST = 0x078e4d76a1ec5eab40062fd096230d33dda842fa1618207cd509f7632e6b81ab;
@@ -25,7 +37,7 @@ abstract contract AmountPool is IAmountPool, Withdrawals {
     address private immutable spendKey;
 
     /// A seat that does not exist has the root 0, which no list has.
-    mapping(uint256 seat => List) private _lists;
+    mapping(uint256 seat => StoredList) private _lists;
     uint256 private _lastPoster;
 
     constructor(AmountPoolSettings memory settings) Queue(settings.queue) {
@@ -37,7 +49,7 @@ abstract contract AmountPool is IAmountPool, Withdrawals {
         listLife = settings.listLife;
         spendKey = settings.spendKey;
         for (uint256 seat; seat < sequencerCount; ++seat) {
-            _lists[seat] = List({root: EMPTY_LIST, postedAt: block.timestamp});
+            _store(seat, EMPTY_LIST, 0);
         }
     }
 
@@ -118,8 +130,11 @@ abstract contract AmountPool is IAmountPool, Withdrawals {
         uint256 seat = _callerSeat();
         // 0 marks an exit, and a proof for r also holds for r + p.
         if (listRoot == 0 || listRoot >= FIELD_PRIME) revert InvalidListRoot();
+        uint256 named = added.length + removed.length;
+        if (_lists[seat].postedIn == block.number) named += _lists[seat].named;
+        if (named > MAX_NAMED) revert TooManyAddresses();
 
-        _lists[seat] = List({root: listRoot, postedAt: block.timestamp});
+        _store(seat, listRoot, named);
         _lastPoster = seat;
         (bytes32 addedHash, bytes32 removedHash) =
             (keccak256(abi.encodePacked(added)), keccak256(abi.encodePacked(removed)));
@@ -131,7 +146,7 @@ abstract contract AmountPool is IAmountPool, Withdrawals {
     function lists() external view returns (List[] memory found, uint256 lastPoster) {
         found = new List[](sequencerCount);
         for (uint256 seat; seat < sequencerCount; ++seat) {
-            found[seat] = _lists[seat];
+            found[seat] = List({root: _lists[seat].root, postedAt: _lists[seat].postedAt});
         }
         return (found, _lastPoster);
     }
@@ -211,10 +226,21 @@ abstract contract AmountPool is IAmountPool, Withdrawals {
         return spend.change == 0 ? 0 : commitFee;
     }
 
+    function _store(uint256 seat, uint256 listRoot, uint256 named) private {
+        _lists[seat] = StoredList({
+            root: listRoot,
+            postedAt: uint64(block.timestamp),
+            postedIn: uint64(block.number),
+            // It is at most `MAX_NAMED`.
+            // forge-lint: disable-next-line(unsafe-typecast)
+            named: uint64(named)
+        });
+    }
+
     /// An exit needs no list.
     function _hasUsableList(Spend calldata spend) private view returns (bool) {
         if (spend.isExit) return true;
-        List storage list = _lists[spend.seat];
+        StoredList storage list = _lists[spend.seat];
         if (spend.listRoot == 0 || spend.listRoot != list.root) return false;
         return block.timestamp <= list.postedAt + listLife || spend.seat == _lastPoster;
     }

@@ -87,6 +87,7 @@ interface IAmountPool is IQueue {
 
     // postList, withdraw and withdrawMany
     error InvalidListRoot();
+    error TooManyAddresses();
     error ListNotUsable();
     error ChangeOutOfField();
     error InvalidExit();
@@ -128,6 +129,7 @@ interface IAmountPool is IQueue {
 
     /// Replaces the calling sequencer's list at once: its addresses are the previous ones, less `removed`, plus
     /// `added`. The pool cannot check `root`, so a client rebuilds it, and ignores a list that does not match.
+    /// A seat may name 10,000 addresses in one block.
     function postList(uint256 root, address[] calldata added, address[] calldata removed) external;
 
     function minDeposit() external view returns (uint256);

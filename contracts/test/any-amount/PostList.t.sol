@@ -54,6 +54,21 @@ contract PostListTest is AmountHarness {
         _expectRefused(_sequencer(0), outside, IAmountPool.InvalidListRoot.selector);
     }
 
+    function test_aSeatNamesAtMostTenThousandAddressesInABlock() public {
+        vm.startPrank(_sequencer(0));
+        pool.postList(LIST, new address[](6000), new address[](3999));
+        pool.postList(LIST, new address[](1), new address[](0));
+        vm.expectRevert(IAmountPool.TooManyAddresses.selector);
+        pool.postList(LIST, new address[](0), new address[](1));
+        vm.stopPrank();
+
+        vm.prank(_sequencer(1));
+        pool.postList(LIST, new address[](1), new address[](0));
+        vm.roll(block.number + 1);
+        vm.prank(_sequencer(0));
+        pool.postList(LIST, new address[](1), new address[](0));
+    }
+
     /// Property 9.
     function test_aSeatKeepsItsListUntilItsNewKeyPostsAndTheOldKeyPostsNoMore() public {
         address oldKey = _sequencer(1);

@@ -43,6 +43,9 @@ interface Vm {
     function snapshotState() external returns (uint256);
     function store(address account, bytes32 slot, bytes32 value) external;
     function toString(bytes calldata value) external pure returns (string memory);
+    function roll(uint256 number) external;
+    function startPrank(address sender) external;
+    function stopPrank() external;
     function warp(uint256 timestamp) external;
 }
 
