@@ -1,13 +1,15 @@
 // The operator's guide, through the CLI and with default options, on real geth under each set of gas rules.
-import { rm, writeFile } from "node:fs/promises";
+import { appendFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { expect, test } from "@playwright/test";
 import getPort from "get-port";
 import { createWalletClient, erc20Abi, http, parseEther, parseEventLogs, publicActions } from "viem";
 import { generatePrivateKey, privateKeyToAccount, privateKeyToAddress } from "viem/accounts";
 import { sepolia } from "viem/chains";
-import { poolAbi, testTokenAbi } from "../../protocol/abi.ts";
+import { amountPoolAbi, poolAbi, testTokenAbi } from "../../protocol/abi.ts";
+import { abiOf } from "../../protocol/calls.ts";
 import { COMMIT, measureGas, withdrawalWork } from "../../sdk/chain/gas.ts";
+import { createPhrase } from "../../sdk/index.ts";
 import { deployTestToken } from "../../tools/deploy/contracts.ts";
 import { GAS_RULES, startGeth } from "../../tools/geth.ts";
 import { spawnSequencer } from "../../tools/test-stack.ts";
@@ -17,13 +19,13 @@ import { scratchFolder, slotpool } from "../stack.ts";
 const RATE = 2000n * 10n ** 6n;
 
 for (const rules of GAS_RULES) {
-  test(`under ${rules}, pools fill a batch, pay fresh addresses by every route, and give refused deposits back`, async () => {
+  test(`under ${rules}, pools fill a batch, pay fresh addresses by every route, and give refused and shut-out deposits back`, async () => {
     const cleanUps = [];
     try {
       const cwd = await scratchFolder();
       cleanUps.push(() => rm(cwd, { recursive: true }));
-      const keys = Array.from({ length: 7 }, generatePrivateKey);
-      const [operator, holder, denied, ...users] = keys;
+      const keys = Array.from({ length: 8 }, generatePrivateKey);
+      const [operator, holder, denied, payer, ...users] = keys;
       const funded = keys.map(privateKeyToAddress);
       const geth = await startGeth({ rules, funded, chainId: sepolia.id, blockSeconds: 1 });
       cleanUps.push(geth.stop);
@@ -39,7 +41,7 @@ for (const rules of GAS_RULES) {
 
       const token = await deployTestToken(chain);
       const faucet = { address: token, abi: testTokenAbi, functionName: "faucet" };
-      await Promise.all([holder, denied].map((key) => mined(clientOf(key).writeContract(faucet))));
+      await Promise.all([holder, denied, payer].map((key) => mined(clientOf(key).writeContract(faucet))));
 
       async function run(command, key) {
         const env = { SLOTPOOL_KEY: key, XDG_DATA_HOME: cwd };
@@ -49,14 +51,15 @@ for (const rules of GAS_RULES) {
       }
       const use = (command, key) => run(`${command} --deployment out/site/deployment.json`, key);
       const port = await getPort({ host: "127.0.0.1" });
-      const { pools } = await run(
+      const { pools, amountPools } = await run(
         `deploy --network sepolia --rpc ${geth.url} --public-rpc ${geth.url} --api-url http://127.0.0.1:${port} ` +
-          `--out out --sequencer ${funded[0]} --pool 1:0.001 --pool 100:0.1:${token} --max-wait 2 --no-benchmark`,
+          `--out out --sequencer ${funded[0]} --pool 1:0.001 --pool 100:0.1:${token} ` +
+          `--pool 1..1000:0.1:${token} --max-wait 2 --no-benchmark`,
         operator,
       );
       const [coinPool, tokenPool] = pools;
-      const eventsOf = ({ address }, eventName) =>
-        chain.getContractEvents({ address, abi: poolAbi, eventName, fromBlock: 0n });
+      const eventsOf = (pool, eventName) =>
+        chain.getContractEvents({ address: pool.address, abi: abiOf(pool), eventName, fromBlock: 0n });
       const measure = (pool, work) => measureGas(chain, { chainId: sepolia.id, pool, from: funded[0] }, work);
       /** A quote or a budget is made of `measured`, which must cover the real gas and not be far above it. */
       function compare(title, measured, { gasUsed }) {
@@ -142,12 +145,50 @@ for (const rules of GAS_RULES) {
         const args = [privateKeyToAddress(generatePrivateKey()), 1n];
         expect((await mined(clientOf(key).writeContract({ ...onward, args }))).status).toBe("success");
       }
-      for (const pool of [coinPool, tokenPool]) {
-        await test.step(`${pool.symbol} reaches fresh addresses by every route`, async () => {
-          await Promise.all([withdraw(pool, 1, "relayer"), withdraw(pool, 2, "account")]);
-          await Promise.all([withdraw(pool, 3, "batched"), withdraw(pool, 4, "batched")]);
-        });
+
+      async function useFixedPools() {
+        for (const pool of [coinPool, tokenPool]) {
+          await test.step(`${pool.symbol} reaches fresh addresses by every route`, async () => {
+            await Promise.all([withdraw(pool, 1, "relayer"), withdraw(pool, 2, "account")]);
+            await Promise.all([withdraw(pool, 3, "batched"), withdraw(pool, 4, "batched")]);
+          });
+        }
       }
+
+      async function useAmountPool() {
+        const [pool] = amountPools;
+        async function awaitEvent(eventName, count) {
+          await expect.poll(() => eventsOf(pool, eventName), { timeout: 180_000 }).toHaveLength(count);
+          return mined((await eventsOf(pool, eventName)).at(-1).transactionHash);
+        }
+        await writeFile(join(cwd, "phrase.txt"), createPhrase());
+        await use("deposit phrase.txt --amount 250 --token TUSD --pool any", payer);
+        compare("first commit of any amount", await measure(pool, COMMIT), await awaitEvent("Committed", 1));
+
+        const to = privateKeyToAddress(generatePrivateKey());
+        const { transactions } = await use(
+          `withdraw phrase.txt --amount 87.1 --token TUSD --to ${to} --link`,
+        );
+        const receipt = await mined(transactions[0]);
+        expect(await tokensOf(to)).toBe(87_100_000n);
+        compare("withdrawal of any amount", await measure(pool, withdrawalWork(pool, 1, true)), receipt);
+        const [{ args }] = parseEventLogs({ abi: amountPoolAbi, eventName: "Withdrawn", logs: receipt.logs });
+        const income = (args.fee * parseEther("1")) / RATE - (await chain.getBalance({ address: to }));
+        expect(income).toBeGreaterThanOrEqual(receipt.gasUsed * receipt.effectiveGasPrice);
+
+        const origin = privateKeyToAddress(payer);
+        await appendFile(join(cwd, "deny.txt"), `\n${origin}`);
+        await Promise.all([awaitEvent("ListPosted", 1), awaitEvent("Committed", 2)]);
+        const before = await tokensOf(origin);
+        await use("exit phrase.txt", payer);
+        expect((await tokensOf(origin)) - before).toBe(250_000_000n - args.amount);
+        expect(await tokensOf(pool.address)).toBe(0n);
+      }
+      await useFixedPools();
+      await test.step(
+        "part of a note is paid, and its change exits once its origin is listed",
+        useAmountPool,
+      );
 
       await test.step("the refused deposits go back", async () => {
         for (const file of ["refused-coin.txt", "refused-token.txt"])
