@@ -237,7 +237,8 @@ test("the page answers while it proves, and a cancelled proof sends nothing", as
   await app.sees("Anonymity set");
   await app.goTo("Withdraw");
   await app.sees("Withdrawal complete");
-  expect([count("/withdrawals"), count(".zkey")]).toEqual([1, 1]);
+  // Every visitor fetches one proving key for each kind of pool, and the cancellation adds no download.
+  expect([count("/withdrawals"), count(".zkey")]).toEqual([1, 2]);
 });
 
 test("a prover that fails to start gives an error, and a new one is tried", async ({ app, page }) => {
