@@ -263,6 +263,15 @@ describe("planning", () => {
     ]);
   });
 
+  test("warns on a device that stores nothing, where no list is sent", async () => {
+    const store = { ...memoryStore(), set: () => Promise.reject(new Error("full")) };
+    const owner = await open(usual.secret, { store });
+    const payments = [0, 1].map(() => ({ to: freshAddress(), amount: eth("1") }));
+    const plan = await owner.planPayments({ token: null, payments });
+    expect(guards(plan)).toContain("no-record");
+    await expect(sendAll(owner, plan)).rejects.toMatchObject(refusal("store", /paid twice/));
+  });
+
   test("lets an amount pass that five others have deposited, and warns of change below the fees", async () => {
     const owner = await open(usual.secret);
     expect(guards(await pay(owner, "4.95"))).toEqual([]);
@@ -309,6 +318,8 @@ describe("with a sequencer", () => {
     await business.deposit("0.9");
     await commitAll();
     const second = await open(business.secret, { store, intercept: refusing });
+    const again = { token: null, payments: payments.slice(0, 2) };
+    expect(guards(await second.planPayments(again))).toContain("paid-already");
     const resumed = await second.planResume(plan.operation);
     const small = (await second.notes()).find(({ amount }) => amount === eth("0.9"));
     expect(resumed.steps).toMatchObject([{ position: 2, note: small.id }]);
@@ -334,6 +345,7 @@ describe("with a sequencer", () => {
       eth("11.4") - received[0].amount - outcomes[0].fees[0].amount,
     );
     expect(guards(await pay(tabs[1], "1"))).toEqual(["fresh-change"]);
+    expect(guards(await tabs[1].planPayments(again))).not.toContain("paid-already");
     expect((await pay(tabs[1], "9.1")).warnings[0].message).toMatch(/^With this note's earlier withdrawals/);
   });
 
@@ -428,6 +440,8 @@ describe("with a sequencer", () => {
       await Promise.all([owner.refresh(), other.refresh()]);
       await expect(pay(owner, "4")).rejects.toMatchObject(refusal(code, reason));
       await expect(pay(owner, "5")).rejects.toMatchObject(refusal("funds", /above the balance/));
+      const insisting = pay(owner, "4", { wideList: true }).then(guards, (error) => error.code);
+      expect(await insisting).toEqual(code === "wide-list" ? ["wide-list"] : "no-list");
       const plan = await pay(other, "4");
       for (let tries = 0; tries < 8; tries++)
         await expect(sendAll(other, plan)).rejects.toMatchObject({ code: "proof", sent: false });
