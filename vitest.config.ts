@@ -1,9 +1,17 @@
 import { defineConfig } from "vitest/config";
 
-export default defineConfig({
+/** Slow tests of measuring tools, which guard no money. `npm run test:full` runs them, with `--mode long`. */
+const LONG = [
+  "bench/circuits/hashes/nodes.test.ts",
+  "bench/suites/path-circuits.test.ts",
+  "tools/gas/measure.test.ts",
+  "tools/idle-calls.test.ts",
+];
+
+export default defineConfig(({ mode }) => ({
   test: {
-    include: ["**/*.test.ts"],
-    exclude: ["node_modules", ".build", "bench/crates"],
+    include: mode === "long" ? LONG : ["**/*.test.ts"],
+    exclude: ["node_modules", ".build", "bench/crates", ...(mode === "long" ? [] : LONG)],
     // Loading viem and snarkjs anew for each file would take longer than most of the tests.
     isolate: false,
     maxWorkers: 2,
@@ -11,4 +19,4 @@ export default defineConfig({
     testTimeout: 180_000,
     hookTimeout: 180_000,
   },
-});
+}));

@@ -14,7 +14,7 @@ const ADVICE: Partial<Record<ErrorCode, string>> = {
   keys: "Name the pool's key files with --circuits.",
   "damaged-keys": "Name another copy of the key files with --circuits.",
   "shut-out": "`exit` sends it there.",
-  "no-list": "Try again later, or send the notes to their origins with `exit`.",
+  "no-list": "Try again later.",
   "wide-list": "Try again later, or accept such a list with --wide-list.",
   store: "Check that your data folder can be written to.",
   "no-relayer": "Try again later, or send it from an account of your own with --via account.",

@@ -72,7 +72,9 @@ export function consentToPay({ link, highFee, wideList, again }: PayOptions, isL
 /** Change is sealed within `maxWait`, and then committed. */
 export function changeWaitOf({ deployment }: Client, { steps }: Plan): number {
   return Math.max(
-    ...steps.map(({ kind, pool }) => (kind === "payment" ? poolAt(deployment, pool).maxWait : 0)),
+    ...steps.map(({ kind, pool }) =>
+      kind === "payment" || kind === "exit" ? poolAt(deployment, pool).maxWait : 0,
+    ),
   );
 }
 

@@ -29,7 +29,12 @@ async function load(...hosts) {
     return new Response(file, { status: file ? 200 : 404 });
   }
   const mirrors = { urls: urls.slice(1), manifestSha256: await digest(whole["manifest.json"]) };
-  const context = { deployment: { pools: [], mirrors }, store: memoryStore(), fetch, changed() {} };
+  const context = {
+    deployment: { pools: [{ denomination: 1n }], mirrors },
+    store: memoryStore(),
+    fetch,
+    changed() {},
+  };
   const keys = openKeys(context, undefined, new URL(`${urls[0]}/`));
   await keys.load();
   return { ...keys.status(), asked: [...asked] };

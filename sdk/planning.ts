@@ -159,12 +159,14 @@ function kindOf(session: Session, known: Known, choice: NoteChoice): PoolKind {
     return kinds.has("any") ? "any" : "fixed";
   }
   const ofAsset = poolsOf(session.deployment, choice.token);
-  const unspent = viewNotes(session, known).filter(
-    ({ pool, state }) =>
-      ofAsset.some(({ address }) => address === pool) && state !== "spent" && state !== "reclaimed",
-  );
-  const isFixed =
-    !ofAsset.some(isAmountPool) || (unspent.length > 0 && unspent.every(({ kind }) => kind === "fixed"));
+  const holds = (kind: PoolKind): boolean =>
+    viewNotes(session, known).some(
+      (note) =>
+        note.kind === kind &&
+        ofAsset.some(({ address }) => address === note.pool) &&
+        ["spendable", "withdrawing", "queued", "overdue", "unreadable"].includes(note.state),
+    );
+  const isFixed = !ofAsset.some(isAmountPool) || (holds("fixed") && !holds("any"));
   return checkKind(choice.pool) ?? (isFixed ? "fixed" : "any");
 }
 
@@ -275,7 +277,7 @@ export function planExit(
     header,
     isWhole ? steps : [],
     notes,
-    "Only an unspent note that has been committed can exit.",
+    "Only an accepted deposit or change, and unspent, can exit.",
   );
 }
 

@@ -13,7 +13,12 @@ function choose(relayers) {
       { speed: "now", fee: withGasMoney, refund: 1n },
     ],
   }));
-  const price = priceNote({ sequencers: { quotes: () => answers } }, pool, "relayer", true);
+  const price = priceNote(
+    { sequencers: { quotes: () => answers, isAsking: () => false } },
+    pool,
+    "relayer",
+    true,
+  );
   return [price.relayer.url, highFeePercent({ ...price, amount: pool.denomination })];
 }
 

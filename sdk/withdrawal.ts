@@ -54,7 +54,7 @@ export function chooseNotes(
   const held = spendable.map(({ pool }) => formatUnits(pool.denomination, decimals)).join(", ") || "none";
   throw new SlotpoolError(
     "funds",
-    `No spendable notes add up to this amount. In ${symbol} there are: ${held}.`,
+    `No spendable notes add up to this amount. In ${symbol} there are: ${held}. Only an any-amount pool pays a part of a note.`,
   );
 }
 

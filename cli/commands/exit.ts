@@ -1,9 +1,9 @@
 import type { Command } from "commander";
 import { type KeyOptions, openSigner } from "../account.ts";
 import { type ClientOptions, withClient } from "../client.ts";
-import { findHolding, openHoldings, orExplain } from "../holdings.ts";
-import { type Output, print, withSendOptions } from "../options.ts";
-import { describePaid } from "../paying.ts";
+import { describeNotes, findHolding, type Holding, openHoldings, orExplain } from "../holdings.ts";
+import { type Output, print, warn, withSendOptions } from "../options.ts";
+import { changeWaitOf, describePaid } from "../paying.ts";
 import { PHRASE_FILE, readSpendingFile } from "../secret-file.ts";
 import { type SendOptions, send, transactionsOf } from "../send.ts";
 
@@ -13,7 +13,10 @@ export function addExitCommand(program: Command): void {
   withSendOptions(program.command("exit"))
     .description("send any-amount notes back to the addresses that deposited them, in public")
     .argument("<file>", PHRASE_FILE)
-    .option("--note <name>", "only this note, as `status` names it")
+    .option(
+      "--note <name>",
+      "only this note, as `status` names it (default: those that are shut out or, if none is, all)",
+    )
     .option("--link", "go on although the notes have several origins, which this links")
     .action(exit);
 }
@@ -23,12 +26,20 @@ async function exit(file: string, options: Options): Promise<void> {
   await withClient(options, async (client) => {
     const { from, signer } = await openSigner(client, options);
     const { owner, holdings } = await openHoldings(client, secret);
-    const notes = options.note === undefined ? undefined : [findHolding(client, holdings, options.note).id];
+    // A clean note may be someone's payment, which an exit would give back to them.
+    const shutOut = holdings.filter(({ state }) => state === "shut-out");
+    const origins = shutOut.flatMap((note) => ("depositor" in note ? [note.depositor] : []));
+    const isLeaving = (note: Holding): boolean =>
+      shutOut.includes(note) ||
+      (note.isChange && note.state === "queued" && origins.includes(note.depositor));
+    const chosen =
+      options.note === undefined ? holdings.filter(isLeaving) : [findHolding(client, holdings, options.note)];
+    const notes = chosen.length > 0 ? chosen.map(({ id }) => id) : undefined;
     const plan = await orExplain(client, holdings, owner.planExit({ from, notes }));
-    const origins = new Set(plan.steps.map(({ to }) => to));
-    if (origins.size > 1 && !options.link) {
+    const recipients = new Set(plan.steps.map(({ to }) => to));
+    if (recipients.size > 1 && !options.link) {
       throw new Error(
-        `The notes have ${origins.size} origins, and one sender would link them. Choose with --note, or give --link.`,
+        `The notes would go back to ${recipients.size} addresses (${[...recipients].join(", ")}), and one sender would link them. Choose with --note, or give --link.`,
       );
     }
     // That an exit is public is what the command asks for.
@@ -37,7 +48,16 @@ async function exit(file: string, options: Options): Promise<void> {
       signer,
       finish: "The same command goes on with it.",
       consent: () => true,
+      changeWait: changeWaitOf(client, plan),
     });
+    const left = holdings.filter(
+      ({ id, kind, state }) =>
+        kind === "any" &&
+        state !== "spent" &&
+        state !== "reclaimed" &&
+        !steps.some(({ note }) => note === id),
+    );
+    for (const line of describeNotes(client, left)) warn(`Still in the pool: ${line}`);
     print(options, { transactions: transactionsOf(steps) }, describePaid(client, steps));
   });
 }

@@ -11,7 +11,7 @@ import { nowIn } from "./note-view.ts";
 const FAULTS: Record<ListFault, string> = {
   "lists-origin": "has the note's origin on it",
   "wrong-root": "does not match the addresses that were posted",
-  "too-wide": "shuts out over half of the deposits of this size, so naming it could single the note out",
+  "too-wide": "shuts out too many of the deposits of this size, so naming it could single the note out",
 };
 
 /**

@@ -433,7 +433,7 @@ describe("with a sequencer", () => {
     const [owner, other] = [await open(listed.secret), await open(usual.secret, { prover: spying })];
     await eventually(() => owner.client.status().pools[1].figures.lists[0].size).toBe(1);
     for (const [list, code, reason] of [
-      [[strangers], "wide-list", /seat 1 shuts out over half/],
+      [[strangers], "wide-list", /seat 1 shuts out too many/],
       [[[], 7n], "no-list", /seat 1 does not match/],
     ]) {
       await postList(...list);

@@ -8,18 +8,19 @@ import { entryState } from "../../protocol/snapshot.ts";
 import { placeOf } from "../../protocol/state.ts";
 import { emptyEra } from "../../protocol/tree.ts";
 import { SlotpoolError } from "../errors.ts";
+import type { NoteView } from "../note-view.ts";
 import type { PlanStep } from "../plan.ts";
 import { prove, type Run } from "../run.ts";
 import type { Session } from "../session.ts";
 import type { HeldAmount } from "./keyring.ts";
 import { nowIn, viewAmountNote } from "./note-view.ts";
 
-/** An exit for each of these notes that is in the tree and unspent. */
+/** An exit for each of these notes that is unspent, and is in the tree or is change on its way there. */
 export function exitSteps(session: Session, notes: readonly HeldAmount[]): PlanStep[] {
+  const canExit = ({ state, isChange }: NoteView): boolean =>
+    state === "spendable" || state === "shut-out" || (isChange && state === "queued");
   return notes
-    .filter(
-      (note) => note.held > 0n && ["spendable", "shut-out"].includes(viewAmountNote(session, note, []).state),
-    )
+    .filter((note) => note.held > 0n && canExit(viewAmountNote(session, note, [])))
     .map(({ id, pool, origin, held }, position) => ({
       ...{ kind: "exit", position, pool: pool.address, note: id },
       ...{ to: origin, amount: held, fee: 0n },

@@ -126,7 +126,8 @@ export const paymentWarnings: Find = (session, known, header, steps) => {
     const parts = new Set(everyStep.filter(({ to }) => to === step.to).map(({ position }) => position)).size;
     const rest = held - step.amount;
     const isLast = !steps.some(({ changeOf }) => changeOf === step.position);
-    const percent = highFeePercent(step);
+    // The pool's own fee is no one's to overcharge.
+    const percent = highFeePercent({ ...step, fee: step.fee - pool.commitFee });
     const batch = snapshot.state.batches[placeOf(snapshot.state, note.index).batch];
     // A proof that is sent again from the same note shows nothing new about its recipient.
     const elsewhere = sent.filter((each) => !isOfNote(each));
@@ -168,7 +169,7 @@ export const paymentWarnings: Find = (session, known, header, steps) => {
       percent !== undefined && {
         code: "high-fee",
         kind: "money",
-        message: `The fees are ${percent}% of what leaves the note.`,
+        message: `The relayer's fee is ${percent}% of what leaves the note.`,
       },
       isLast &&
         rest > 0n &&

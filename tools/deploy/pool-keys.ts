@@ -44,7 +44,13 @@ async function poolCeremony(
 /** The circuits that a ceremony's folder has a key for. One that is only for fixed pools has none for `spend`. */
 function circuitsIn(folder: string): CircuitName[] {
   const names = CIRCUIT_NAMES.filter((name) => hasKey(folder, name));
-  if (names.length > 0) return names;
+  const [first, ...others] = names;
+  // Every pool takes the slot key and one more. Only a `spend` key is also made alone, to join earlier ones.
+  if (first && (others.length > 0 ? names.includes("slot") : first === "spend")) return names;
+  if (first)
+    throw new CeremonyError(
+      `${folder} has a key for ${names.join(" and ")} only. The ceremony's other key is missing.`,
+    );
   throw new CeremonyError(`${folder} has no circuit's key, so it is not a ceremony's folder.`);
 }
 
