@@ -138,7 +138,12 @@ export function openKeys(context: Context, rpc: Client, folder: URL): Keys {
         all.find((each) => each.state === state);
       return firstThat("failed") ?? firstThat("loading") ?? (all[0] as KeysStatus);
     },
-    load: async () => void (await Promise.allSettled([...wanted.map(files), askEveryPool()])),
+    async load() {
+      const asked = askEveryPool();
+      // One after the other, so that on a slow connection the smaller key does not wait for the larger.
+      for (const name of wanted) await files(name).catch(() => {});
+      await asked;
+    },
     async of(pool) {
       const [loaded, answers] = await Promise.all([files(circuitOf(pool)), askEveryPool()]);
       checkKey(loaded.circuit, answers[pools.findIndex(({ address }) => address === pool.address)]);

@@ -5,7 +5,8 @@ import { allPools, type FixedPool, isAmountPool, type Pool } from "../../protoco
 import { defaultKind, describeRanges, poolsOf } from "../../sdk/plan.ts";
 import { useSession } from "../phrase/session.ts";
 import { useRuntime } from "../runtime/runtime.ts";
-import { type PageProps, useGoTo } from "../shell/pages.ts";
+import { useGoTo } from "../shell/go-to.ts";
+import type { PageProps } from "../shell/pages.ts";
 import { Button } from "../ui/button.tsx";
 import { Screen } from "../ui/card.tsx";
 import { formatAmount } from "../ui/format.ts";

@@ -5,7 +5,7 @@ import type { Operation, PoolKind } from "../../sdk/index.ts";
 import { useOwnerView } from "../runtime/owner.ts";
 import { type Owner, useRuntime } from "../runtime/runtime.ts";
 import { type State, useTabState } from "../runtime/tab-state.tsx";
-import { useGoTo } from "../shell/pages.ts";
+import { useGoTo } from "../shell/go-to.ts";
 import { Button } from "../ui/button.tsx";
 import { formatSteps } from "../ui/format.ts";
 import { Notice } from "../ui/notice.tsx";

@@ -11,7 +11,7 @@ import { noteRow } from "../note/note-row.tsx";
 import { useStartPayment } from "../pay/draft.ts";
 import type { Run } from "../runtime/owner.ts";
 import { type Owner, useRuntime } from "../runtime/runtime.ts";
-import { useGoTo } from "../shell/pages.ts";
+import { useGoTo } from "../shell/go-to.ts";
 import { Button } from "../ui/button.tsx";
 import { Screen } from "../ui/card.tsx";
 import { formatCount } from "../ui/format.ts";

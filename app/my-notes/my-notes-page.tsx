@@ -9,7 +9,7 @@ import { WithPhrase } from "../phrase/with-phrase.tsx";
 import { useOwnerView } from "../runtime/owner.ts";
 import { type Owner, useRuntime } from "../runtime/runtime.ts";
 import { useTabState } from "../runtime/tab-state.tsx";
-import { useGoTo } from "../shell/pages.ts";
+import { useGoTo } from "../shell/go-to.ts";
 import { Button } from "../ui/button.tsx";
 import { Card, Screen } from "../ui/card.tsx";
 import { Heading } from "../ui/heading.tsx";

@@ -1,7 +1,7 @@
 // The payment, or list of payments, that this tab is preparing or showing, and the ways to it from other pages.
 import type { AmountPool, Via } from "../../sdk/index.ts";
 import { useTabState } from "../runtime/tab-state.tsx";
-import { useGoTo } from "../shell/pages.ts";
+import { useGoTo } from "../shell/go-to.ts";
 
 /** `recipient`, `amount` and `list` are as typed. */
 export type Draft = {

@@ -8,7 +8,7 @@ import { StuckChange } from "../note/stuck-change.tsx";
 import { WithPhrase } from "../phrase/with-phrase.tsx";
 import { isRunning, type Run, useOwnerView, useRuns } from "../runtime/owner.ts";
 import { type Owner, useRuntime } from "../runtime/runtime.ts";
-import { useGoTo } from "../shell/pages.ts";
+import { useGoTo } from "../shell/go-to.ts";
 import { Button } from "../ui/button.tsx";
 import { Screen } from "../ui/card.tsx";
 import { Choice } from "../ui/choice.tsx";

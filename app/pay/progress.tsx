@@ -9,7 +9,7 @@ import { PROVING_STAGES } from "../note/public-action.tsx";
 import { StuckChange } from "../note/stuck-change.tsx";
 import { isRunning, type Run } from "../runtime/owner.ts";
 import { type Owner, useRuntime } from "../runtime/runtime.ts";
-import { useGoTo } from "../shell/pages.ts";
+import { useGoTo } from "../shell/go-to.ts";
 import { Button } from "../ui/button.tsx";
 import { Screen } from "../ui/card.tsx";
 import { Fact, Facts } from "../ui/facts.tsx";

@@ -7,7 +7,7 @@ import type { WorkerOwner } from "../../workers/client.ts";
 import { isInBalance, isWaitingChange, sumOf } from "../note/balance.ts";
 import { type Answer, useOwnerQuery, useSend } from "../runtime/owner.ts";
 import { type Owner, useRuntime } from "../runtime/runtime.ts";
-import { useGoTo } from "../shell/pages.ts";
+import { useGoTo } from "../shell/go-to.ts";
 import { Button } from "../ui/button.tsx";
 import { Consent } from "../ui/consent.tsx";
 import { Fact, Facts } from "../ui/facts.tsx";

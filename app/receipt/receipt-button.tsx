@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import type { Owner } from "../runtime/runtime.ts";
 import { type State, useTabState } from "../runtime/tab-state.tsx";
-import { useGoTo } from "../shell/pages.ts";
+import { useGoTo } from "../shell/go-to.ts";
 import { Button } from "../ui/button.tsx";
 
 export type SpentNote = { owner: Owner; note: string };

@@ -6,7 +6,7 @@ import { ListError, MAX_LIST_BYTES, parseAddressList } from "../../protocol/addr
 import { addresseeSchema, MAX_LISTED } from "../../protocol/receipt.ts";
 import type { ReceiptClaim } from "../../sdk/index.ts";
 import { useOwnerView } from "../runtime/owner.ts";
-import { useGoTo } from "../shell/pages.ts";
+import { useGoTo } from "../shell/go-to.ts";
 import { Button } from "../ui/button.tsx";
 import { Screen } from "../ui/card.tsx";
 import { Choice } from "../ui/choice.tsx";

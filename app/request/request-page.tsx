@@ -8,7 +8,7 @@ import { AmountField } from "../deposit/amount-field.tsx";
 import { AssetChoice } from "../deposit/asset-choice.tsx";
 import { WithPhrase } from "../phrase/with-phrase.tsx";
 import { type Owner, useRuntime } from "../runtime/runtime.ts";
-import { useGoTo } from "../shell/pages.ts";
+import { useGoTo } from "../shell/go-to.ts";
 import { Button } from "../ui/button.tsx";
 import { Screen } from "../ui/card.tsx";
 import { Cautions } from "../ui/cautions.tsx";

@@ -1,6 +1,5 @@
-import { useLocation } from "wouter";
-import { allPools, type Pool } from "../../protocol/deployment.ts";
-import { useRuntime } from "../runtime/runtime.ts";
+// The pages and their paths. The benchmark's page links to them, so this imports none of their code.
+import type { Pool } from "../../protocol/deployment.ts";
 
 export type PageProps = { pool: Pool };
 
@@ -29,12 +28,4 @@ export function isPageName(name: string): name is PageName {
 
 export function pathTo(pool: Pick<Pool, "address">, page: PageName): string {
   return `/${pool.address}/${page}`;
-}
-
-/** Keeps the pool that the URL names. A note's own pool would stay in the browser's history. */
-export function useGoTo(): (page: PageName) => void {
-  const [location, navigate] = useLocation();
-  const [first] = allPools(useRuntime().deployment);
-  return (page) =>
-    navigate(location.startsWith(PAY_PATH) ? pathTo(first as Pool, page) : location.replace(/[^/]*$/, page));
 }

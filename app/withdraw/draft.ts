@@ -2,7 +2,7 @@
 import type { NoteView, Via } from "../../sdk/index.ts";
 import type { Owner } from "../runtime/runtime.ts";
 import { type State, useTabState } from "../runtime/tab-state.tsx";
-import { useGoTo } from "../shell/pages.ts";
+import { useGoTo } from "../shell/go-to.ts";
 
 export type Draft = {
   /** The notes' field, as typed. */

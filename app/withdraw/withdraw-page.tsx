@@ -9,7 +9,7 @@ import { noteRow } from "../note/note-row.tsx";
 import { VIEW_KEY_PROBLEM } from "../phrase/open-phrase.tsx";
 import { isRunning, type Run, useOwnerView, useRuns } from "../runtime/owner.ts";
 import { type Owner, useRuntime } from "../runtime/runtime.ts";
-import { useGoTo } from "../shell/pages.ts";
+import { useGoTo } from "../shell/go-to.ts";
 import { Button } from "../ui/button.tsx";
 import { Screen } from "../ui/card.tsx";
 import { Notice } from "../ui/notice.tsx";
