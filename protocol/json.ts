@@ -18,7 +18,12 @@ export const uint256 = z.codec(
 export const count = z.int().check(z.nonnegative());
 
 /** One line that names the first field that a schema refused, without quoting its value. */
-export function describeIssue({ issues: [issue] }: z.core.$ZodError): string {
+export function describeIssue({ issues: [issue] }: Pick<z.core.$ZodError, "issues">): string {
+  if (issue?.code === "invalid_union") {
+    // The alternative with the fewest faults is the one that was meant.
+    const [[nearest] = []] = issue.errors.toSorted((a, b) => a.length - b.length);
+    if (nearest) return describeIssue({ issues: [{ ...nearest, path: [...issue.path, ...nearest.path] }] });
+  }
   const place = issue?.path.join(".") || "the document";
   if (issue?.code === "invalid_type") return `${place} must be of type ${issue.expected}`;
   return `${place} ${issue?.message === "Invalid input" ? "is not valid" : issue?.message}`;
