@@ -2,7 +2,7 @@
 // every pool, and fetches the quotes and the keys, for every user alike.
 import { utf8ToBytes } from "@noble/hashes/utils.js";
 import { allPools, type Deployment, deploymentSchema, isLocal, relayersOf } from "../protocol/deployment.ts";
-import type { Hashes } from "../protocol/hashes/hashes.ts";
+import type { Hashes, TreeHashes } from "../protocol/hashes/hashes.ts";
 import { parseDocument } from "../protocol/json.ts";
 import { openRpc, type RpcChoice } from "./chain/rpc.ts";
 import type { Context, Prover } from "./context.ts";
@@ -63,7 +63,12 @@ const PUBLIC_PACE = { pollMs: 8000, patienceMs: 300_000 };
 
 /** Gives the client at once. `started` resolves when every pool and relayer has been tried. */
 export async function startClient(
-  options: ClientOptions & { hashes: Hashes; prover: Prover; store: Store },
+  options: ClientOptions & {
+    hashes: TreeHashes;
+    loadHashes(): Promise<Hashes>;
+    prover: Prover;
+    store: Store;
+  },
 ): Promise<{ client: Client; started: Promise<unknown> }> {
   const { hashes, prover, prefetchKeys = true } = options;
   const life = new AbortController();
@@ -99,14 +104,17 @@ export async function startClient(
   if (prefetchKeys) void pools.started.then(() => (life.signal.aborted ? undefined : keys.load()));
 
   const loadNoteMethods = untilItWorks(async () => {
-    const { noteMethods } = await import("./note-methods.ts").catch((cause: unknown) => {
+    const [{ noteMethods }, hashes] = await Promise.all([
+      import("./note-methods.ts"),
+      options.loadHashes(),
+    ]).catch((cause: unknown) => {
       throw new SlotpoolError(
         "internal",
         "A part of Slotpool could not be downloaded. Check your connection, and start again.",
         { cause },
       );
     });
-    return noteMethods({ ...context, pools, sequencers, keys }, rpc);
+    return noteMethods({ ...context, hashes, pools, sequencers, keys }, rpc);
   });
   // Every client loads them, so that doing so does not tell that a note was opened.
   pools.started.then(loadNoteMethods).catch(() => {});

@@ -1,6 +1,6 @@
 import type { Circuit } from "../protocol/circuits.ts";
 import type { Deployment } from "../protocol/deployment.ts";
-import type { Hashes } from "../protocol/hashes/hashes.ts";
+import type { Hashes, TreeHashes } from "../protocol/hashes/hashes.ts";
 import type { Proof, Statement, VerificationKeyJson } from "../protocol/proof.ts";
 import type { Store } from "./store.ts";
 
@@ -19,7 +19,7 @@ export type Prover = {
 /** What all parts of a client share. */
 export type Context = {
   deployment: Deployment;
-  hashes: Hashes;
+  hashes: TreeHashes;
   prover: Prover;
   store: Store;
   /** Whether the store outlasts this run. */
@@ -35,6 +35,9 @@ export type Context = {
   changed(): void;
   subscribe(listener: () => void): () => void;
 };
+
+/** A context once the code that works with notes has loaded. */
+export type HashingContext = Context & { hashes: Hashes };
 
 /** Resolves after `ms`, or sooner if the client stops. It is for schedules, which end quietly. */
 export function sleep({ stopped, subscribe }: Context, ms: number): Promise<void> {

@@ -35,7 +35,14 @@ export function createPhrase(): string {
 export async function createClient(options: ClientOptions): Promise<Client> {
   const own = createProver();
   const { prover = own, store = defaultStore() } = options;
-  const { client, started } = await startClient({ ...options, hashes: await loadHashes(), prover, store });
+  const hashes = await loadHashes();
+  const { client, started } = await startClient({
+    ...options,
+    hashes,
+    loadHashes: async () => hashes,
+    prover,
+    store,
+  });
   await started;
   return { ...client, stop: () => client.stop().then(own.stop) };
 }

@@ -10,7 +10,7 @@ import type { NoteHashes } from "../protocol/fixed/note-state.ts";
 import { deriveKey, deriveNote, parsePhrase } from "../protocol/phrase.ts";
 import { depositsByCommitment, entryAt, type PoolState } from "../protocol/state.ts";
 import { type AmountKeyring, amountsOfSeed } from "./any-amount/keyring.ts";
-import type { Context } from "./context.ts";
+import type { HashingContext } from "./context.ts";
 import { type Derivation, type Journal, openJournal } from "./journal.ts";
 import type { Pools } from "./pools.ts";
 
@@ -40,7 +40,7 @@ export const COUNTER_GAP = 100;
 /** Between these many depositors, a restore lets other work run. */
 const DEPOSITORS_PER_TURN = 2000;
 
-function hold(context: Context, note: Note, pool: FixedPool, derivation?: Derivation): HeldNote {
+function hold(context: HashingContext, note: Note, pool: FixedPool, derivation?: Derivation): HeldNote {
   const secret = utf8ToBytes(encodeNote(note));
   return {
     id: bytesToHex(deriveKey(secret, "note id").subarray(0, 16)),
@@ -54,7 +54,7 @@ function hold(context: Context, note: Note, pool: FixedPool, derivation?: Deriva
 }
 
 /** Throws only if the text has no note of this deployment. */
-export function keyringOfNotes(context: Context, text: string): Keyring {
+export function keyringOfNotes(context: HashingContext, text: string): Keyring {
   const { notes, problems } = readNotes(text);
   const held: HeldNote[] = [];
   const strangers = new Set<string>();
@@ -71,7 +71,7 @@ export function keyringOfNotes(context: Context, text: string): Keyring {
   return { list: async () => held, problems };
 }
 
-export function keyringOfPhrase(context: Context, pools: Pools, text: string): Keyring {
+export function keyringOfPhrase(context: HashingContext, pools: Pools, text: string): Keyring {
   const { deployment, hashes } = context;
   const { seed } = parsePhrase(text);
   const journal = openJournal(context, seed);

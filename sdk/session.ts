@@ -1,8 +1,13 @@
-import type { Context } from "./context.ts";
+import type { HashingContext } from "./context.ts";
 import type { Keyring } from "./keyring.ts";
 import type { Keys } from "./keys.ts";
 import type { Pools } from "./pools.ts";
 import type { Sequencers } from "./sequencers.ts";
 
 /** A running client with one owner's notes: all that the owner's methods work with. */
-export type Session = Context & { pools: Pools; sequencers: Sequencers; keys: Keys; keyring: Keyring };
+export type Session = HashingContext & {
+  pools: Pools;
+  sequencers: Sequencers;
+  keys: Keys;
+  keyring: Keyring;
+};

@@ -3,8 +3,8 @@ import { expose, type ProxyMarked, proxy, transferHandlers } from "comlink";
 import { type Address, custom, type Transport } from "viem";
 import { defaultStore } from "#store";
 import type { Deployment } from "../protocol/deployment.ts";
-import { plainHashes } from "../protocol/hashes/hashes.ts";
-import { loadHashes } from "../prover/kernel/hashes.ts";
+import type { Hashes } from "../protocol/hashes/hashes.ts";
+import { loadTreeHashes } from "../prover/kernel/tree-hashes.ts";
 import { unlessAborted } from "../sdk/abort.ts";
 import type { Signer } from "../sdk/account.ts";
 import { type Client, type ClientStatus, startClient } from "../sdk/client.ts";
@@ -92,8 +92,8 @@ async function start(
   });
   const { client } = await startClient({
     ...{ deployment, circuits, prover, store: defaultStore(), transport: transportOf(settings) },
-    // Where the kernel cannot start, JavaScript gives the same hashes, more slowly.
-    hashes: await loadHashes().catch(() => plainHashes),
+    hashes: await loadTreeHashes().catch(loadPlainHashes),
+    loadHashes: async () => (await import("../prover/kernel/hashes.ts")).loadHashes().catch(loadPlainHashes),
   });
   client.subscribe(changed);
   client.preferRelayer(settings.preferredRelayer ?? undefined);
@@ -113,6 +113,11 @@ async function start(
       return drawFromFaucet(deployment, token, await signerOf(wallet));
     },
   } satisfies WorkerClient);
+}
+
+/** Where the kernel cannot start, JavaScript gives the same hashes, more slowly. */
+async function loadPlainHashes(): Promise<Hashes> {
+  return (await import("../protocol/hashes/hashes.ts")).plainHashes;
 }
 
 function adaptOwner(client: Client, owner: Owner): WorkerOwner {

@@ -2,11 +2,15 @@ import { keccak_256 } from "@noble/hashes/sha3.js";
 import { commitment, type Halves, nullifierHash } from "./pedersen.ts";
 import { poseidon2Node } from "./poseidon2.ts";
 
-/** The hashes that following a pool and finding notes take. */
-export type Hashes = {
+/** The hashes that following a pool takes. */
+export type TreeHashes = {
   /** The tree's node hash, Poseidon2. Both children must be field elements. */
   node(left: bigint, right: bigint): bigint;
   keccak(bytes: Uint8Array): Uint8Array;
+};
+
+/** Those, and the ones that finding notes takes. */
+export type Hashes = TreeHashes & {
   /** Each note's commitment. Many notes in one call cost less than a call for each. */
   commitments(notes: readonly Halves[]): bigint[];
   nullifierHash(nullifier: bigint): bigint;

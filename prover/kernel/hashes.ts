@@ -1,22 +1,11 @@
-// The protocol's hashes in wasm, on the calling thread: Poseidon2 and Pedersen in the kernel, Keccak in hash-wasm.
+// The protocol's hashes in wasm, on the calling thread: those of `tree-hashes.ts`, and the Pedersen hash of fixed notes.
 import { normalizeZ } from "@noble/curves/abstract/curve.js";
 import { babyjubjub } from "@noble/curves/misc.js";
-import { createKeccak } from "hash-wasm";
 import { HALF_BYTES } from "../../protocol/fixed/note.ts";
 import type { Hashes } from "../../protocol/hashes/hashes.ts";
 import { checkHalf, nibbleBase } from "../../protocol/hashes/pedersen.ts";
-import { poseidon2Constants } from "../../protocol/hashes/poseidon2.ts";
-import { ELEMENT_BYTES, encodeElements, readElement, writeElement } from "../binary-file.ts";
-import { loadKernel } from "./load.ts";
-
-type Exports = {
-  memory: WebAssembly.Memory;
-  allocate(size: number): number;
-  setPoseidon2Constants(constants: number): void;
-  poseidon2(pair: number): void;
-  setUpPedersen(input: number, length: number): void;
-  pedersen(messages: number, length: number, count: number): void;
-};
+import { ELEMENT_BYTES, readElement, writeElement } from "../binary-file.ts";
+import { copyIn, type Exports, instantiateKernel, loadTreeHashes } from "./tree-hashes.ts";
 
 const NOTE_BYTES = 2 * HALF_BYTES;
 
@@ -25,11 +14,7 @@ const BATCH = 256;
 
 /** Loads the hashes of `plainHashes`, many times as fast. It starts no threads, and leaves nothing to stop. */
 export async function loadHashes(): Promise<Hashes> {
-  const { module } = await loadKernel();
-  // An instance for each, since growing one's memory would detach the other's view of it.
-  const instantiate = async (): Promise<Exports> =>
-    (await WebAssembly.instantiate(module)).exports as Exports;
-  const [forNodes, forNotes, keccak] = await Promise.all([instantiate(), instantiate(), createKeccak(256)]);
+  const [treeHashes, forNotes] = await Promise.all([loadTreeHashes(), instantiateKernel()]);
   let pedersen: Pedersen | undefined;
 
   function hashHalves(halves: readonly bigint[], perMessage: number): bigint[] {
@@ -38,28 +23,13 @@ export async function loadHashes(): Promise<Hashes> {
   }
 
   return {
-    node: setUpPoseidon2(forNodes),
-    keccak: (bytes) => keccak.init().update(bytes).digest("binary"),
+    ...treeHashes,
     commitments: (notes) =>
       hashHalves(
         notes.flatMap(({ nullifier, secret }) => [nullifier, secret]),
         2,
       ),
     nullifierHash: (nullifier) => hashHalves([nullifier], 1)[0] as bigint,
-  };
-}
-
-function setUpPoseidon2(kernel: Exports): Hashes["node"] {
-  const { opening, partial, closing } = poseidon2Constants();
-  const pointer = copyIn(kernel, [...opening.flat(), ...partial, ...closing.flat()]);
-  kernel.setPoseidon2Constants(pointer);
-
-  const pair = new DataView(kernel.memory.buffer, pointer);
-  return (left, right) => {
-    writeElement(pair, 0, left);
-    writeElement(pair, ELEMENT_BYTES, right);
-    kernel.poseidon2(pointer);
-    return readElement(pair, 0);
   };
 }
 
@@ -92,11 +62,4 @@ function setUpPedersen(kernel: Exports): Pedersen {
     }
     return hashes;
   };
-}
-
-function copyIn({ allocate, memory }: Exports, elements: readonly bigint[]): number {
-  const bytes = encodeElements(elements);
-  const pointer = allocate(bytes.length);
-  new Uint8Array(memory.buffer).set(bytes, pointer);
-  return pointer;
 }

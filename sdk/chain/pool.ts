@@ -24,7 +24,7 @@ import { type FixedPool, isAmountPool, type Pool } from "../../protocol/deployme
 import { BATCHES_PER_PAGE, type EventFormat, type PoolEvent } from "../../protocol/events.ts";
 import { FIXED_EVENTS } from "../../protocol/fixed/events.ts";
 import { applyEvent, historyWords, owed } from "../../protocol/fixed/state.ts";
-import type { Hashes } from "../../protocol/hashes/hashes.ts";
+import type { TreeHashes } from "../../protocol/hashes/hashes.ts";
 import { HistoryError } from "../../protocol/history-error.ts";
 import type { PostedList, Snapshot } from "../../protocol/snapshot.ts";
 import {
@@ -96,7 +96,7 @@ export function followPool(
 }
 
 /** What its checks ask of the RPC depends on the pool alone, never on a note. */
-export function poolSystem(pool: Pool, { keccak, node }: Pick<Hashes, "keccak" | "node">): PoolSystem {
+export function poolSystem(pool: Pool, { keccak, node }: TreeHashes): PoolSystem {
   const rules = isAmountPool(pool) ? ANY_AMOUNT : FIXED;
   const digests = new WeakMap<Entry[], bigint>();
   /** When each batch was sealed, for those that were seen to match the contract and can change no more. */
