@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-3.0-only
 pragma solidity 0.8.39;
 
+import {Commits, EMPTY_LEAF, SLOT_LEAVES} from "./Commits.sol";
 import {FIELD_PRIME, Groth16, Proof} from "./Groth16.sol";
 import {Groth16Batch} from "./Groth16Batch.sol";
 import {AmountEntry, AmountPoolSettings, IAmountPool, List, Spend} from "./IAmountPool.sol";
-import {EMPTY_LEAF, Queue, SLOT_LEAVES} from "./Queue.sol";
 import {Withdrawals} from "./Withdrawals.sol";
 
 /// Everything about an any-amount pool but how its asset moves.
@@ -40,7 +40,7 @@ abstract contract AmountPool is IAmountPool, Withdrawals {
     mapping(uint256 seat => StoredList) private _lists;
     uint256 private _lastPoster;
 
-    constructor(AmountPoolSettings memory settings) Queue(settings.queue) {
+    constructor(AmountPoolSettings memory settings) Commits(settings.queue) {
         (minDeposit, maxDeposit) = (settings.minDeposit, settings.maxDeposit);
         if (minDeposit == 0 || minDeposit > maxDeposit || maxDeposit >= AMOUNT_BOUND) revert InvalidRange();
         if (settings.listLife == 0) revert InvalidTiming();
@@ -59,10 +59,10 @@ abstract contract AmountPool is IAmountPool, Withdrawals {
         if (depositor != msg.sender) revert NotDepositor();
         if (amount < minDeposit || amount > maxDeposit) revert AmountOutOfRange();
 
-        uint256 index = _enqueue(commitment, amount << ADDRESS_BITS | uint160(depositor));
+        uint256 index = _addEntry(commitment, amount << ADDRESS_BITS | uint160(depositor));
         emit Deposited(commitment, depositor, amount, index);
         _sealIfFull(index);
-        _collect(amount + commitFee);
+        _collect(amount + commitFee, 0);
         _checkRefund(amount + commitFee);
     }
 
@@ -75,7 +75,7 @@ abstract contract AmountPool is IAmountPool, Withdrawals {
     ) external {
         if (_checkBatch(batch, entries) & ~accepted != 0) revert ChangeRefused();
         (uint256[SLOT_LEAVES] memory leaves, uint256 acceptedCount) = _leaves(entries, accepted);
-        _commit(batch, entries.length, accepted, acceptedCount, leaves, newRoot, proof);
+        _commit(batch, accepted, acceptedCount, leaves, newRoot, proof);
     }
 
     function commitLate(
@@ -202,7 +202,7 @@ abstract contract AmountPool is IAmountPool, Withdrawals {
             _context(spend.recipient, relayer, spend.fee, spend.refund)
         );
 
-        uint256 index = spend.change == 0 ? 0 : _enqueue(spend.change, 0);
+        uint256 index = spend.change == 0 ? 0 : _addEntry(spend.change, 0);
         _report(spend, relayer, index);
         _sealIfFull(index);
     }

@@ -2,7 +2,7 @@
 pragma solidity 0.8.39;
 
 import {Proof} from "./Groth16.sol";
-import {IQueue, QueueSettings} from "./IQueue.sol";
+import {ICommits, QueueSettings} from "./ICommits.sol";
 
 struct AmountPoolSettings {
     QueueSettings queue;
@@ -54,7 +54,7 @@ struct List {
 /// A pool of any amount, in batches of 16. A note holds an amount and its origin, the address that deposited it. A
 /// withdrawal takes any part of a note, proves that the origin is not on a list, and leaves the rest as change with
 /// the same origin. A note that every list shuts out can go back to its origin, and nowhere else.
-interface IAmountPool is IQueue {
+interface IAmountPool is ICommits {
     event Deposited(uint256 commitment, address depositor, uint256 amount, uint256 index);
 
     // These three count towards `historyHash`: `Withdrawn` without its `index`, which the digests cover, and

@@ -2,7 +2,7 @@
 pragma solidity 0.8.39;
 
 import {Proof} from "./Groth16.sol";
-import {IQueue, QueueSettings} from "./IQueue.sol";
+import {ICommits, QueueSettings} from "./ICommits.sol";
 
 struct PoolSettings {
     QueueSettings queue;
@@ -30,7 +30,7 @@ struct Withdrawal {
 
 /// A pool of equal deposits, in batches of 32. Each ends either as a leaf, which its note withdraws privately to any
 /// address, or as a public refund to its depositor.
-interface IPool is IQueue {
+interface IPool is ICommits {
     event Deposited(uint256 commitment, address depositor, uint256 index);
     /// It counts towards `historyHash`.
     event Withdrawn(uint256 nullifierHash, address recipient, address relayer, uint256 fee);

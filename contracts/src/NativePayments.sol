@@ -6,8 +6,8 @@ import {Payments} from "./Payments.sol";
 
 /// Payments in the chain's own coin. There is no `receive`, so coin sent without a commitment bounces.
 abstract contract NativePayments is Payments {
-    function _collect(uint256 amount) internal view override {
-        if (msg.value != amount) revert IQueue.WrongValue();
+    function _collect(uint256 amount, uint256 coins) internal view override {
+        if (msg.value != amount + coins) revert IQueue.WrongValue();
     }
 
     /// A payee that refuses undoes only the call that pays it, and can still be paid later.

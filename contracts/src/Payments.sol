@@ -4,7 +4,7 @@ pragma solidity 0.8.39;
 import {LowLevelCall} from "@openzeppelin/contracts/utils/LowLevelCall.sol";
 import {IQueue} from "./IQueue.sol";
 
-/// How a pool takes and pays its asset, and how it checks that a depositor could be paid back.
+/// How a contract takes and pays its asset, and how it checks that a depositor could be paid back.
 abstract contract Payments {
     /// How `probeRefund` ends if its payment went through.
     error RefundReceived();
@@ -18,7 +18,7 @@ abstract contract Payments {
         revert RefundReceived();
     }
 
-    /// Reverts unless the caller can receive `amount`, which the pool must hold by now.
+    /// Reverts unless the caller can receive `amount`, which the contract must hold by now.
     function _checkRefund(uint256 amount) internal {
         if (msg.sender.code.length == 0) {
             // A caller with no code that did not send the transaction is a contract in its constructor. It
@@ -37,8 +37,8 @@ abstract contract Payments {
         }
     }
 
-    /// Takes exactly `amount` of the asset from the caller, or reverts.
-    function _collect(uint256 amount) internal virtual;
+    /// Takes exactly `amount` of the asset from the caller, and `coins` of the chain's coin on top, or reverts.
+    function _collect(uint256 amount, uint256 coins) internal virtual;
 
     /// Sends `amount` of the asset, which is never 0, or reverts.
     function _transfer(address to, uint256 amount) internal virtual;
@@ -50,12 +50,14 @@ abstract contract Payments {
         if (amount != 0) _transfer(to, amount);
     }
 
-    /// What the payee returns is never copied, so a huge answer costs the pool no gas.
     function _sendCoin(address to, uint256 amount) internal {
-        bool paid;
+        if (!_trySendCoin(to, amount)) revert IQueue.PaymentFailed();
+    }
+
+    /// What the payee returns is never copied, so a huge answer costs no gas here.
+    function _trySendCoin(address to, uint256 amount) internal returns (bool paid) {
         assembly ("memory-safe") {
             paid := call(gas(), to, amount, 0, 0, 0, 0)
         }
-        if (!paid) revert IQueue.PaymentFailed();
     }
 }

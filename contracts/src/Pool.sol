@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-3.0-only
 pragma solidity 0.8.39;
 
+import {Commits, EMPTY_LEAF, SLOT_LEAVES} from "./Commits.sol";
 import {FIELD_PRIME, Groth16, Proof} from "./Groth16.sol";
 import {Groth16Batch} from "./Groth16Batch.sol";
 import {Entry, IPool, PoolSettings, Withdrawal} from "./IPool.sol";
-import {EMPTY_LEAF, Queue, SLOT_LEAVES} from "./Queue.sol";
 import {WITHDRAW_SIGNALS, WithdrawKey} from "./WithdrawKey.sol";
 import {Withdrawals} from "./Withdrawals.sol";
 
@@ -16,7 +16,7 @@ abstract contract Pool is IPool, Withdrawals, WithdrawKey {
     bytes32 public immutable withdrawKeyHash;
     uint256 private immutable depositAmount;
 
-    constructor(PoolSettings memory settings) Queue(settings.queue) WithdrawKey(settings.withdrawKey) {
+    constructor(PoolSettings memory settings) Commits(settings.queue) WithdrawKey(settings.withdrawKey) {
         if (settings.denomination == 0) revert ZeroDenomination();
         denomination = settings.denomination;
         depositAmount = settings.denomination + settings.queue.commitFee;
@@ -27,10 +27,10 @@ abstract contract Pool is IPool, Withdrawals, WithdrawKey {
         if (commitment >= FIELD_PRIME) revert CommitmentOutOfField();
         if (commitment == EMPTY_LEAF) revert CommitmentIsEmptyLeaf();
 
-        uint256 index = _enqueue(commitment, uint160(msg.sender));
+        uint256 index = _addEntry(commitment, uint160(msg.sender));
         emit Deposited(commitment, msg.sender, index);
         _sealIfFull(index);
-        _collect(depositAmount);
+        _collect(depositAmount, 0);
         _checkRefund(depositAmount);
     }
 
@@ -43,7 +43,7 @@ abstract contract Pool is IPool, Withdrawals, WithdrawKey {
     ) external {
         _checkEntries(batch, _digest(entries), entries.length);
         (uint256[SLOT_LEAVES] memory leaves, uint256 leafCount) = _leaves(entries, accepted);
-        _commit(batch, entries.length, accepted, leafCount, leaves, newRoot, proof);
+        _commit(batch, accepted, leafCount, leaves, newRoot, proof);
     }
 
     function reclaim(uint256 batch, Entry[] calldata entries, uint256 position) external {

@@ -19,9 +19,11 @@ abstract contract TokenPayments is Payments, ReentrancyGuardTransient {
         token = asset;
     }
 
-    /// A token that keeps a fee would leave the pool unable to pay its last notes.
-    function _collect(uint256 amount) internal override nonReentrant {
-        if (msg.value != 0) revert IQueue.WrongValue();
+    /// A token that keeps a fee would leave the contract unable to pay the last of its debts.
+    function _collect(uint256 amount, uint256 coins) internal override nonReentrant {
+        if (msg.value != coins) revert IQueue.WrongValue();
+        // Some tokens refuse to transfer nothing.
+        if (amount == 0) return;
         uint256 expected = token.balanceOf(address(this)) + amount;
         token.safeTransferFrom(msg.sender, address(this), amount);
         if (token.balanceOf(address(this)) != expected) revert IQueue.WrongAmountReceived();

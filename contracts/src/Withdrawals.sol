@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-3.0-only
 pragma solidity 0.8.39;
 
+import {Commits} from "./Commits.sol";
 import {FIELD_PRIME, hashToField} from "./Groth16.sol";
-import {Queue} from "./Queue.sol";
 
 /// The rules that a withdrawal from either kind of pool must keep, whatever its circuit.
-abstract contract Withdrawals is Queue {
+abstract contract Withdrawals is Commits {
     uint256 internal constant MAX_WITHDRAWALS = 32;
 
     /// 1 once spent. Storing a `bool` would first read the rest of its word.

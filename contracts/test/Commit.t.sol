@@ -3,6 +3,7 @@ pragma solidity 0.8.39;
 
 import {FIELD_PRIME} from "../src/Groth16.sol";
 import {Entry} from "../src/IPool.sol";
+import {ICommits} from "../src/ICommits.sol";
 import {IQueue} from "../src/IQueue.sol";
 import {Commit, Harness} from "./support/Harness.sol";
 import {Payee} from "./support/Payee.sol";
@@ -21,7 +22,7 @@ contract CommitTest is Harness {
         Commit memory commit = _honestCommit(_sealedBatch(count), accepted);
 
         vm.expectEmit();
-        emit IQueue.Committed(0, accepted, commit.newRoot);
+        emit ICommits.Committed(0, accepted, commit.newRoot);
         _send(commit);
 
         (uint256 nextBatch,,,,) = pool.queue();
@@ -39,7 +40,7 @@ contract CommitTest is Harness {
         uint256 root = pool.root();
 
         vm.expectEmit();
-        emit IQueue.Committed(0, 0, root);
+        emit ICommits.Committed(0, 0, root);
         _send(commit);
 
         vm.assertEq(pool.root(), root);
@@ -132,10 +133,10 @@ contract CommitTest is Harness {
         Commit memory commit = _honestCommit(_sealedBatch(1), 1);
         commit.newRoot = _between(newRoot, FIELD_PRIME, type(uint256).max);
         _prove(commit);
-        _expectRefused(commit, IQueue.RootOutOfField.selector);
+        _expectRefused(commit, ICommits.RootOutOfField.selector);
         commit.newRoot = FIELD_PRIME;
         _prove(commit);
-        _expectRefused(commit, IQueue.RootOutOfField.selector);
+        _expectRefused(commit, ICommits.RootOutOfField.selector);
     }
 
     function test_onlyASequencerCommits(address caller) public {
@@ -143,7 +144,7 @@ contract CommitTest is Harness {
         Commit memory commit = _honestCommit(_sealedBatch(1), 0);
         commit.sequencer = caller;
         _wait(DEADLINE);
-        _expectRefused(commit, IQueue.NotSequencer.selector);
+        _expectRefused(commit, ICommits.NotSequencer.selector);
     }
 
     function test_turnsRotateAndADeadSequencerOnlyDelays(uint256 batch, uint256 turn) public {
@@ -154,7 +155,7 @@ contract CommitTest is Harness {
 
         if (turn != 0) {
             _wait(turn * TURN_LENGTH - 1);
-            _expectRefused(commit, IQueue.NotYourTurn.selector);
+            _expectRefused(commit, ICommits.NotYourTurn.selector);
             _wait(1);
         }
         _send(commit);

@@ -2,6 +2,7 @@
 pragma solidity 0.8.39;
 
 import {IPool, PoolSettings} from "../src/IPool.sol";
+import {ICommits} from "../src/ICommits.sol";
 import {IQueue} from "../src/IQueue.sol";
 import {StoredKey, VerifyingKey} from "../src/StoredKey.sol";
 import {Harness} from "./support/Harness.sol";
@@ -40,20 +41,20 @@ contract DeploymentTest is Harness {
     function test_aPoolNeedsSequencersThatAreRealAndDistinct() public {
         PoolSettings memory settings = _settings();
         settings.queue.sequencers[2] = settings.queue.sequencers[0];
-        _expectRefused(settings, IQueue.InvalidSequencers.selector);
+        _expectRefused(settings, ICommits.InvalidSequencers.selector);
         settings.queue.sequencers[2] = address(0);
-        _expectRefused(settings, IQueue.InvalidSequencers.selector);
+        _expectRefused(settings, ICommits.InvalidSequencers.selector);
         (settings.queue.sequencers, settings.queue.seatOwners) = (new address[](0), new address[](0));
-        _expectRefused(settings, IQueue.InvalidSequencers.selector);
+        _expectRefused(settings, ICommits.InvalidSequencers.selector);
     }
 
     function test_eachSeatNeedsAnOwner() public {
         PoolSettings memory settings = _settings();
         settings.queue.seatOwners[1] = address(0);
-        _expectRefused(settings, IQueue.InvalidSequencers.selector);
+        _expectRefused(settings, ICommits.InvalidSequencers.selector);
         settings.queue.seatOwners = new address[](1);
         settings.queue.seatOwners[0] = _owner(0);
-        _expectRefused(settings, IQueue.InvalidSequencers.selector);
+        _expectRefused(settings, ICommits.InvalidSequencers.selector);
     }
 
     function test_aPoolNeedsAWaitAndATurnLength() public {

@@ -3,6 +3,7 @@ pragma solidity 0.8.39;
 
 import {FIELD_PRIME} from "../src/Groth16.sol";
 import {IPool} from "../src/IPool.sol";
+import {ICommits} from "../src/ICommits.sol";
 import {Batch, IQueue} from "../src/IQueue.sol";
 import {Harness} from "./support/Harness.sol";
 import {vm} from "./support/Vm.sol";
@@ -49,15 +50,15 @@ contract DepositTest is Harness {
     }
 
     function test_aCommitmentMustBeInTheField(uint256 commitment) public {
-        vm.expectRevert(IQueue.CommitmentOutOfField.selector);
+        vm.expectRevert(ICommits.CommitmentOutOfField.selector);
         pool.deposit{value: PRICE}(_between(commitment, FIELD_PRIME, type(uint256).max));
-        vm.expectRevert(IQueue.CommitmentOutOfField.selector);
+        vm.expectRevert(ICommits.CommitmentOutOfField.selector);
         pool.deposit{value: PRICE}(FIELD_PRIME);
         _deposit(RECIPIENT, FIELD_PRIME - 1);
     }
 
     function test_theEmptyLeafCannotBeDeposited() public {
-        vm.expectRevert(IQueue.CommitmentIsEmptyLeaf.selector);
+        vm.expectRevert(ICommits.CommitmentIsEmptyLeaf.selector);
         pool.deposit{value: PRICE}(EMPTY_LEAF);
     }
 
@@ -70,7 +71,7 @@ contract DepositTest is Harness {
         _openLastBatch(32);
         _sealedBatch(32);
 
-        vm.expectRevert(IQueue.PoolFull.selector);
+        vm.expectRevert(ICommits.PoolFull.selector);
         pool.deposit{value: PRICE}(1);
         _send(_honestCommit(LAST_BATCH, _first(31)));
         vm.expectEmit();

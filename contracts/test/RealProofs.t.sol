@@ -4,7 +4,8 @@ pragma solidity 0.8.39;
 import {EC_ADD, FIELD_PRIME, Groth16, Proof} from "../src/Groth16.sol";
 import {Groth16Batch} from "../src/Groth16Batch.sol";
 import {IPool, PoolSettings, Withdrawal} from "../src/IPool.sol";
-import {IQueue} from "../src/IQueue.sol";
+import {ICommits} from "../src/ICommits.sol";
+import {Batch, IQueue} from "../src/IQueue.sol";
 import {StoredKey, VerifyingKey} from "../src/StoredKey.sol";
 import {Commit, Harness} from "./support/Harness.sol";
 import {Trapdoor} from "./support/Trapdoor.sol";
@@ -77,11 +78,11 @@ contract RealProofsTest is Harness {
         Withdrawal memory withdrawal = _withdrawals()[0];
         _send(_realCommit());
         pool.withdraw(withdrawal, RELAYER);
-        vm.expectRevert(IQueue.AlreadySpent.selector);
+        vm.expectRevert(ICommits.AlreadySpent.selector);
         pool.withdraw(withdrawal, RELAYER);
 
         withdrawal.nullifierHash += FIELD_PRIME;
-        vm.expectRevert(IQueue.NullifierOutOfField.selector);
+        vm.expectRevert(ICommits.NullifierOutOfField.selector);
         pool.withdraw(withdrawal, RELAYER);
     }
 
@@ -113,7 +114,7 @@ contract RealProofsTest is Harness {
         withdrawals[1] = _withdrawals()[0];
         withdrawals[1].nullifierHash += FIELD_PRIME;
         this.verifySeeded(withdrawals, 0);
-        _expectRefused(withdrawals, IQueue.NullifierOutOfField.selector);
+        _expectRefused(withdrawals, ICommits.NullifierOutOfField.selector);
     }
 
     /// Property 4.

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-only
 pragma solidity 0.8.39;
 
-import {IQueue} from "../src/IQueue.sol";
+import {ICommits} from "../src/ICommits.sol";
 import {Commit, Harness} from "./support/Harness.sol";
 import {vm} from "./support/Vm.sol";
 
@@ -15,7 +15,7 @@ contract SeatsTest is Harness {
     function test_aNewKeyTakesItsSeatsPlaceInTheListAndInTheHistory(uint256 seat) public {
         seat %= SEQUENCERS;
         vm.expectEmit();
-        emit IQueue.SequencerReplaced(seat, NEW_KEY);
+        emit ICommits.SequencerReplaced(seat, NEW_KEY);
         _replace(seat, NEW_KEY);
         vm.assertEq(abi.encodePacked(pool.sequencers()), abi.encodePacked(keys));
         vm.assertEq(abi.encode(pool.seatOwners()), abi.encode(_queueSettings().seatOwners));
@@ -29,13 +29,13 @@ contract SeatsTest is Harness {
         commit.sequencer = _sequencer(seat);
         _prove(commit);
         _replace(seat, NEW_KEY);
-        _expectRefused(commit, IQueue.NotSequencer.selector);
+        _expectRefused(commit, ICommits.NotSequencer.selector);
 
         commit.sequencer = NEW_KEY;
         _prove(commit);
         if (seat != 0) {
             vm.warp(sealedAt[0] + seat * TURN_LENGTH - 1);
-            _expectRefused(commit, IQueue.NotYourTurn.selector);
+            _expectRefused(commit, ICommits.NotYourTurn.selector);
             _wait(1);
         }
         _send(commit);
@@ -48,7 +48,7 @@ contract SeatsTest is Harness {
         vm.assume(stranger != _owner(seat));
         address[4] memory callers = [stranger, _sequencer(seat), _owner(seat + 1), address(this)];
         for (uint256 i; i < callers.length; ++i) {
-            vm.expectRevert(IQueue.NotSeatOwner.selector);
+            vm.expectRevert(ICommits.NotSeatOwner.selector);
             vm.prank(callers[i]);
             pool.replaceSequencer(seat, NEW_KEY);
         }
@@ -57,7 +57,7 @@ contract SeatsTest is Harness {
     function test_noSeatCanBeAdded(uint256 seat) public {
         uint256[2] memory refused = [SEQUENCERS, _between(seat, SEQUENCERS, type(uint256).max)];
         for (uint256 i; i < refused.length; ++i) {
-            vm.expectRevert(IQueue.NotSeatOwner.selector);
+            vm.expectRevert(ICommits.NotSeatOwner.selector);
             vm.prank(_owner(0));
             pool.replaceSequencer(refused[i], NEW_KEY);
         }
@@ -66,7 +66,7 @@ contract SeatsTest is Harness {
     function test_aSeatTakesNoKeyThatIsZeroOrHasASeat() public {
         address[3] memory refused = [address(0), _sequencer(0), _sequencer(1)];
         for (uint256 i; i < refused.length; ++i) {
-            vm.expectRevert(IQueue.InvalidSequencers.selector);
+            vm.expectRevert(ICommits.InvalidSequencers.selector);
             vm.prank(_owner(0));
             pool.replaceSequencer(0, refused[i]);
         }

@@ -4,6 +4,7 @@ pragma solidity 0.8.39;
 import {SafeERC20} from "@openzeppelin/contracts/token/ERC20/utils/SafeERC20.sol";
 import {ReentrancyGuardTransient} from "@openzeppelin/contracts/utils/ReentrancyGuardTransient.sol";
 import {IPool, PoolSettings, Withdrawal} from "../src/IPool.sol";
+import {ICommits} from "../src/ICommits.sol";
 import {IQueue} from "../src/IQueue.sol";
 import {Harness} from "./support/Harness.sol";
 import {OddToken} from "./support/OddToken.sol";
@@ -135,7 +136,7 @@ contract TokenPoolTest is Harness {
         Withdrawal[] memory withdrawals = _honestWithdrawals(2, FEE);
         token.callBackOnce(abi.encodeCall(IPool.withdrawMany, (withdrawals, RELAYER)));
         pool.withdrawMany(withdrawals, RELAYER);
-        vm.assertEq(token.callbackError(), abi.encodePacked(IQueue.NothingToPay.selector));
+        vm.assertEq(token.callbackError(), abi.encodePacked(ICommits.NothingToPay.selector));
     }
 
     function test_aRecipientCannotWithdrawWhileItGetsItsRefund() public {

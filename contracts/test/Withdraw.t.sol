@@ -3,6 +3,7 @@ pragma solidity 0.8.39;
 
 import {FIELD_PRIME} from "../src/Groth16.sol";
 import {IPool, Withdrawal} from "../src/IPool.sol";
+import {ICommits} from "../src/ICommits.sol";
 import {IQueue} from "../src/IQueue.sol";
 import {Harness} from "./support/Harness.sol";
 import {Payee} from "./support/Payee.sol";
@@ -39,7 +40,7 @@ contract WithdrawTest is Harness {
         nullifierHash %= FIELD_PRIME;
         pool.withdraw(_honestWithdrawal(nullifierHash, 0), RELAYER);
         _send(_honestCommit(_sealedBatch(1), 1));
-        _expectRefused(_honestWithdrawal(nullifierHash, FEE), RELAYER, IQueue.AlreadySpent.selector);
+        _expectRefused(_honestWithdrawal(nullifierHash, FEE), RELAYER, ICommits.AlreadySpent.selector);
     }
 
     /// Property 4.
@@ -48,7 +49,7 @@ contract WithdrawTest is Harness {
         pool.withdraw(withdrawal, RELAYER);
         while (withdrawal.nullifierHash <= type(uint256).max - FIELD_PRIME) {
             withdrawal.nullifierHash += FIELD_PRIME;
-            _expectRefused(withdrawal, RELAYER, IQueue.NullifierOutOfField.selector);
+            _expectRefused(withdrawal, RELAYER, ICommits.NullifierOutOfField.selector);
         }
     }
 
@@ -57,7 +58,7 @@ contract WithdrawTest is Harness {
         (Payee recipient, Withdrawal memory withdrawal) = _withdrawalToCode();
         recipient.callBackOnce(abi.encodeCall(IPool.withdraw, (withdrawal, RELAYER)));
         pool.withdraw(withdrawal, RELAYER);
-        vm.assertEq(recipient.callbackError(), abi.encodePacked(IQueue.AlreadySpent.selector));
+        vm.assertEq(recipient.callbackError(), abi.encodePacked(ICommits.AlreadySpent.selector));
     }
 
     /// Property 5.
@@ -137,7 +138,7 @@ contract WithdrawTest is Harness {
         Withdrawal memory withdrawal = _honestWithdrawal(NULLIFIER_HASH, FEE);
         withdrawal.root = root;
         _prove(withdrawal, RELAYER);
-        _expectRefused(withdrawal, RELAYER, IQueue.UnknownRoot.selector);
+        _expectRefused(withdrawal, RELAYER, ICommits.UnknownRoot.selector);
     }
 
     /// Property 7.
@@ -153,7 +154,7 @@ contract WithdrawTest is Harness {
     /// Property 1.
     function test_theFeeCannotExceedTheDenomination() public {
         _expectRefused(
-            _honestWithdrawal(NULLIFIER_HASH, DENOMINATION + 1), RELAYER, IQueue.FeeTooHigh.selector
+            _honestWithdrawal(NULLIFIER_HASH, DENOMINATION + 1), RELAYER, ICommits.FeeTooHigh.selector
         );
         pool.withdraw(_honestWithdrawal(NULLIFIER_HASH, DENOMINATION), RELAYER);
     }
@@ -161,11 +162,11 @@ contract WithdrawTest is Harness {
     function test_nothingIsPaidToTheZeroAddress() public {
         Withdrawal memory withdrawal = _honestWithdrawal(NULLIFIER_HASH, FEE);
         _prove(withdrawal, address(0));
-        _expectRefused(withdrawal, address(0), IQueue.ZeroRelayer.selector);
+        _expectRefused(withdrawal, address(0), ICommits.ZeroRelayer.selector);
 
         withdrawal.recipient = address(0);
         _prove(withdrawal, RELAYER);
-        _expectRefused(withdrawal, RELAYER, IQueue.ZeroRecipient.selector);
+        _expectRefused(withdrawal, RELAYER, ICommits.ZeroRecipient.selector);
     }
 
     function test_withoutAFeeTheRelayerIsNeitherNeededNorCalled() public {

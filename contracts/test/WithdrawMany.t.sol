@@ -3,6 +3,7 @@ pragma solidity 0.8.39;
 
 import {EC_ADD, EC_MUL, EC_PAIRING, FIELD_PRIME} from "../src/Groth16.sol";
 import {IPool, Withdrawal} from "../src/IPool.sol";
+import {ICommits} from "../src/ICommits.sol";
 import {IQueue} from "../src/IQueue.sol";
 import {Harness} from "./support/Harness.sol";
 import {Payee} from "./support/Payee.sol";
@@ -43,15 +44,15 @@ contract WithdrawManyTest is Harness {
     }
 
     function test_aCallTakesUpTo32Withdrawals() public {
-        _expectRefused(_honestWithdrawals(33, FEE), IQueue.TooManyWithdrawals.selector);
+        _expectRefused(_honestWithdrawals(33, FEE), ICommits.TooManyWithdrawals.selector);
         pool.withdrawMany(_honestWithdrawals(32, FEE), RELAYER);
         vm.assertEq(address(pool).balance, 0);
     }
 
     function test_aCallThatWouldPayNothingReverts() public {
-        _expectRefused(new Withdrawal[](0), IQueue.NothingToPay.selector);
+        _expectRefused(new Withdrawal[](0), ICommits.NothingToPay.selector);
         pool.withdrawMany(_honestWithdrawals(FEW, FEE), RELAYER);
-        _expectRefused(_honestWithdrawals(FEW, FEE), IQueue.NothingToPay.selector);
+        _expectRefused(_honestWithdrawals(FEW, FEE), ICommits.NothingToPay.selector);
     }
 
     function test_withdrawalsMayHaveDifferentRoots() public {
@@ -75,7 +76,7 @@ contract WithdrawManyTest is Harness {
     function test_aNotePaidInABatchCannotBeWithdrawnAlone(uint256 odd) public {
         Withdrawal[] memory withdrawals = _honestWithdrawals(FEW, FEE);
         pool.withdrawMany(withdrawals, RELAYER);
-        vm.expectRevert(IQueue.AlreadySpent.selector);
+        vm.expectRevert(ICommits.AlreadySpent.selector);
         pool.withdraw(withdrawals[odd % FEW], RELAYER);
     }
 
@@ -118,7 +119,7 @@ contract WithdrawManyTest is Harness {
         Withdrawal[] memory withdrawals = _honestWithdrawals(FEW, FEE);
         withdrawals[1].nullifierHash = withdrawals[0].nullifierHash + _between(wraps, 1, 5) * FIELD_PRIME;
         _prove(withdrawals[1], RELAYER);
-        _expectRefused(withdrawals, IQueue.NullifierOutOfField.selector);
+        _expectRefused(withdrawals, ICommits.NullifierOutOfField.selector);
     }
 
     /// Property 1.
@@ -126,19 +127,19 @@ contract WithdrawManyTest is Harness {
         Withdrawal[] memory withdrawals = _honestWithdrawals(FEW, FEE);
         withdrawals[odd % FEW].fee = DENOMINATION + 1;
         _prove(withdrawals[odd % FEW], RELAYER);
-        _expectRefused(withdrawals, IQueue.FeeTooHigh.selector);
+        _expectRefused(withdrawals, ICommits.FeeTooHigh.selector);
     }
 
     function test_nothingIsPaidToTheZeroAddress(uint256 odd) public {
         Withdrawal[] memory withdrawals = _honestWithdrawals(FEW, FEE);
         withdrawals[odd % FEW].recipient = address(0);
         _prove(withdrawals[odd % FEW], RELAYER);
-        _expectRefused(withdrawals, IQueue.ZeroRecipient.selector);
+        _expectRefused(withdrawals, ICommits.ZeroRecipient.selector);
 
         withdrawals = _honestWithdrawals(FEW, 0);
         withdrawals[odd % FEW].fee = FEE;
         _proveAll(withdrawals, address(0));
-        vm.expectRevert(IQueue.ZeroRelayer.selector);
+        vm.expectRevert(ICommits.ZeroRelayer.selector);
         pool.withdrawMany(withdrawals, address(0));
     }
 
@@ -213,7 +214,7 @@ contract WithdrawManyTest is Harness {
         _proveAll(withdrawals, address(relayer));
         relayer.callBackOnce(abi.encodeCall(IPool.withdrawMany, (withdrawals, address(relayer))));
         pool.withdrawMany(withdrawals, address(relayer));
-        vm.assertEq(relayer.callbackError(), abi.encodePacked(IQueue.NothingToPay.selector));
+        vm.assertEq(relayer.callbackError(), abi.encodePacked(ICommits.NothingToPay.selector));
     }
 
     function _proveAll(Withdrawal[] memory withdrawals, address relayer) private view {

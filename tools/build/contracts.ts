@@ -12,6 +12,8 @@ const CONTRACTS = [
   "TokenPool",
   "NativeAmountPool",
   "TokenAmountPool",
+  "NativeAccounts",
+  "TokenAccounts",
   "StoredKey",
   "TestToken",
 ] as const;
@@ -42,6 +44,7 @@ export async function buildContracts(): Promise<void> {
         // A token pool has every function, event and error of a native one.
         poolAbi: (await readArtifact("TokenPool")).abi,
         amountPoolAbi: (await readArtifact("TokenAmountPool")).abi,
+        accountsAbi: (await readArtifact("TokenAccounts")).abi,
         testTokenAbi: (await readArtifact("TestToken")).abi,
       });
     },

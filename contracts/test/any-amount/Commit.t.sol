@@ -2,6 +2,7 @@
 pragma solidity 0.8.39;
 
 import {AmountEntry, IAmountPool} from "../../src/IAmountPool.sol";
+import {ICommits} from "../../src/ICommits.sol";
 import {IQueue} from "../../src/IQueue.sol";
 import {AmountHarness, Commit, WithToken} from "../support/AmountHarness.sol";
 import {vm} from "../support/Vm.sol";
@@ -30,7 +31,7 @@ abstract contract CommitTests is AmountHarness {
         bytes32 history = pool.historyHash();
 
         vm.expectEmit();
-        emit IQueue.Committed(commit.batch, accepted, commit.newRoot);
+        emit ICommits.Committed(commit.batch, accepted, commit.newRoot);
         _send(commit);
 
         vm.assertEq(pool.root(), commit.newRoot);
@@ -108,7 +109,7 @@ abstract contract CommitTests is AmountHarness {
         Commit memory commit = _honestCommit(BATCH, CHANGE);
         commit.caller = CALLER;
         _prove(commit);
-        _expectRefused(commit, IQueue.NotSequencer.selector);
+        _expectRefused(commit, ICommits.NotSequencer.selector);
         _wait(DEADLINE + 1);
         _expectRefused(_honestCommit(BATCH, CHANGE), IQueue.BatchExpired.selector);
     }

@@ -3,6 +3,7 @@ pragma solidity 0.8.39;
 
 import {FIELD_PRIME} from "../../src/Groth16.sol";
 import {IAmountPool} from "../../src/IAmountPool.sol";
+import {ICommits} from "../../src/ICommits.sol";
 import {IQueue} from "../../src/IQueue.sol";
 import {AmountHarness, Commit, WithToken} from "../support/AmountHarness.sol";
 import {vm} from "../support/Vm.sol";
@@ -124,7 +125,7 @@ abstract contract CommitLateTests is AmountHarness {
         Commit memory late = _honestLateCommit(BATCH, isAlone);
         late.newRoot += FIELD_PRIME;
         _prove(late);
-        _expectRefused(late, IQueue.RootOutOfField.selector);
+        _expectRefused(late, ICommits.RootOutOfField.selector);
     }
 
     function test_theCallerCannotCommitAgainWhileItIsPaid() public {

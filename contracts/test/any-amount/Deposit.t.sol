@@ -3,6 +3,7 @@ pragma solidity 0.8.39;
 
 import {FIELD_PRIME} from "../../src/Groth16.sol";
 import {IAmountPool} from "../../src/IAmountPool.sol";
+import {ICommits} from "../../src/ICommits.sol";
 import {Batch, IQueue} from "../../src/IQueue.sol";
 import {Payments} from "../../src/Payments.sol";
 import {AmountHarness, WithToken} from "../support/AmountHarness.sol";
@@ -72,9 +73,9 @@ abstract contract DepositTests is AmountHarness {
 
     function test_aCommitmentMustBeInTheFieldAndNotTheEmptyLeaf(uint256 outside) public {
         outside = _between(outside, FIELD_PRIME, type(uint256).max);
-        _expectRefused(outside, ORIGIN, AMOUNT, IQueue.CommitmentOutOfField.selector);
-        _expectRefused(FIELD_PRIME, ORIGIN, AMOUNT, IQueue.CommitmentOutOfField.selector);
-        _expectRefused(EMPTY_LEAF, ORIGIN, AMOUNT, IQueue.CommitmentIsEmptyLeaf.selector);
+        _expectRefused(outside, ORIGIN, AMOUNT, ICommits.CommitmentOutOfField.selector);
+        _expectRefused(FIELD_PRIME, ORIGIN, AMOUNT, ICommits.CommitmentOutOfField.selector);
+        _expectRefused(EMPTY_LEAF, ORIGIN, AMOUNT, ICommits.CommitmentIsEmptyLeaf.selector);
         _deposit(ORIGIN, FIELD_PRIME - 1, AMOUNT);
     }
 

@@ -2,7 +2,7 @@
 pragma solidity 0.8.39;
 
 import {IAmountPool, Spend} from "../../src/IAmountPool.sol";
-import {IQueue} from "../../src/IQueue.sol";
+import {ICommits} from "../../src/ICommits.sol";
 import {AmountHarness, WithToken} from "../support/AmountHarness.sol";
 import {vm} from "../support/Vm.sol";
 
@@ -17,10 +17,10 @@ abstract contract FullPoolTests is AmountHarness {
     function test_aFullPoolTakesNeitherADepositNorChange() public {
         _addEntries(1, 0);
         _fund(ORIGIN, AMOUNT + COMMIT_FEE);
-        vm.expectRevert(IQueue.PoolFull.selector);
+        vm.expectRevert(ICommits.PoolFull.selector);
         vm.prank(ORIGIN, ORIGIN);
         pool.deposit{value: _value(AMOUNT)}(7, ORIGIN, AMOUNT);
-        _expectRefused(_honestSpend(0, AMOUNT, FEE), IQueue.PoolFull.selector);
+        _expectRefused(_honestSpend(0, AMOUNT, FEE), ICommits.PoolFull.selector);
     }
 
     function test_aBatchOfSpendsSkipsOnlyThoseWhoseChangeNoLongerFits() public {

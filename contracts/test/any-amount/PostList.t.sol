@@ -3,7 +3,7 @@ pragma solidity 0.8.39;
 
 import {FIELD_PRIME} from "../../src/Groth16.sol";
 import {IAmountPool, List, Spend} from "../../src/IAmountPool.sol";
-import {IQueue} from "../../src/IQueue.sol";
+import {ICommits} from "../../src/ICommits.sol";
 import {AmountHarness} from "../support/AmountHarness.sol";
 import {vm} from "../support/Vm.sol";
 
@@ -43,8 +43,8 @@ contract PostListTest is AmountHarness {
 
     function test_onlyASequencerPosts(address caller) public {
         vm.assume(caller < _sequencer(0) || caller > _sequencer(2));
-        _expectRefused(caller, LIST, IQueue.NotSequencer.selector);
-        _expectRefused(_owner(0), LIST, IQueue.NotSequencer.selector);
+        _expectRefused(caller, LIST, ICommits.NotSequencer.selector);
+        _expectRefused(_owner(0), LIST, ICommits.NotSequencer.selector);
     }
 
     function test_aRootMustBeInTheFieldAndNotZero(uint256 outside) public {
@@ -74,7 +74,7 @@ contract PostListTest is AmountHarness {
         address oldKey = _sequencer(1);
         _post(1, LIST);
         _replace(1, NEW_KEY);
-        _expectRefused(oldKey, LIST + 1, IQueue.NotSequencer.selector);
+        _expectRefused(oldKey, LIST + 1, ICommits.NotSequencer.selector);
         _expectUsable(1, LIST, true);
         _post(1, LIST + 1);
         _expectUsable(1, LIST, false);

@@ -3,6 +3,7 @@ pragma solidity 0.8.39;
 
 import {FIELD_PRIME} from "../../src/Groth16.sol";
 import {IAmountPool, Spend} from "../../src/IAmountPool.sol";
+import {ICommits} from "../../src/ICommits.sol";
 import {IQueue} from "../../src/IQueue.sol";
 import {AmountHarness, Commit, WithToken} from "../support/AmountHarness.sol";
 import {vm} from "../support/Vm.sol";
@@ -39,7 +40,7 @@ abstract contract PropertyTests is AmountHarness {
         _prove(underAlone);
 
         _withdraw(spends[0]);
-        _expectRefused(spends[1], IQueue.AlreadySpent.selector);
+        _expectRefused(spends[1], ICommits.AlreadySpent.selector);
     }
 
     function test_A3_changeCanBeNeitherSwappedNorRefusedNorReclaimed(uint256 other) public {

@@ -3,6 +3,7 @@ pragma solidity 0.8.39;
 
 import {FIELD_PRIME, Proof} from "../../src/Groth16.sol";
 import {AmountPoolSettings, IAmountPool, Spend} from "../../src/IAmountPool.sol";
+import {ICommits} from "../../src/ICommits.sol";
 import {IQueue} from "../../src/IQueue.sol";
 import {StoredKey, VerifyingKey} from "../../src/StoredKey.sol";
 import {AmountHarness, Commit} from "../support/AmountHarness.sol";
@@ -74,9 +75,9 @@ contract AmountRealProofsTest is AmountHarness {
         _expectRefused(spend, IQueue.InvalidProof.selector);
         spend.amount -= 1;
         _withdraw(spend);
-        _expectRefused(spend, IQueue.AlreadySpent.selector);
+        _expectRefused(spend, ICommits.AlreadySpent.selector);
         spend.nullifierHash += FIELD_PRIME;
-        _expectRefused(spend, IQueue.NullifierOutOfField.selector);
+        _expectRefused(spend, ICommits.NullifierOutOfField.selector);
     }
 
     function test_A3_realChangeCannotBeDroppedOrSwappedForAnothers() public {
@@ -143,7 +144,7 @@ contract AmountRealProofsTest is AmountHarness {
 
     function _playAll(Story memory story) private {
         _takeParts(story);
-        _expectRefused(story.spendOfChange, IQueue.UnknownRoot.selector);
+        _expectRefused(story.spendOfChange, ICommits.UnknownRoot.selector);
         _commitLate(story.alone, true);
         _withdraw(story.spendOfChange);
         _commitLate(story.late, false);

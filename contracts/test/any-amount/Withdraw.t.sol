@@ -3,6 +3,7 @@ pragma solidity 0.8.39;
 
 import {FIELD_PRIME} from "../../src/Groth16.sol";
 import {IAmountPool, Spend} from "../../src/IAmountPool.sol";
+import {ICommits} from "../../src/ICommits.sol";
 import {IQueue} from "../../src/IQueue.sol";
 import {AmountHarness, WithToken} from "../support/AmountHarness.sol";
 import {Trapdoor} from "../support/Trapdoor.sol";
@@ -63,10 +64,10 @@ abstract contract WithdrawTests is AmountHarness {
     /// Property A1.
     function test_theFeesCannotExceedTheAmount(uint256 fee) public {
         fee = _between(fee, AMOUNT + 1, type(uint256).max);
-        _expectRefused(_honestSpend(NOTE, AMOUNT, fee), IQueue.FeeTooHigh.selector);
-        _expectRefused(_withoutChange(AMOUNT, AMOUNT + 1), IQueue.FeeTooHigh.selector);
-        _expectRefused(_honestSpend(NOTE, AMOUNT, AMOUNT - COMMIT_FEE + 1), IQueue.FeeTooHigh.selector);
-        _expectRefused(_honestSpend(NOTE, COMMIT_FEE - 1, 0), IQueue.FeeTooHigh.selector);
+        _expectRefused(_honestSpend(NOTE, AMOUNT, fee), ICommits.FeeTooHigh.selector);
+        _expectRefused(_withoutChange(AMOUNT, AMOUNT + 1), ICommits.FeeTooHigh.selector);
+        _expectRefused(_honestSpend(NOTE, AMOUNT, AMOUNT - COMMIT_FEE + 1), ICommits.FeeTooHigh.selector);
+        _expectRefused(_honestSpend(NOTE, COMMIT_FEE - 1, 0), ICommits.FeeTooHigh.selector);
         _withdraw(_withoutChange(AMOUNT, AMOUNT));
         _withdraw(_honestSpend(NOTE + 1, AMOUNT, AMOUNT - COMMIT_FEE));
     }
@@ -74,8 +75,8 @@ abstract contract WithdrawTests is AmountHarness {
     /// Property A2.
     function test_aNotePaysOnceInPrivateOrByAnExit(bool exitsFirst) public {
         _withdraw(exitsFirst ? _honestExit(NOTE, AMOUNT) : _honestSpend(NOTE, AMOUNT, 0));
-        _expectRefused(_honestSpend(NOTE, AMOUNT, FEE), IQueue.AlreadySpent.selector);
-        _expectRefused(_honestExit(NOTE, AMOUNT), IQueue.AlreadySpent.selector);
+        _expectRefused(_honestSpend(NOTE, AMOUNT, FEE), ICommits.AlreadySpent.selector);
+        _expectRefused(_honestExit(NOTE, AMOUNT), ICommits.AlreadySpent.selector);
     }
 
     /// Property A2.
@@ -83,14 +84,14 @@ abstract contract WithdrawTests is AmountHarness {
         Spend memory spend = _honestSpend(NOTE, AMOUNT, FEE);
         _callBackOnce(RECIPIENT, abi.encodeCall(IAmountPool.withdraw, (spend, RELAYER)));
         _withdraw(spend);
-        _assertCallBackMet(RECIPIENT, IQueue.AlreadySpent.selector);
+        _assertCallBackMet(RECIPIENT, ICommits.AlreadySpent.selector);
     }
 
     /// Property A2. The curve cannot tell s from s + p, so each of these proofs would pass.
     function test_noSignalHasASecondEncoding(uint256 wraps) public {
         bytes4[5] memory reasons = [
-            IQueue.UnknownRoot.selector,
-            IQueue.NullifierOutOfField.selector,
+            ICommits.UnknownRoot.selector,
+            ICommits.NullifierOutOfField.selector,
             IAmountPool.ChangeOutOfField.selector,
             IAmountPool.ListNotUsable.selector,
             IAmountPool.AmountOutOfRange.selector
@@ -106,7 +107,7 @@ abstract contract WithdrawTests is AmountHarness {
         _expectRefused(
             _changed(_withoutChange(AMOUNT, 0), 2, FIELD_PRIME), IAmountPool.ChangeOutOfField.selector
         );
-        _expectRefused(_honestSpend(FIELD_PRIME, AMOUNT, 0), IQueue.NullifierOutOfField.selector);
+        _expectRefused(_honestSpend(FIELD_PRIME, AMOUNT, 0), ICommits.NullifierOutOfField.selector);
         _expectRefused(_honestSpend(NOTE, 2 ** 93, 0), IAmountPool.AmountOutOfRange.selector);
     }
 
@@ -137,11 +138,11 @@ abstract contract WithdrawTests is AmountHarness {
     function test_nothingIsPaidToTheZeroAddress() public {
         Spend memory spend = _honestSpend(NOTE, AMOUNT, FEE);
         spend.proof = Trapdoor.prove(_spendSignals(spend, address(0)));
-        vm.expectRevert(IQueue.ZeroRelayer.selector);
+        vm.expectRevert(ICommits.ZeroRelayer.selector);
         pool.withdraw(spend, address(0));
 
         spend.recipient = address(0);
-        _expectRefused(_prove(spend), IQueue.ZeroRecipient.selector);
+        _expectRefused(_prove(spend), ICommits.ZeroRecipient.selector);
     }
 
     function test_aCallBringsExactlyTheRefund(uint64 refund, uint64 value) public {
@@ -191,7 +192,7 @@ abstract contract WithdrawTests is AmountHarness {
     function test_noExitGoesToTheZeroAddress() public {
         Spend memory exit = _honestExit(NOTE, AMOUNT);
         exit.recipient = address(0);
-        _expectRefused(_prove(exit), IQueue.ZeroRecipient.selector);
+        _expectRefused(_prove(exit), ICommits.ZeroRecipient.selector);
     }
 
     function _withoutChange(uint256 amount, uint256 fee) private view returns (Spend memory spend) {

@@ -3,6 +3,7 @@ pragma solidity 0.8.39;
 
 import {FIELD_PRIME} from "../../src/Groth16.sol";
 import {IAmountPool, Spend} from "../../src/IAmountPool.sol";
+import {ICommits} from "../../src/ICommits.sol";
 import {IQueue} from "../../src/IQueue.sol";
 import {AmountHarness, WithToken} from "../support/AmountHarness.sol";
 import {Trapdoor} from "../support/Trapdoor.sol";
@@ -43,7 +44,7 @@ abstract contract WithdrawManyTests is AmountHarness {
 
     function test_aCallTakesUpTo32SpendsAndSealsEachBatchThatTheirChangeFills() public {
         _addEntries(1, 0);
-        _expectRefused(_honestSpends(33), IQueue.TooManyWithdrawals.selector);
+        _expectRefused(_honestSpends(33), ICommits.TooManyWithdrawals.selector);
         Spend[] memory spends = _honestSpends(32);
         for (uint256 i; i < spends.length; ++i) {
             vm.expectEmit();
@@ -60,9 +61,9 @@ abstract contract WithdrawManyTests is AmountHarness {
     }
 
     function test_aCallThatWouldPayNothingReverts() public {
-        _expectRefused(new Spend[](0), IQueue.NothingToPay.selector);
+        _expectRefused(new Spend[](0), ICommits.NothingToPay.selector);
         pool.withdrawMany(_honestSpends(FEW), RELAYER);
-        _expectRefused(_honestSpends(FEW), IQueue.NothingToPay.selector);
+        _expectRefused(_honestSpends(FEW), ICommits.NothingToPay.selector);
     }
 
     /// Property A2.
@@ -101,10 +102,10 @@ abstract contract WithdrawManyTests is AmountHarness {
 
     function test_aSpendThatBreaksARuleRevertsTheCall() public {
         bytes4[5] memory reasons = [
-            IQueue.NullifierOutOfField.selector,
+            ICommits.NullifierOutOfField.selector,
             IAmountPool.ChangeOutOfField.selector,
             IAmountPool.AmountOutOfRange.selector,
-            IQueue.FeeTooHigh.selector,
+            ICommits.FeeTooHigh.selector,
             IAmountPool.InvalidExit.selector
         ];
         for (uint256 rule; rule < reasons.length; ++rule) {
@@ -144,7 +145,7 @@ abstract contract WithdrawManyTests is AmountHarness {
         Spend[] memory spends = _honestSpends(FEW);
         _callBackOnce(RELAYER, abi.encodeCall(IAmountPool.withdrawMany, (spends, RELAYER)));
         pool.withdrawMany(spends, RELAYER);
-        _assertCallBackMet(RELAYER, IQueue.NothingToPay.selector);
+        _assertCallBackMet(RELAYER, ICommits.NothingToPay.selector);
     }
 
     function _expectRefused(Spend[] memory spends, bytes4 reason) internal {

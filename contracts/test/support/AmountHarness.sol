@@ -3,7 +3,8 @@ pragma solidity 0.8.39;
 
 import {Proof} from "../../src/Groth16.sol";
 import {AmountEntry, AmountPoolSettings, IAmountPool, Spend} from "../../src/IAmountPool.sol";
-import {IQueue} from "../../src/IQueue.sol";
+import {ICommits} from "../../src/ICommits.sol";
+import {Batch} from "../../src/IQueue.sol";
 import {StoredKey} from "../../src/StoredKey.sol";
 import {OddToken} from "./OddToken.sol";
 import {Payee} from "./Payee.sol";
@@ -43,7 +44,7 @@ abstract contract AmountHarness is QueueHarness {
     uint256 internal lastPoster;
     uint160 private entryCount;
 
-    function _queue() internal view override returns (IQueue) {
+    function _queue() internal view override returns (ICommits) {
         return pool;
     }
 

@@ -3,7 +3,8 @@ pragma solidity 0.8.39;
 
 import {FIELD_PRIME, Groth16, Proof} from "../../src/Groth16.sol";
 import {Entry, IPool, PoolSettings, Withdrawal} from "../../src/IPool.sol";
-import {Batch, IQueue} from "../../src/IQueue.sol";
+import {ICommits} from "../../src/ICommits.sol";
+import {Batch} from "../../src/IQueue.sol";
 import {StoredKey} from "../../src/StoredKey.sol";
 import {OddToken} from "./OddToken.sol";
 import {QueueHarness} from "./QueueHarness.sol";
@@ -29,7 +30,7 @@ abstract contract Harness is QueueHarness {
     mapping(uint256 batch => Entry[]) internal entriesOf;
     uint160 private depositCount;
 
-    function _queue() internal view override returns (IQueue) {
+    function _queue() internal view override returns (ICommits) {
         return pool;
     }
 

@@ -2,7 +2,8 @@
 pragma solidity 0.8.39;
 
 import {FIELD_PRIME} from "../../src/Groth16.sol";
-import {Batch, IQueue, QueueSettings} from "../../src/IQueue.sol";
+import {ICommits, QueueSettings} from "../../src/ICommits.sol";
+import {Batch} from "../../src/IQueue.sol";
 import {StoredKey} from "../../src/StoredKey.sol";
 import {OddToken} from "./OddToken.sol";
 import {Payee} from "./Payee.sol";
@@ -38,7 +39,7 @@ abstract contract QueueHarness {
     address[SEQUENCERS] internal keys = [address(0x5E0000), address(0x5E0001), address(0x5E0002)];
 
     /// The pool under test, as the queue that it is.
-    function _queue() internal view virtual returns (IQueue);
+    function _queue() internal view virtual returns (ICommits);
 
     /// How many entries a batch has been given.
     function _count(uint256 batch) internal view virtual returns (uint256);
