@@ -1,5 +1,7 @@
 import { type Curve, curves } from "snarkjs";
 
+export type { Curve, Group } from "snarkjs";
+
 let building: Promise<Curve> | undefined;
 
 /**

@@ -148,9 +148,17 @@ function rerandomise(curve: Curve, proof: ProofJson<string>, key: VerificationKe
   if (!areInGroups(curve, { a, b, c })) throw new InvalidProofError();
 
   const [r, s, delta] = [randomElement(), randomElement(), inG2(curve, key.vk_delta_2)];
-  const [ax, ay] = G1.toObject(G1.toAffine(G1.timesScalar(a, invert(r))));
-  const [bx, by] = G2.toObject(G2.toAffine(G2.timesScalar(G2.add(b, G2.timesScalar(delta, s)), r)));
-  const [cx, cy] = G1.toObject(G1.toAffine(G1.add(c, G1.timesScalar(a, s))));
+  return toProof(curve, {
+    a: G1.timesScalar(a, invert(r)),
+    b: G2.timesScalar(G2.add(b, G2.timesScalar(delta, s)), r),
+    c: G1.add(c, G1.timesScalar(a, s)),
+  });
+}
+
+export function toProof({ G1, G2 }: Curve, { a, b, c }: Points): Proof {
+  const [ax, ay] = G1.toObject(G1.toAffine(a));
+  const [bx, by] = G2.toObject(G2.toAffine(b));
+  const [cx, cy] = G1.toObject(G1.toAffine(c));
   return {
     a: [ax, ay],
     b: [

@@ -1,7 +1,7 @@
 import { ELEMENT_BYTES, readElement, readSection } from "./binary-file.ts";
 
-/** Wire 0 is the constant 1, and the public signals follow it. */
-export type R1csHeader = { wires: number; publicSignals: number; constraints: number };
+/** Wire 0 is the constant 1, and the public signals and then the private inputs follow it. */
+export type R1csHeader = { wires: number; publicSignals: number; privateInputs: number; constraints: number };
 
 /** An entry of matrix A (0), B (1) or C (2). */
 export type Term = { matrix: number; constraint: number; wire: number; coefficient: bigint };
@@ -9,7 +9,12 @@ export type Term = { matrix: number; constraint: number; wire: number; coefficie
 export function readHeader(r1cs: Uint8Array): R1csHeader {
   const header = readSection(r1cs, 1);
   const field = (offset: number): number => header.getUint32(4 + ELEMENT_BYTES + offset, true);
-  return { wires: field(0), publicSignals: field(4) + field(8), constraints: field(24) };
+  return {
+    wires: field(0),
+    publicSignals: field(4) + field(8),
+    privateInputs: field(12),
+    constraints: field(24),
+  };
 }
 
 export function* readTerms(r1cs: Uint8Array): Generator<Term> {
@@ -24,7 +29,16 @@ export function* readTerms(r1cs: Uint8Array): Generator<Term> {
   }
 }
 
+/** For each wire, the number of the signal that it holds. A circuit's signals are the same at every level of optimisation. */
+export function readLabels(r1cs: Uint8Array): number[] {
+  const labels = readSection(r1cs, 3);
+  return Array.from({ length: labels.byteLength / 8 }, (_, wire) => labels.getUint32(8 * wire, true));
+}
+
 /** The power of two of the smallest Groth16 domain: snarkjs adds a row per public signal, and one for the constant. */
-export function groth16Power({ constraints, publicSignals }: Omit<R1csHeader, "wires">): number {
+export function groth16Power({
+  constraints,
+  publicSignals,
+}: Pick<R1csHeader, "constraints" | "publicSignals">): number {
   return Math.ceil(Math.log2(constraints + publicSignals + 1));
 }

@@ -1,9 +1,11 @@
 // The arithmetic kernel: multi-scalar multiplications (MSMs) and FFTs on BN254, in wasm, on threads of its own.
 // Bytes are laid out as in a `.zkey` file: an element is 32 bytes, little-endian, and a point is its affine
 // coordinates in Montgomery form, or all zeros for infinity. Nothing here is constant-time.
+import { concatBytes } from "@noble/hashes/utils.js";
 import type { Curve, Group } from "snarkjs";
 import { ELEMENT_BYTES } from "../binary-file.ts";
 import { loadBn254 } from "../bn254.ts";
+import { type ProvingKey, TERM_BYTES } from "../proving-key.ts";
 import { CORES, startThreads, type Threads } from "./threads.ts";
 
 /** Any number of calls may be under way at once. Each has read its input by the time that it returns its promise. */
@@ -14,6 +16,11 @@ export type Kernel = {
   fft(coefficients: Uint8Array): Promise<Uint8Array>;
   /** The inverse of `fft`. */
   ifft(values: Uint8Array): Promise<Uint8Array>;
+  /**
+   * The plain scalars for a Groth16 key's `h`. A prover gives its wires as both halves of one pair. The result is
+   * linear in each half and adds up over the pairs, so parties that hold shares of the wires get shares of it.
+   */
+  quotient(key: Pick<ProvingKey, "terms" | "domainSize">, pairs: [Uint8Array, Uint8Array][]): Uint8Array;
   /** Ends the threads, which would keep Node alive. An MSM that is under way rejects. */
   stop(): Promise<void>;
 };
@@ -32,6 +39,16 @@ export async function startKernel(): Promise<Kernel> {
     msm: (group, points, scalars) => msm(threads, `msm${group}`, curve[group], points, scalars),
     fft: (coefficients) => fft(threads, curve, coefficients, false),
     ifft: (values) => fft(threads, curve, values, true),
+    quotient({ terms, domainSize }, pairs) {
+      const [wires, bits] = [concatBytes(...pairs.flat()), Math.log2(domainSize)];
+      const wireCount = wires.length / (2 * pairs.length * ELEMENT_BYTES);
+      return threads.runHere({
+        name: "quotient",
+        outputBytes: domainSize * ELEMENT_BYTES,
+        inputs: [terms, wires, curve.Fr.w[bits + 1] as Uint8Array],
+        numbers: [terms.length / TERM_BYTES, wireCount, pairs.length, bits],
+      });
+    },
     stop: threads.stop,
   };
 }

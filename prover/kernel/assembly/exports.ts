@@ -7,6 +7,7 @@ import { msm } from "./msm";
 export { fft } from "./fft";
 export { pedersen, setUpPedersen } from "./pedersen";
 export { poseidon2, setPoseidon2Constants } from "./poseidon2";
+export { quotient } from "./quotient";
 
 export function reset(): void {
   heap.reset();

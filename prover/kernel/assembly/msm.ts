@@ -51,7 +51,7 @@ export function msm<F, Pair>(
   }
 }
 
-/** Leaves out the points at infinity, which are two fifths of a key's B query, and gives how many remain. */
+/** Leaves out zero scalars, and points at infinity, which are two fifths of a key's B query. Gives how many remain. */
 function readTerms<F>(
   points: PackedArray<Point<F>>,
   padded: PackedArray<usize>,
@@ -62,9 +62,10 @@ function readTerms<F>(
   memory.fill(padded.start, 0, length * PADDED_BYTES);
   let count = 0;
   for (let at = 0; at < length; at++) {
+    const scalar = scalars + at * ELEMENT_BYTES;
+    if (!v128.any_true(v128.or(v128.load(scalar), v128.load(scalar, 16)))) continue;
     points.at(count).read(bases + at * Point.bytes<F>());
-    if (!points.at(count).isInfinity())
-      memory.copy(padded.at(count++) + 1, scalars + at * ELEMENT_BYTES, ELEMENT_BYTES);
+    if (!points.at(count).isInfinity()) memory.copy(padded.at(count++) + 1, scalar, ELEMENT_BYTES);
   }
   return count;
 }
