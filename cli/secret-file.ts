@@ -1,9 +1,9 @@
 // The files that hold a user's money: a recovery phrase or notes, or that stand for it: a view key or a payment
 // request. None is ever overwritten.
 import { writeFile } from "node:fs/promises";
-import { readRequest, readViewKeys, sharedKindOf } from "../protocol/any-amount/sharing.ts";
 import { MAX_BACKUP_LENGTH, readNotes } from "../protocol/fixed/note.ts";
 import { parsePhrase } from "../protocol/phrase.ts";
+import { readRequest, readViewKeys, sharedKindOf } from "../protocol/sharing.ts";
 import type { Secret } from "../sdk/index.ts";
 import { readTextFile } from "./text-file.ts";
 

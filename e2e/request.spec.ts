@@ -1,7 +1,7 @@
 import { expect } from "@playwright/test";
 import { encode } from "uqr";
 import { parseEther } from "viem";
-import { encodeRequest, encodeViewKey } from "../protocol/any-amount/sharing.ts";
+import { encodeRequest, encodeViewKey } from "../protocol/sharing.ts";
 import { drive, test } from "./app.ts";
 import { unusedAddress } from "./chain.ts";
 import { describe, holding, recordRequests, spellings } from "./requests.ts";

@@ -7,12 +7,14 @@ import { type VerificationKeyJson, verificationKeySchema } from "./proof.ts";
 /**
  * Every circuit that guards money, by the name of its source, `circuits/<name>.circom`. The build, the ceremony
  * and the deployment all go by this table. A circuit's keys are `served` by the site if wallets prove it, and are
- * given to the `operators` if their services do. Both prove a slot, since a wallet can commit late change.
+ * given to the `operators` if their services do. Both prove a slot, since a wallet can commit late change,
+ * and a settlement, since an owner can settle a withdrawal that the nodes have not.
  */
 export const CIRCUITS = {
   withdraw: { served: true, operators: false },
   spend: { served: true, operators: false },
   slot: { served: true, operators: true },
+  settle: { served: true, operators: true },
 } as const satisfies Record<string, Record<"served" | "operators", boolean>>;
 
 export type CircuitName = keyof typeof CIRCUITS;
@@ -36,6 +38,8 @@ const entrySchema = z.object({
   wasm: artifactSchema,
   zkey: artifactSchema,
   verificationKey: artifactSchema,
+  /** Of a circuit that nodes prove together: the program from which they work out its wires. */
+  solver: z.optional(artifactSchema),
   constraints: z.int(),
   r1csSha256: digestSchema,
 });
@@ -56,7 +60,12 @@ export type ManifestEntry = z.infer<typeof entrySchema>;
 /** What it takes to prove a circuit's statements. */
 export type Circuit = { wasm: Uint8Array; zkey: Uint8Array; verificationKey: VerificationKeyJson };
 
-const FILE_TITLES = { wasm: "witness program", zkey: "proving key", verificationKey: "verification key" };
+const FILE_TITLES = {
+  wasm: "witness program",
+  zkey: "proving key",
+  verificationKey: "verification key",
+  solver: "solver's program",
+};
 type KeyFile = keyof typeof FILE_TITLES;
 
 export class DamagedKeyError extends Error {
@@ -74,19 +83,26 @@ export async function loadCircuit(
   entry: ManifestEntry,
   read: (path: string) => Promise<Uint8Array>,
 ): Promise<Circuit> {
-  async function load(file: KeyFile): Promise<Uint8Array> {
-    const { path, sha256: expected } = entry[file];
-    const bytes = await read(path);
-    if ((await digest(bytes)) !== expected) throw new DamagedKeyError(file, path);
-    return bytes;
-  }
-
+  const load = (file: KeyFile): Promise<Uint8Array> => loadFile(entry, file, read);
   const [wasm, zkey, key] = await Promise.all([load("wasm"), load("zkey"), load("verificationKey")]);
   return {
     wasm,
     zkey,
     verificationKey: verificationKeySchema.parse(JSON.parse(new TextDecoder().decode(key))),
   };
+}
+
+/** Reads one of a circuit's files, and checks it against its hash. */
+export async function loadFile(
+  entry: ManifestEntry,
+  file: KeyFile,
+  read: (path: string) => Promise<Uint8Array>,
+): Promise<Uint8Array> {
+  const artifact = entry[file];
+  if (!artifact) throw new Error(`The manifest lists no ${FILE_TITLES[file]}.`);
+  const bytes = await read(artifact.path);
+  if ((await digest(bytes)) !== artifact.sha256) throw new DamagedKeyError(file, artifact.path);
+  return bytes;
 }
 
 /** SHA-256 as a manifest writes it. */

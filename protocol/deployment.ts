@@ -1,7 +1,7 @@
 import { type Chain, defineChain } from "viem";
 import * as z from "zod/mini";
 import { type Note, NoteError } from "./fixed/note.ts";
-import { address, count, uint256 } from "./json.ts";
+import { address, bytes32, count, uint256 } from "./json.ts";
 
 export const LOCAL_CHAIN_ID = 31337;
 
@@ -34,6 +34,16 @@ const amountPoolSchema = z.object({
   listLife: count,
 });
 
+/** `address` signs and sends its settlements, `publicKey` is its X25519 key, and `url` serves its API and its peers. */
+const nodeSchema = z.object({ address, publicKey: bytes32, url: z.url() });
+
+const accountsSchema = z.object({
+  ...z.omit(z.object(queueFields), { version: true, commitFee: true, turnLength: true }).shape,
+  /** What each action pays the nodes, in the chain's coin. */
+  actionFee: uint256,
+  nodes: z.tuple([nodeSchema, nodeSchema, nodeSchema]),
+});
+
 /** `deployment.json`: all that a client must know, and may trust, about a set of pools. */
 export const deploymentSchema = z
   .object({
@@ -57,6 +67,8 @@ export const deploymentSchema = z
     /** The fixed pools. */
     pools: z.array(fixedPoolSchema),
     amountPools: z.optional(z.array(amountPoolSchema)),
+    /** The contracts of private accounts, one for each asset. */
+    accounts: z.optional(z.array(accountsSchema)),
     /** Local chain only: unlocked accounts for a visitor, and the accounts that seeded the pools. */
     demo: z.optional(z.object({ account: address, deniedAccount: address, depositors: z.array(address) })),
   })
@@ -67,6 +79,7 @@ export const deploymentSchema = z
 export type Deployment = z.output<typeof deploymentSchema>;
 export type FixedPool = z.output<typeof fixedPoolSchema>;
 export type AmountPool = z.output<typeof amountPoolSchema>;
+export type AccountsContract = z.output<typeof accountsSchema>;
 export type Pool = FixedPool | AmountPool;
 
 export const isAmountPool = (pool: Pool): pool is AmountPool => "maxDeposit" in pool;

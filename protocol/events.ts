@@ -1,4 +1,4 @@
-// The events that all pools have, and how any pool's events are written in logs and in pages.
+// The events that all pools have, and how any contract's events are written in logs and in pages.
 import { type Abi, type Address, type Hex, toEventSelector } from "viem";
 import type { ChainEvent, PageFormat } from "./pages.ts";
 
@@ -25,6 +25,8 @@ type Field = { digits: number; parse(hex: Hex): bigint | number | boolean | Addr
 export const word: Field = { digits: 64, parse: BigInt };
 export const account: Field = { digits: 40, parse: (hex) => hex };
 export const accounts: Field = { ...account, isList: true };
+export const words: Field = { ...word, isList: true };
+export const bytes: Field = { ...word, parse: (hex) => hex };
 export const small: Field = { digits: 8, parse: Number };
 export const time: Field = { digits: 10, parse: Number };
 export const flag: Field = { digits: 2, parse: (hex) => Number(hex) !== 0 };
@@ -90,12 +92,12 @@ export function eventFormat<E extends ChainEvent>(
   }
 
   function write(event: E): string {
-    const digitsOf = (value: unknown, { digits }: Field): string =>
+    const digitsOf = (value: unknown, field: Field): string =>
       Array.isArray(value)
-        ? digitsOf(value.length, small) + value.map((each) => digitsOf(each, account)).join("")
+        ? digitsOf(value.length, small) + value.map((each) => digitsOf(each, field)).join("")
         : BigInt(value as bigint)
             .toString(16)
-            .padStart(digits, "0");
+            .padStart(field.digits, "0");
     return (layouts.get(event.kind) ?? [])
       .map(([name, field]) => digitsOf(event[name as keyof E], field))
       .join("");
@@ -111,7 +113,7 @@ export function eventFormat<E extends ChainEvent>(
     },
     decodeLog({ block, topic, data }) {
       const kind = kindsByTopic.get(topic);
-      if (!kind) throw new RangeError(`Block ${block} holds a log that no pool emits.`);
+      if (!kind) throw new RangeError(`Block ${block} holds a log that no such contract emits.`);
       return read(kind, block, data.toLowerCase(), { start: "0x".length, isLog: true }).event;
     },
   };

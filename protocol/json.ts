@@ -1,4 +1,4 @@
-import { type Address, maxUint256 } from "viem";
+import { type Address, type Hex, maxUint256 } from "viem";
 import * as z from "zod/mini";
 
 /** An address, read into lower case so that `===` compares two. */
@@ -6,6 +6,13 @@ export const address = z.codec(
   z.string().check(z.regex(/^0x[0-9a-fA-F]{40}$/, "must be an address")),
   z.custom<Address>(),
   { decode: (text) => text.toLowerCase() as Address, encode: (value) => value },
+);
+
+/** 32 bytes in hex, read into lower case. */
+export const bytes32 = z.codec(
+  z.string().check(z.regex(/^0x[0-9a-fA-F]{64}$/, "must be 32 bytes in hex")),
+  z.custom<Hex>(),
+  { decode: (text) => text.toLowerCase() as Hex, encode: (value) => value },
 );
 
 /** A 256-bit integer, which JSON carries as a decimal string. */

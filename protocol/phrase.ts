@@ -5,8 +5,8 @@ import { bytesToHex, hexToBytes, utf8ToBytes } from "@noble/hashes/utils.js";
 import { generateMnemonic, mnemonicToSeedSync, validateMnemonic } from "@scure/bip39";
 import { wordlist } from "@scure/bip39/wordlists/english.js";
 import type { Address } from "viem";
-import { sharedKindOf } from "./any-amount/sharing.ts";
 import { HALF_BYTES, type Note } from "./fixed/note.ts";
+import { sharedKindOf } from "./sharing.ts";
 
 export const PHRASE_WORDS = 12;
 
@@ -40,6 +40,10 @@ export function parsePhrase(text: string): Phrase {
     throw new PhraseError("This is a view key, not a phrase. It shows notes, and can spend nothing.");
   if (shared === "request")
     throw new PhraseError("This is a payment request, not a phrase. It can only be paid.");
+  if (shared === "accountKey")
+    throw new PhraseError(
+      "This is an account key, not a phrase. It opens one private account, and no notes.",
+    );
   const words = wordsIn(text);
   const strangers = words.flatMap((word, at) => (wordlist.includes(word) ? [] : [at + 1]));
   if (words.length !== PHRASE_WORDS) {

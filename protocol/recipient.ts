@@ -9,7 +9,10 @@ export class RecipientError extends Error {
 const FIRST_ORDINARY_ADDRESS = 0x10000n;
 
 /** Reads the address that a withdrawal is to pay, and refuses one where the money would be lost. */
-export function parseRecipient(text: string, deployment: Pick<Deployment, "pools" | "amountPools">): Address {
+export function parseRecipient(
+  text: string,
+  deployment: Pick<Deployment, "pools" | "amountPools" | "accounts">,
+): Address {
   const typed = text.replace(/[\s\p{Cf}]/gu, "").replace(/^0X/, "0x");
   if (!isAddress(typed, { strict: false })) {
     throw new RecipientError(
@@ -24,7 +27,8 @@ export function parseRecipient(text: string, deployment: Pick<Deployment, "pools
   if (BigInt(recipient) < FIRST_ORDINARY_ADDRESS) {
     throw new RecipientError("Nobody owns this address, so money sent there is lost. Use one of your own.");
   }
-  if (allPools(deployment).some(({ address, token }) => recipient === address || recipient === token)) {
+  const contracts = [...allPools(deployment), ...(deployment.accounts ?? [])];
+  if (contracts.some(({ address, token }) => recipient === address || recipient === token)) {
     throw new RecipientError("This is the address of a pool or its token. Use one of your own.");
   }
   return recipient;

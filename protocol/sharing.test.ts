@@ -1,9 +1,9 @@
 import { bech32m } from "@scure/base";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { FIELD_PRIME } from "../field.ts";
-import { encodeNote } from "../fixed/note.ts";
-import { address } from "./model.fixture.ts";
+import { address } from "./any-amount/model.fixture.ts";
+import { FIELD_PRIME } from "./field.ts";
+import { encodeNote } from "./fixed/note.ts";
 import {
   encodeRequest,
   encodeViewKey,

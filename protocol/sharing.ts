@@ -1,13 +1,17 @@
-// What an owner can hand to others without handing over money: a view key, and a payment request. Both are bech32m.
+// What an owner can hand to others without handing over money: a view key, a payment request, and an account's key.
+// All are bech32m.
 import { bech32m } from "@scure/base";
 import { type Address, bytesToBigInt, bytesToHex, concatBytes, hexToBytes, numberToBytes } from "viem";
-import type { Place } from "../context.ts";
-import { FIELD_PRIME } from "../field.ts";
+import type { Place } from "./context.ts";
+import { FIELD_PRIME } from "./field.ts";
 
 export type ViewKey = Place & { viewKey: bigint };
 
 /** `payer` is to deposit under `commitment`. From any other address, the payee would never find the note. */
 export type PaymentRequest = Place & { payer: Address; commitment: bigint };
+
+/** `pool` is the accounts' contract. */
+export type AccountKey = Place & { owner: Address; key: bigint };
 
 export class SharingError extends Error {
   override name = "SharingError";
@@ -18,6 +22,7 @@ type Format = { name: string; prefix: string; bodyBytes: number };
 
 const VIEW_KEY: Format = { name: "view key", prefix: "slotview", bodyBytes: 32 };
 const REQUEST: Format = { name: "payment request", prefix: "slotpay", bodyBytes: 52 };
+const ACCOUNT_KEY: Format = { name: "account key", prefix: "slotkey", bodyBytes: 52 };
 
 const VERSION = 1;
 const HEAD_BYTES = 29;
@@ -30,6 +35,19 @@ export function encodeViewKey({ viewKey, ...place }: ViewKey): string {
 
 export function encodeRequest({ payer, commitment, ...place }: PaymentRequest): string {
   return encode(REQUEST, place, concatBytes([hexToBytes(payer), numberToBytes(commitment, { size: 32 })]));
+}
+
+export function encodeAccountKey({ owner, key, ...place }: AccountKey): string {
+  return encode(ACCOUNT_KEY, place, concatBytes([hexToBytes(owner), numberToBytes(key, { size: 32 })]));
+}
+
+/** Reads every account key in a text. Each is for one address in one contract. */
+export function readAccountKeys(text: string): AccountKey[] {
+  return read(ACCOUNT_KEY, text).map(({ body, ...place }) => ({
+    ...place,
+    owner: bytesToHex(body.subarray(0, 20)),
+    key: elementOf(ACCOUNT_KEY, body.subarray(20)),
+  }));
 }
 
 /** Reads every view key in a text. Each is for one pool. */
@@ -48,10 +66,11 @@ export function readRequest(text: string): PaymentRequest {
   };
 }
 
-/** Whether a text is meant as a view key or as a payment request, even a damaged one. */
-export function sharedKindOf(text: string): "viewKey" | "request" | undefined {
+/** Which of these a text is meant as, even a damaged one. */
+export function sharedKindOf(text: string): "viewKey" | "request" | "accountKey" | undefined {
   const bare = strip(text.slice(0, MAX_TEXT_LENGTH));
   if (bare.includes(startOf(VIEW_KEY))) return "viewKey";
+  if (bare.includes(startOf(ACCOUNT_KEY))) return "accountKey";
   return bare.includes(startOf(REQUEST)) ? "request" : undefined;
 }
 
@@ -79,7 +98,8 @@ type Decoded = Place & { body: Uint8Array };
 
 function read(format: Format, text: string): [Decoded, ...Decoded[]] {
   const { name, prefix, bodyBytes } = format;
-  if (text.length > MAX_TEXT_LENGTH) throw new SharingError(`This is too long to be a ${name}.`);
+  if (text.length > MAX_TEXT_LENGTH)
+    throw new SharingError(`This is too long to be ${/^a/.test(name) ? "an" : "a"} ${name}.`);
   const start = startOf(format);
   const length = prefix.length + 1 + Math.ceil(((HEAD_BYTES + bodyBytes) * 8) / 5) + CHECKSUM_LENGTH;
   const [, ...tails] = strip(text).split(start);

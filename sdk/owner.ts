@@ -1,11 +1,11 @@
 // What the holder of a phrase, some notes, a view key or a payment request can do. Only `send` ever makes a request
 // that depends on a note.
 import type { Address } from "viem";
-import { encodeRequest, encodeViewKey } from "../protocol/any-amount/sharing.ts";
 import { isAmountPool } from "../protocol/deployment.ts";
 import { encodeNote } from "../protocol/fixed/note.ts";
 import type { ReceiptEvidence } from "../protocol/receipt.ts";
 import { parseRecipient } from "../protocol/recipient.ts";
+import { encodeRequest, encodeViewKey } from "../protocol/sharing.ts";
 import { commitmentFor } from "./any-amount/deposit.ts";
 import { rethrow, SlotpoolError } from "./errors.ts";
 import type { NoteView } from "./note-view.ts";

@@ -1,7 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
-import { sharedKindOf } from "../../protocol/any-amount/sharing.ts";
 import { createPhrase, type Phrase, parsePhrase } from "../../protocol/phrase.ts";
+import { sharedKindOf } from "../../protocol/sharing.ts";
 import { useRuntime } from "../runtime/runtime.ts";
 import { Button } from "../ui/button.tsx";
 import { Screen } from "../ui/card.tsx";

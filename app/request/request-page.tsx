@@ -2,8 +2,8 @@
 import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { type Address, checksumAddress } from "viem";
-import { readRequest } from "../../protocol/any-amount/sharing.ts";
 import { type AmountPool, isLocal } from "../../protocol/deployment.ts";
+import { readRequest } from "../../protocol/sharing.ts";
 import { AmountField } from "../deposit/amount-field.tsx";
 import { AssetChoice } from "../deposit/asset-choice.tsx";
 import { WithPhrase } from "../phrase/with-phrase.tsx";

@@ -1,8 +1,8 @@
 // The form of a withdrawal, until some of it has left the device.
 import { type ReactNode, useState } from "react";
 import { MAX_NOTES } from "../../protocol/amount.ts";
-import { sharedKindOf } from "../../protocol/any-amount/sharing.ts";
 import { encodeNote, readNotes } from "../../protocol/fixed/note.ts";
+import { sharedKindOf } from "../../protocol/sharing.ts";
 import type { NoteView } from "../../sdk/index.ts";
 import { NoteList } from "../note/note-list.tsx";
 import { noteRow } from "../note/note-row.tsx";

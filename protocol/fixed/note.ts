@@ -1,6 +1,6 @@
 import { bech32m } from "@scure/base";
 import { type Address, bytesToBigInt, bytesToHex, concatBytes, hexToBytes, numberToBytes } from "viem";
-import { sharedKindOf } from "../any-amount/sharing.ts";
+import { sharedKindOf } from "../sharing.ts";
 
 /** Whoever holds a note can withdraw its deposit. It must never reach a request, a log or an error. */
 export type Note = { chainId: number; pool: Address; nullifier: bigint; secret: bigint };
@@ -65,6 +65,8 @@ export function readNotes(text: string): { notes: Note[]; problems: string[] } {
     throw new NoteError("This is a view key, not a note. It shows notes, and can spend nothing.");
   if (notes.length === 0 && shared === "request")
     throw new NoteError("This is a payment request, not a note. It can only be paid.");
+  if (notes.length === 0 && shared === "accountKey")
+    throw new NoteError("This is an account key, not a note. It opens one private account.");
   if (notes.length === 0) throw new NoteError((readings[0] as string | undefined) ?? NO_NOTE);
   const problems = readings.flatMap((reading, at) =>
     typeof reading === "string"

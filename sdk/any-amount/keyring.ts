@@ -10,17 +10,12 @@ import {
   followDeposit,
   viewKeyOf,
 } from "../../protocol/any-amount/note.ts";
-import {
-  encodeRequest,
-  type PaymentRequest,
-  readRequest,
-  readViewKeys,
-} from "../../protocol/any-amount/sharing.ts";
 import type { AmountState } from "../../protocol/any-amount/state.ts";
 import { type Entry, isChange } from "../../protocol/batch.ts";
 import type { Place } from "../../protocol/context.ts";
 import { type AmountPool, type Deployment, isLocal } from "../../protocol/deployment.ts";
 import { deriveKey } from "../../protocol/phrase.ts";
+import { encodeRequest, type PaymentRequest, readRequest, readViewKeys } from "../../protocol/sharing.ts";
 import type { Context } from "../context.ts";
 import { SlotpoolError } from "../errors.ts";
 import { type Journal, openJournal } from "../journal.ts";
