@@ -14,6 +14,7 @@ import {
   type CircuitName,
   digest,
   loadCircuit,
+  loadFile,
   type Manifest,
   type ManifestEntry,
   manifestSchema,
@@ -25,7 +26,7 @@ import { replaceFile } from "../sdk/replace-file.node.ts";
 const MANIFEST = "manifest.json";
 const KINDS = ["operators", "served"] as const;
 
-type KeyFiles = Record<"wasm" | "zkey" | "verificationKey", Uint8Array>;
+type KeyFiles = Record<"wasm" | "zkey" | "verificationKey", Uint8Array> & { solver?: Uint8Array };
 
 export type CircuitFiles = KeyFiles & { r1cs: Uint8Array };
 
@@ -54,10 +55,16 @@ export async function readCircuit(folder: string, name: CircuitName): Promise<Ci
   return loadCircuit(await readManifestEntry(folder, name), (path) => readFile(join(folder, path)));
 }
 
+/** The witness solver's program, which only the operators' folder has. */
+export async function readSolver(folder: string, name: CircuitName): Promise<Uint8Array> {
+  return loadFile(await readManifestEntry(folder, name), "solver", (path) => readFile(join(folder, path)));
+}
+
 /** As `readCircuit`, in the form that another folder takes. */
 export async function readStored(folder: string, name: CircuitName): Promise<StoredCircuit> {
   const [entry, circuit] = [await readManifestEntry(folder, name), await readCircuit(folder, name)];
-  return { ...entry, ...circuit, verificationKey: await readFile(join(folder, entry.verificationKey.path)) };
+  const verificationKey = await readFile(join(folder, entry.verificationKey.path));
+  return { ...entry, ...circuit, verificationKey, solver: entry.solver && (await readSolver(folder, name)) };
 }
 
 export async function toStored({ r1cs, ...files }: CircuitFiles): Promise<StoredCircuit> {
@@ -136,13 +143,16 @@ async function writeFiles(
     wasm: await store(circuit.wasm, "wasm"),
     zkey: await store(circuit.zkey, "zkey"),
     verificationKey: await store(circuit.verificationKey, "json"),
+    ...(circuit.solver && !isServed && { solver: await store(circuit.solver, "solver") }),
     constraints: circuit.constraints,
     r1csSha256: circuit.r1csSha256,
   };
 }
 
 async function removeEarlierFiles(folder: string, name: CircuitName, entry: ManifestEntry): Promise<void> {
-  const current = [entry.wasm, entry.zkey, entry.verificationKey].flatMap(({ path }) => [path, `${path}.gz`]);
+  const current = [entry.wasm, entry.zkey, entry.verificationKey, entry.solver].flatMap((file) =>
+    file ? [file.path, `${file.path}.gz`] : [],
+  );
   const earlier = (await readdir(folder)).filter(
     (path) => path.startsWith(`${name}.`) && !current.includes(path),
   );

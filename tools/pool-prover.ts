@@ -13,7 +13,7 @@ import { toVerifyingKey } from "../protocol/proof.ts";
 import { slotStatement } from "../protocol/slot-statement.ts";
 import { emptyEra, eraRoot, leafSiblings, setSlots, slotRoot } from "../protocol/tree.ts";
 import { prove } from "../prover/groth16.ts";
-import { buildCircuits, circuitFiles } from "./build/circuits.ts";
+import { buildCircuits, circuitFiles, POOL_CIRCUITS } from "./build/circuits.ts";
 import { readCircuit } from "./keys-folder.ts";
 
 type Slot = { chainId: number; pool: Address; sequencer: Address; batch: number; leaves: bigint[] };
@@ -41,7 +41,7 @@ export type PoolProver = {
 };
 
 export async function createPoolProver(): Promise<PoolProver> {
-  await buildCircuits();
+  await buildCircuits(POOL_CIRCUITS);
   const withdraw = await readCircuit(circuitFiles("withdraw"), "withdraw");
   const spend = await readCircuit(circuitFiles("spend"), "spend");
   const slot = await readCircuit(circuitFiles("slot"), "slot");

@@ -24,7 +24,7 @@ import { callOnce } from "../../services/child.ts";
 import { describeFailure } from "../../services/failure.ts";
 import { startAnvil } from "../anvil.ts";
 import { build, buildStaticSite } from "../build/build.ts";
-import { buildCircuits } from "../build/circuits.ts";
+import { buildCircuits, POOL_CIRCUITS } from "../build/circuits.ts";
 import { buildKernel } from "../build/kernel.ts";
 import { SITE } from "../build/site.ts";
 import { withProgress } from "../progress.ts";
@@ -66,7 +66,7 @@ function choicesOf({ hash, circuit, path, depth, system, engine, setup, ...rest 
 export async function runSuite(suite: SuiteName, options: BenchOptions): Promise<Result> {
   const plan = planOf(suite, choicesOf(options));
   if (options.browser) await build();
-  else await Promise.all([buildKernel(), suite === "withdraw" && buildCircuits()]);
+  else await Promise.all([buildKernel(), suite === "withdraw" && buildCircuits(POOL_CIRCUITS)]);
   const unbuilt = await buildFor(plan, ...(options.gas ? [{ ...plan, stages: [] }] : []));
 
   const result = await withProgress("Measuring", async () =>

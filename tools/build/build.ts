@@ -1,13 +1,19 @@
 import { prepareStore, publishStore } from "../bench/store.ts";
-import { buildCircuits } from "./circuits.ts";
+import { buildCircuits, POOL_CIRCUITS } from "./circuits.ts";
 import { buildContracts } from "./contracts.ts";
 import { buildKernel } from "./kernel.ts";
 import { buildSite, SITE } from "./site.ts";
 
-/** Builds whatever is not current. */
-export async function build({ site = true }: { site?: boolean } = {}): Promise<void> {
+/** Builds whatever is not current. Without `accounts`, it leaves out the keys that only they need. */
+export async function build({
+  site = true,
+  accounts = true,
+}: {
+  site?: boolean;
+  accounts?: boolean;
+} = {}): Promise<void> {
   // The site holds the keys and the kernel. It does not wait for the contracts, which take longest, on one core.
-  const forSite = Promise.all([buildCircuits(), buildKernel()]);
+  const forSite = Promise.all([buildCircuits(accounts ? undefined : POOL_CIRCUITS), buildKernel()]);
   await Promise.all([buildContracts(), prepareStore(), site ? forSite.then(buildSite) : forSite]);
   // This does nothing unless the contracts have changed the committed ABI.
   if (site) await buildSite();

@@ -22,6 +22,8 @@ export type CompileOptions = {
   /** circom's level. It is required, since circom's default has changed and constraint counts depend on it. */
   optimisation: 0 | 1 | 2;
   outDir: string;
+  /** If true, it writes the signals' names to a `.sym` file beside the R1CS, and no witness program. */
+  symbols?: boolean;
   /** Further folders that the source may include from. */
   includeFolders?: string[];
 };
@@ -37,7 +39,7 @@ export function compiledFiles(source: string, outDir: string): CompiledFiles {
 /** Compiles in a child process. A source may include from `circuits/` and from circomlib, wherever it lies. */
 export async function compileCircuit(
   source: string,
-  { optimisation, outDir, includeFolders = [] }: CompileOptions,
+  { optimisation, outDir, symbols, includeFolders = [] }: CompileOptions,
 ): Promise<CompiledFiles> {
   await mkdir(outDir, { recursive: true });
   const libraries = [LIBRARIES, join(ROOT, "circuits"), ...includeFolders].flatMap((folder) => [
@@ -46,7 +48,16 @@ export async function compileCircuit(
   ]);
   const { failed, all } = await execa(
     process.execPath,
-    [COMPILER, source, `--O${optimisation}`, "--r1cs", "--wasm", ...libraries, "-o", outDir],
+    [
+      COMPILER,
+      source,
+      `--O${optimisation}`,
+      "--r1cs",
+      symbols ? "--sym" : "--wasm",
+      ...libraries,
+      "-o",
+      outDir,
+    ],
     // The compiler makes every path relative, and cannot follow a library path that starts with "..".
     { cwd: parse(ROOT).root, all: true, reject: false },
   );

@@ -1,6 +1,7 @@
-import { readFile } from "node:fs/promises";
+import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { byCircuit, type CircuitName } from "../../protocol/circuits.ts";
+import { encodeProgram } from "../../mpc/program.ts";
+import { byCircuit, CIRCUIT_NAMES, type CircuitName } from "../../protocol/circuits.ts";
 import { callOnce } from "../../services/child.ts";
 import { folderOf, type KeysFolders, type StoredCircuit, toStored, writeCircuits } from "../keys-folder.ts";
 import { BUILD, PUBLIC_CIRCUITS, ROOT } from "../paths.ts";
@@ -13,14 +14,19 @@ const WORK = join(BUILD, "circuits");
 /** Where the build leaves the development keys. */
 export const BUILT_KEYS: KeysFolders = { served: PUBLIC_CIRCUITS, operators: join(BUILD, "keys") };
 
+/** What the pools need. `settle` takes as long again, so only what needs accounts waits for it. */
+export const POOL_CIRCUITS = CIRCUIT_NAMES.filter((name) => name !== "settle");
+
 /** The folder of the manifest that lists a built circuit. */
 export function circuitFiles(name: CircuitName): string {
   return folderOf(BUILT_KEYS, name);
 }
 
 /** Compiles the circuits and makes their development keys, side by side, skipping what is current. */
-export async function buildCircuits(): Promise<Record<CircuitName, StoredCircuit>> {
-  const circuits = await byCircuit(buildCircuit);
+export async function buildCircuits<Name extends CircuitName = CircuitName>(
+  names = CIRCUIT_NAMES as readonly Name[],
+): Promise<Record<Name, StoredCircuit>> {
+  const circuits = await byCircuit(buildCircuit, names);
   // Cheap enough to do every time, which also restores a served file that was lost or damaged.
   await writeCircuits(BUILT_KEYS, circuits);
   return circuits;
@@ -28,12 +34,13 @@ export async function buildCircuits(): Promise<Record<CircuitName, StoredCircuit
 
 async function buildCircuit(name: CircuitName): Promise<StoredCircuit> {
   const { r1cs, wasm } = await compileOwn(name);
-  const keys = await makeKeys(name, r1cs);
+  const [keys, solver] = await Promise.all([makeKeys(name, r1cs), buildSolver(name, r1cs)]);
   return toStored({
     r1cs: await readFile(r1cs),
     wasm: await readFile(wasm),
     zkey: await readFile(keys.zkey),
     verificationKey: await readFile(keys.verificationKey),
+    solver,
   });
 }
 
@@ -50,6 +57,25 @@ export async function compileOwn(name: CircuitName): Promise<CompiledFiles> {
     },
   });
   return files;
+}
+
+/** The witness solver's program, if nodes prove this circuit together. `optimised` is the path of its R1CS. */
+export async function buildSolver(name: CircuitName, optimised: string): Promise<Uint8Array | undefined> {
+  if (name !== "settle") return undefined;
+  const path = join(WORK, `${name}.solver`);
+  await runStep({
+    name: `${name}-solver`,
+    title: `Compiling the ${name} circuit for the nodes`,
+    inputs: [...CIRCUIT_INPUTS, "mpc/program.ts"],
+    outputs: [path],
+    async run() {
+      const options = { optimisation: 1, outDir: join(WORK, "plain"), symbols: true } as const;
+      const { r1cs } = await compileCircuit(join(ROOT, "circuits", `${name}.circom`), options);
+      const symbols = await readFile(r1cs.replace(/r1cs$/, "sym"), "utf8");
+      await writeFile(path, encodeProgram(await readFile(r1cs), symbols, await readFile(optimised)));
+    },
+  });
+  return readFile(path);
 }
 
 async function makeKeys(name: CircuitName, r1cs: string): Promise<KeyJob> {

@@ -53,7 +53,7 @@ export function runLocalStack(options: LocalOptions, onReady: (url: string) => v
     const data = await openDataFolder(resolve(options.data ?? defaultDataFolder("local")));
     defer(data.close);
 
-    await build({ site: !options.dev });
+    await build({ site: !options.dev, accounts: false });
 
     const kept = options.reset ? undefined : await data.readStack();
     if (!kept) await data.clear();

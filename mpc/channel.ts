@@ -1,0 +1,33 @@
+// Channels for three parties in one process, and a count of what goes through any channel.
+import type { Channel, Peer } from "./party.ts";
+
+export type Traffic = { rounds: number; bytes: number };
+
+/** Three channels that are joined in a ring. */
+export function localChannels(): [Channel, Channel, Channel] {
+  const pipes = Array.from({ length: 9 }, () => {
+    const { readable, writable } = new TransformStream<Uint8Array, Uint8Array>();
+    return { reader: readable.getReader(), writer: writable.getWriter() };
+  });
+  const peerOf = (index: number, peer: Peer): number => (index + (peer === "next" ? 1 : 2)) % 3;
+  const channelOf = (index: number): Channel => ({
+    send: (to, message) => void pipes[3 * index + peerOf(index, to)]?.writer.write(message),
+    receive: async (from) =>
+      (await pipes[3 * peerOf(index, from) + index]?.reader.read())?.value as Uint8Array,
+  });
+  return [channelOf(0), channelOf(1), channelOf(2)];
+}
+
+/** Adds to `traffic` each wait for a message, and the bytes that are sent. */
+export function counted(channel: Channel, traffic: Traffic): Channel {
+  return {
+    send(to, message) {
+      traffic.bytes += message.length;
+      channel.send(to, message);
+    },
+    receive(from) {
+      traffic.rounds++;
+      return channel.receive(from);
+    },
+  };
+}
