@@ -4,7 +4,6 @@ pragma solidity 0.8.39;
 import {Proof} from "../../src/Groth16.sol";
 import {AmountEntry, AmountPoolSettings, IAmountPool, Spend} from "../../src/IAmountPool.sol";
 import {ICommits} from "../../src/ICommits.sol";
-import {Batch} from "../../src/IQueue.sol";
 import {StoredKey} from "../../src/StoredKey.sol";
 import {OddToken} from "./OddToken.sol";
 import {Payee} from "./Payee.sol";

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-only
 pragma solidity 0.8.39;
 
+import {ICommits} from "../../src/ICommits.sol";
 import {Batch, IQueue} from "../../src/IQueue.sol";
 import {QueueHarness} from "./QueueHarness.sol";
 import {vm} from "./Vm.sol";
@@ -38,7 +39,7 @@ abstract contract QueueCrowd is QueueHarness {
         address key = _key(choice);
         address sender = [_owner(seat), _owner(seat), _owner(seat + 1), _sequencer(seat)][caller % 4];
         bool allowed = sender == _owner(seat) && !_hasSeat(key);
-        if (!_attempt(sender, abi.encodeCall(IQueue.replaceSequencer, (seat, key)), allowed)) return;
+        if (!_attempt(sender, abi.encodeCall(ICommits.replaceSequencer, (seat, key)), allowed)) return;
         keys[seat] = key;
         history = _afterReplacement(history, seat, key);
     }
