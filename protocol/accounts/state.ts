@@ -175,7 +175,7 @@ function applyOther(state: AccountsState, event: Exclude<AccountsEvent, QueuedEv
 function settle(state: AccountsState, event: AccountsEvent & { kind: "Settled" }): bigint {
   const { batch: number, dropped, paid, batchSalt, time, states } = event;
   const batch = state.batches[number];
-  const isDue = number >= state.nextBatch && number < state.openBatch;
+  const isDue = number >= state.nextBatch && number < state.openBatch && batch?.reclaimed === 0;
   if (!batch || !isDue || states.length !== 4 * batch.actions.length) throw impossible(event);
 
   for (const [position, action] of batch.actions.entries()) {
