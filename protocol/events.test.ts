@@ -2,7 +2,8 @@ import fc from "fast-check";
 import { numberToHex } from "viem";
 import { describe, expect, test } from "vitest";
 import { encodeLog } from "../tools/encode-log.ts";
-import { amountPoolAbi, poolAbi } from "./abi.ts";
+import { accountsAbi, amountPoolAbi, poolAbi } from "./abi.ts";
+import { ACCOUNTS_EVENTS } from "./accounts/events.ts";
 import { AMOUNT_EVENTS } from "./any-amount/events.ts";
 import { FIXED_EVENTS } from "./fixed/events.ts";
 import { appendToPages, decodePage, encodePage } from "./pages.ts";
@@ -31,9 +32,37 @@ const AMOUNT_FIELDS = {
   ListPosted: { seat: small, root: word, postedAt: fc.nat(2 ** 40 - 1), added: accounts, removed: accounts },
 };
 
+const index = fc.nat(2 ** 36 - 1);
+const newState = { batchSalt: fc.bigInt(0n, 2n ** 120n - 1n), time: fc.nat(2 ** 40 - 1) };
+const queued = { owner: account, amount: word, index };
+const ACCOUNTS_FIELDS = {
+  OpenQueued: {
+    ...queued,
+    publicKey: word.map((value) => numberToHex(value, { size: 32 })),
+    cipher: word,
+    tag: word,
+  },
+  DepositQueued: queued,
+  TransferQueued: { owner: account, receiver: account, sealedAmount: word, salt: newState.batchSalt, index },
+  WithdrawalQueued: queued,
+  Sealed: FIXED_FIELDS.Sealed,
+  Settled: {
+    batch: small,
+    dropped: small,
+    paid: small,
+    ...newState,
+    states: fc.array(word, { maxLength: 4 }),
+  },
+  Reclaimed: { index },
+  SettledOwn: { owner: account, isPaid: fc.boolean(), ...newState, cipher: word, tag: word },
+  Cancelled: { owner: account },
+  CreditChanged: { owner: account, amount: word, fees: word },
+};
+
 describe.each([
   ["a fixed pool", FIXED_EVENTS, poolAbi, FIXED_FIELDS],
   ["an any-amount pool", AMOUNT_EVENTS, amountPoolAbi, AMOUNT_FIELDS],
+  ["a contract of accounts", ACCOUNTS_EVENTS, accountsAbi, ACCOUNTS_FIELDS],
 ])("%s", (_, { pages, decodeLog }, abi, fields) => {
   const event = fc.oneof(
     ...Object.entries(fields).map(([kind, rest]) =>
@@ -42,7 +71,10 @@ describe.each([
   );
 
   test("every event of the contract has a place in a page", () => {
-    const names = abi.filter(({ type }) => type === "event").map(({ name }) => name);
+    // OpenZeppelin declares this one for contracts whose domain can change. None of ours emits it.
+    const names = abi
+      .filter(({ type, name }) => type === "event" && name !== "EIP712DomainChanged")
+      .map(({ name }) => name);
     expect(pages.kinds.toSorted()).toEqual(names.toSorted());
   });
 
@@ -92,7 +124,7 @@ describe.each([
     const bytes = encodePage(pages, { full: true, block: 7, events: [reclaimed] });
     expect(() => decodePage(pages, bytes.with(6, pages.kinds.length))).toThrow("unknown kind");
     expect(() => decodeLog({ block: 6, topic: numberToHex(1, { size: 32 }), data: "0x" })).toThrow(
-      "Block 6 holds a log that no pool emits.",
+      "Block 6 holds a log that no such contract emits.",
     );
   });
 });
@@ -138,4 +170,20 @@ test("in an any-amount pool, the entry that opens every 128th batch opens a page
     { full: true, block: 5, events: events.slice(3, 5) },
   ]);
   expect(pages.open).toEqual(events.slice(5));
+});
+
+test("among accounts, any action that opens a 128th batch opens a page, which no pool reads", () => {
+  const owner = numberToHex(1, { size: 20 });
+  const events = [
+    { kind: "DepositQueued", owner, amount: 1n, index: 0 },
+    { kind: "Reclaimed", index: 2048 },
+    { kind: "TransferQueued", owner, receiver: owner, sealedAmount: 1n, salt: 1n, index: 2048 },
+    { kind: "WithdrawalQueued", owner, amount: 1n, index: 2 ** 32 },
+  ].map((event, block) => ({ ...event, block }));
+  const pages = { full: [], open: [] };
+  for (const event of events) appendToPages(ACCOUNTS_EVENTS.pages, pages, event);
+
+  const full = pages.full.map(({ bytes }) => decodePage(ACCOUNTS_EVENTS.pages, bytes).events);
+  expect([...full, pages.open]).toEqual([events.slice(0, 2), [events[2]], [events[3]]]);
+  expect(() => decodePage(AMOUNT_EVENTS.pages, pages.full[0].bytes)).toThrow("in version 1");
 });

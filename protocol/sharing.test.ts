@@ -5,8 +5,10 @@ import { address } from "./any-amount/model.fixture.ts";
 import { FIELD_PRIME } from "./field.ts";
 import { encodeNote } from "./fixed/note.ts";
 import {
+  encodeAccountKey,
   encodeRequest,
   encodeViewKey,
+  readAccountKeys,
   readRequest,
   readViewKeys,
   SharingError,
@@ -16,6 +18,7 @@ import {
 const place = { chainId: 0x0102, pool: `0x${"ab".repeat(20)}` };
 const key = { ...place, viewKey: 0x0304n };
 const request = { ...place, payer: `0x${"cd".repeat(20)}`, commitment: 0x0304n };
+const accountKey = { ...place, owner: `0x${"cd".repeat(20)}`, key: 0x0304n };
 
 const account = fc.bigInt(0n, 2n ** 160n - 1n).map(address);
 const element = fc.bigInt(0n, FIELD_PRIME - 1n);
@@ -32,7 +35,16 @@ describe.each([
     ...{ kind: "request", prefix: "slotpay", length: 144, value: request, body: "cd".repeat(20) },
     ...{ encode: encodeRequest, read: readRequest, fields: { payer: account, commitment: element } },
   },
-])("a $name", ({ name, kind, prefix, length, value, body, encode, read, fields }) => {
+  {
+    name: "account key",
+    ...{ kind: "accountKey", prefix: "slotkey", length: 144, value: accountKey, body: "cd".repeat(20) },
+    ...{
+      encode: encodeAccountKey,
+      read: (text) => readAccountKeys(text)[0],
+      fields: { owner: account, key: element },
+    },
+  },
+])("the $name", ({ name, kind, prefix, length, value, body, encode, read, fields }) => {
   const text = encode(value);
   const { bytes } = bech32m.decodeToBytes(text, false);
   const withBytes = (changed) => bech32m.encode(prefix, bech32m.toWords(changed), false);
@@ -90,7 +102,11 @@ describe.each([
 
   test.each([
     ["nothing", "", `There is no ${name} here. One starts with "${prefix}1" and has ${length} characters.`],
-    ["a huge text", text + " ".repeat(100_000), `too long to be a ${name}`],
+    [
+      "a huge text",
+      text + " ".repeat(100_000),
+      `too long to be ${kind === "accountKey" ? "an" : "a"} ${name}`,
+    ],
     ["a newer version", withBytes(bytes.with(0, 2)), "made by a newer version"],
     ["a number outside the field", withBytes(bytes.with(-32, 0xff)), "not made by Slotpool"],
     ["a shorter text with a true checksum", withBytes(bytes.slice(0, -1)), "cut off or mistyped"],
@@ -104,6 +120,17 @@ test("a view key, a request and a note are never taken for one another", () => {
   expect(sharedKindOf(note)).toBeUndefined();
   expect(() => readViewKeys(`${note} ${encodeRequest(request)}`)).toThrow("There is no view key here");
   expect(() => readRequest(`${note} ${encodeViewKey(key)}`)).toThrow("There is no payment request here");
+});
+
+test("an account key is taken for nothing else, and a text may hold several", () => {
+  const keys = [accountKey, { ...accountKey, pool: address(1) }];
+  const text = keys.map(encodeAccountKey).join("\n");
+  expect(readAccountKeys(text)).toEqual(keys);
+  expect(() => readViewKeys(text)).toThrow("There is no view key here");
+  expect(() => readRequest(text)).toThrow("There is no payment request here");
+  expect(() => readAccountKeys(`${encodeViewKey(key)} ${encodeRequest(request)}`)).toThrow(
+    "There is no account key here",
+  );
 });
 
 test("a text may hold the view keys of several pools, but one damaged key refuses it whole", () => {

@@ -15,8 +15,10 @@ describe.each(Object.entries(PROOF_SYSTEMS))("%s", (name, system) => {
       const { power } = await system.measure(product.r1cs);
       const zkey = await system.setUp(product.r1cs, await createPtau(power, name));
       const key = await system.verificationKey(zkey);
+      // Groth16's FFTs are inside its quotient.
+      const methods = name === "groth16" ? ["msm", "quotient"] : ["msm", "fft", "ifft"];
       const spies = await withKernel((kernel) =>
-        ["msm", "fft", "ifft"].map((method) => vi.spyOn(kernel, method)),
+        ["msm", "quotient", "fft", "ifft"].map((method) => [method, vi.spyOn(kernel, method)]),
       );
       const proof = await system.prove(
         zkey,
@@ -24,7 +26,8 @@ describe.each(Object.entries(PROOF_SYSTEMS))("%s", (name, system) => {
         engine,
       );
 
-      expect(spies.map(({ mock }) => mock.calls.length > 0)).toEqual(Array(3).fill(engine === "fast"));
+      const called = spies.filter(([, { mock }]) => mock.calls.length > 0).map(([method]) => method);
+      expect(called).toEqual(engine === "fast" ? methods : []);
       expect(await system.verify(key, proof)).toBe(true);
       expect(await system.verify(key, { ...proof, publicSignals: ["16"] })).toBe(false);
     },

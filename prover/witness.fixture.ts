@@ -1,5 +1,6 @@
 import { wtns } from "snarkjs";
 import { bytesToBigInt, numberToBytes } from "viem";
+import { decodeElements } from "./binary-file.ts";
 import { loadStockCurve } from "./engines.ts";
 
 // A .wtns file's headers, then one value for each wire: the constant one, the outputs, the public inputs, the rest.
@@ -22,4 +23,8 @@ export async function satisfies(r1cs: Uint8Array, witness: Uint8Array): Promise<
   await loadStockCurve();
   // snarkjs needs a logger to report a failure.
   return wtns.check(r1cs, witness, { info() {}, warn() {} });
+}
+
+export function readWires(witness: Uint8Array): bigint[] {
+  return decodeElements(witness.subarray(HEADER_BYTES));
 }

@@ -3,7 +3,14 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterEach, beforeEach, expect, test } from "vitest";
 import { byCircuit, CIRCUIT_NAMES, CIRCUITS, DamagedKeyError } from "../protocol/circuits.ts";
-import { readCircuit, readManifest, readManifestEntry, writeCircuits } from "./keys-folder.ts";
+import {
+  readCircuit,
+  readManifest,
+  readManifestEntry,
+  readSolver,
+  readStored,
+  writeCircuits,
+} from "./keys-folder.ts";
 import { PUBLIC_CIRCUITS } from "./paths.ts";
 
 const served = await readManifestEntry(PUBLIC_CIRCUITS, "withdraw");
@@ -66,6 +73,23 @@ test("a circuit is added beside those that a folder holds, and a development key
     spend: expect.anything(),
   });
   expect(await readManifest(folders.operators)).toEqual({ development: false, slot: before.slot });
+});
+
+test("the solver's program is checked and replaced like a key, and is never served", async () => {
+  await write({ ...circuit, solver: Buffer.from("first program") });
+  const { solver } = await readManifestEntry(folder, "settle");
+  expect(String((await readStored(folder, "settle")).solver)).toBe("first program");
+  expect(await readManifestEntry(join(scratch, "served"), "settle")).not.toHaveProperty("solver");
+  expect((await readdir(join(scratch, "served"))).filter((path) => path.includes("solver"))).toEqual([]);
+
+  await writeFile(join(folder, solver.path), "first");
+  await expect(readSolver(folder, "settle")).rejects.toThrow(
+    `The solver's program (${solver.path}) is damaged`,
+  );
+
+  await write({ ...circuit, solver: Buffer.from("second program") });
+  expect(String(await readSolver(folder, "settle"))).toBe("second program");
+  expect(await readdir(folder)).not.toContain(solver.path);
 });
 
 test("another circuit's folder is not mistaken for this one's", async () => {

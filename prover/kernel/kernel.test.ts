@@ -1,8 +1,8 @@
 import { concatBytes } from "@noble/hashes/utils.js";
 import fc from "fast-check";
 import { afterAll, describe, expect, test } from "vitest";
-import { FIELD_PRIME } from "../../protocol/field.ts";
-import { encodeElements } from "../binary-file.ts";
+import { FIELD_PRIME, invert, mod } from "../../protocol/field.ts";
+import { decodeElements, encodeElements, uint32s } from "../binary-file.ts";
 import { loadBn254 } from "../bn254.ts";
 import { startKernel } from "./kernel.ts";
 
@@ -37,6 +37,14 @@ describe.each(["G1", "G2"])("an MSM in %s equals ffjavascript's", (name) => {
     await agrees(drawn.map((scalar, at) => [multiple(BigInt(at + 5)), scalar]));
   });
 
+  test.each([
+    ["all 0", [0n, 0n, 0n]],
+    ["0 between others", [0n, 5n, 0n, 0n, 7n, 0n]],
+    ["0 but for one byte", Array.from({ length: 32 }, (_, at) => 1n << BigInt(8 * at))],
+  ])("with scalars that are %s", async (_, some) => {
+    await agrees(some.map((scalar, at) => [multiple(BigInt(at + 5)), scalar]));
+  });
+
   test("when one bucket takes more than a batch holds", async () => {
     await agrees(Array.from({ length: 4501 }, (_, at) => [few[at % 3], 1n]));
   });
@@ -56,6 +64,60 @@ test.each([0, 3])("an FFT of %i values is refused, as ffjavascript refuses it", 
   for (const each of [kernel, stock.Fr])
     await expect(each.fft(new Uint8Array(32 * length))).rejects.toThrow();
 });
+
+/** A·B - C at the odd roots of twice the domain's order, by Lagrange's formula and with no FFT. */
+function plainQuotient(terms, size, [left, right]) {
+  const shift = stock.Fr.toObject(stock.Fr.w[Math.log2(size) + 1]);
+  const rows = Array.from({ length: size }, (_, row) => row);
+  const rootAt = (power) => mod(shift ** BigInt(power));
+  const [a, b] = [left, right].map((wires, side) =>
+    rows.map((row) =>
+      terms
+        .filter(([matrix, constraint]) => matrix === side && constraint === row)
+        .reduce((sum, [, , wire, coefficient]) => sum + coefficient * wires[wire], 0n),
+    ),
+  );
+  return rows.map((at) => {
+    // An odd root to the power of `size` is -1.
+    const weights = rows.map(
+      (row) => -2n * rootAt(2 * row) * invert(BigInt(size) * (rootAt(2 * at + 1) - rootAt(2 * row))),
+    );
+    const evaluate = (values) => values.reduce((sum, value, row) => sum + value * weights[row], 0n);
+    return mod(evaluate(a) * evaluate(b) - evaluate(rows.map((row) => a[row] * b[row])));
+  });
+}
+
+test.each([1, 2, 8])(
+  "a quotient on a domain of %i is the sum of each pair's by Lagrange's formula",
+  (domainSize) => {
+    const element = fc.oneof(fc.constantFrom(0n, 1n, FIELD_PRIME - 1n), anyScalar);
+    const wires = fc.tuple(element, element, element);
+    const term = fc.tuple(fc.nat(1), fc.nat(domainSize - 1), fc.nat(2), element);
+    const somePairs = fc.array(fc.tuple(wires, wires), { minLength: 1, maxLength: 3 });
+    fc.assert(
+      fc.property(fc.array(term, { maxLength: 40, size: "max" }), somePairs, (terms, pairs) => {
+        // A key holds each coefficient times 2^512.
+        const encoded = terms.flatMap((each) => [
+          uint32s(...each.slice(0, 3)),
+          encodeElements([mod(each[3] << 512n)]),
+        ]);
+        const key = { terms: concatBytes(...encoded), domainSize };
+        const expected = pairs
+          .map((pair) => plainQuotient(terms, domainSize, pair))
+          .reduce((sums, values) => sums.map((sum, at) => mod(sum + values[at])));
+        expect(
+          decodeElements(
+            kernel.quotient(
+              key,
+              pairs.map((pair) => pair.map(encodeElements)),
+            ),
+          ),
+        ).toEqual(expected);
+      }),
+      { seed: domainSize, numRuns: 8 },
+    );
+  },
+);
 
 const { G1 } = stock;
 const generator = G1.toAffine(G1.g);
