@@ -17,9 +17,20 @@ export const opening = (who, value) => {
 };
 export const deposit = (who, value) => ({ kind: "deposit", owner: addressOf(who), value });
 export const withdrawal = (who, value) => ({ kind: "withdrawal", owner: addressOf(who), value });
-export const transfer = (from, to, amount, salt = BigInt.asUintN(120, elementOf(`${from} ${to} ${amount}`))) => {
+export const transfer = (
+  from,
+  to,
+  amount,
+  salt = BigInt.asUintN(120, elementOf(`${from} ${to} ${amount}`)),
+) => {
   const owner = addressOf(from);
-  return { kind: "transfer", owner, receiver: addressOf(to), salt, value: sealAmount(keyOf(owner), salt, amount) };
+  return {
+    kind: "transfer",
+    owner,
+    receiver: addressOf(to),
+    salt,
+    value: sealAmount(keyOf(owner), salt, amount),
+  };
 };
 
 /** Account n is open with `balances[n]`. */
@@ -35,3 +46,9 @@ export function taskOf(balances, actions, changes = {}) {
   const place = { chainId: 31337, contract: addressOf(9000), caller: addressOf(9001) };
   return { ...place, batch: 0, actions, dropped: 0, batchSalt: 2n ** 119n + 5n, accounts, ...changes };
 }
+
+/** An `open` whose first state is not that of an empty account under its key. */
+export const falseOpening = (who, value, part) => {
+  const action = opening(who, value);
+  return { ...action, first: { ...action.first, [part]: mod(action.first[part] + 1n) } };
+};
