@@ -1,9 +1,10 @@
 import { defineConfig } from "vitest/config";
 
-/** Slow tests of measuring tools, which guard no money. `npm run test:full` runs them, with `--mode long`. */
+/** Slow tests of measuring tools, and more runs of slow properties. `npm run test:full` runs them, with `--mode long`. */
 const LONG = [
   "bench/circuits/hashes/nodes.test.ts",
   "bench/suites/path-circuits.test.ts",
+  "mpc/random-batches.test.ts",
   "tools/gas/measure.test.ts",
   "tools/idle-calls.test.ts",
 ];
