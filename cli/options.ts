@@ -83,18 +83,52 @@ export function withSendOptions(command: Command): Command {
   );
 }
 
-/** For a command that runs a service. */
-export function withServerOptions(command: Command, port: number): Command {
+/** For a command that listens on a port. */
+export function withPortOptions(command: Command, port: number): Command {
   return command
     .option("--port <number>", "its port", parsePort, port)
     .option("--host <address>", "the address to listen on", "127.0.0.1")
+    .option("--behind-proxy", "believe X-Forwarded-For from any peer (default: only from loopback)")
+    .option("--json", "print the URL as JSON");
+}
+
+/** For a service that follows the chain, screens, and sends transactions. */
+export function withOperatorOptions(command: Command): Command {
+  const texts = repeated(String);
+  return withKeyOption(command)
+    .addOption(rpcOption("repeatable, in order of preference (default: the deployment's)"))
+    .option("--deny-list <file or URL>", "repeatable", texts)
+    .option("--allow-list <file or URL>", "repeatable; a depositor must then be on one", texts)
+    .option(
+      "--list-reload <seconds>",
+      "how often a URL is downloaded, and how long a removal from a text deny list waits",
+      wholeNumber(1, 7 * DAY),
+      3600,
+    )
+    .option(
+      "--list-max-age <seconds>",
+      "screening pauses once a download or a file is older",
+      wholeNumber(1, 36_500 * DAY),
+      3 * DAY,
+    )
+    .option("--confirmations <blocks>", 'of a seal, or "finalized" (default: the network\'s)', (text) =>
+      text === "finalized" ? text : wholeNumber(0, 10_000)(text),
+    )
+    .option(
+      "--daily-loss <coins>",
+      "the most that gas may cost beyond the fees in a day (default: 0.05, or 100 HBAR)",
+    )
+    .option("--poll <milliseconds>", "how often it looks at the chain", wholeNumber(50, 60_000), 1000);
+}
+
+/** For a command that runs a service with a database. */
+export function withServerOptions(command: Command, port: number): Command {
+  return withPortOptions(command, port)
     .option(
       "--data <folder>",
       "where its database is kept, unless the variable DATABASE_URL names a PostgreSQL one",
     )
-    .option("--api-only", "run as a replica, on the writer's DATABASE_URL")
-    .option("--behind-proxy", "believe X-Forwarded-For from any peer (default: only from loopback)")
-    .option("--json", "print the URL as JSON");
+    .option("--api-only", "run as a replica, on the writer's DATABASE_URL");
 }
 
 /** Writes a command's result to stdout. */

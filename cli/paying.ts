@@ -3,11 +3,11 @@ import type { Command } from "commander";
 import type { Address } from "viem";
 import type { Client, Plan, Signer, Via } from "../sdk/index.ts";
 import { poolAt } from "../sdk/plan.ts";
-import { hasKey, type KeyOptions, openSigner } from "./account.ts";
 import { describeSum } from "./assets.ts";
 import { type ClientOptions, withClient } from "./client.ts";
 import { type Output, oneOf, withSendOptions } from "./options.ts";
 import type { Consent, DoneStep, SendOptions } from "./send.ts";
+import { hasKey, type KeyOptions, openSigner } from "./signer.ts";
 
 export type PayOptions = ClientOptions &
   KeyOptions &

@@ -1,5 +1,6 @@
 import { once } from "node:events";
-import { createServer, type RequestListener, type Server } from "node:http";
+import { createServer, type IncomingMessage, type RequestListener, type Server } from "node:http";
+import type { Duplex } from "node:stream";
 import { type Context, Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { cors } from "hono/cors";
@@ -13,6 +14,8 @@ import { describeFailure } from "./failure.ts";
 /** A running service: its routes, which the caller puts on a port, and the way to shut it down. */
 export type Service = {
   api: Hono;
+  /** Takes over a connection that asks for another protocol. */
+  upgrade?(request: IncomingMessage, socket: Duplex): void;
   /** Resolves with the cause if the service cannot go on. The caller then stops it, and exits with an error. */
   failed: Promise<Error>;
   stop(): Promise<void>;

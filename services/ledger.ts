@@ -26,6 +26,23 @@ export type Ledger = {
 
 const DAY_MS = 86_400_000;
 
+/** For a service with no database. A restart gives it a new budget for the day. */
+export function memoryLedger(dailyLoss: bigint): Ledger {
+  const today = (): number => Math.floor(Date.now() / DAY_MS);
+  const losses = new Map<number, bigint>();
+  const totals = { cost: 0n, income: 0n };
+  return {
+    today,
+    budgetLeft: async () => dailyLoss - (losses.get(today()) ?? 0n),
+    async book(day, { cost = 0n, income = 0n, reserved = 0n }) {
+      losses.set(day, (losses.get(day) ?? 0n) + cost + reserved - income);
+      totals.cost += cost;
+      totals.income += income;
+    },
+    totals: async () => ({ ...totals }),
+  };
+}
+
 export function createLedger(db: Database, dailyLoss: bigint, now = Date.now): Ledger {
   const today = (): number => Math.floor(now() / DAY_MS);
   const total = (column: "cost" | "income") => sql`coalesce(sum(${ledger[column]}), 0)`.mapWith(BigInt);

@@ -3,29 +3,21 @@ import type { Logger } from "pino";
 import type { Hex } from "viem";
 import { parseAmount } from "../protocol/amount.ts";
 import { allPools, type Deployment } from "../protocol/deployment.ts";
-import type { Confirmations } from "../services/confirmations.ts";
 import type { Storage } from "../services/database.ts";
 import type { Service } from "../services/http.ts";
 import type { RateSource } from "../services/sequencer/rates.ts";
 import { startReplica } from "../services/sequencer/replica.ts";
 import { startSequencer } from "../services/sequencer/sequencer.ts";
 import { buildKernel } from "./build/kernel.ts";
-import { confirmationsOf, dailyLossOf } from "./deploy/networks.ts";
 import { readDeployment } from "./deploy/read-deployment.ts";
 import { readCircuit } from "./keys-folder.ts";
+import { type OperatorOptions, operatorSettings } from "./operator.ts";
 import { runService, type ServerOptions } from "./serve.ts";
 
 export type SequencerOptions = ServerOptions &
-  Record<
-    "listReload" | "listMaxAge" | "hold" | "batchSize" | "batchWait" | "rateLimit" | "rateMaxAge" | "poll",
-    number
-  > &
-  Partial<Record<"dailyLoss" | "maxLoss" | "gasMoney", string>> &
-  Partial<Record<"rpc" | "denyList" | "allowList" | "rate", string[]>> & {
-    deployment: string;
-    slotKeys?: string;
-    confirmations?: Confirmations;
-  };
+  OperatorOptions &
+  Record<"hold" | "batchSize" | "batchWait" | "rateLimit" | "rateMaxAge", number> &
+  Partial<Record<"maxLoss" | "gasMoney" | "slotKeys", string>> & { rate?: string[] };
 
 /** How long a finished job is kept: longer than any reorg that a chain with finality allows. */
 const KEEP_JOB_SECONDS = 1800;
@@ -57,17 +49,11 @@ export function runSequencer(
       text === undefined ? undefined : parseAmount(option, text, nativeCurrency);
     return startSequencer({
       ...apiSettings,
+      ...operatorSettings(deployment, options),
       storage,
       privateKey: await readPrivateKey(),
       slotCircuit: await readCircuit(options.slotKeys, "slot"),
-      lists: {
-        deny: options.denyList ?? [],
-        allow: options.allowList ?? [],
-        reloadSeconds: options.listReload,
-        maxAgeSeconds: options.listMaxAge,
-      },
       holdSeconds: options.hold,
-      confirmations: options.confirmations ?? confirmationsOf(deployment.chainId),
       relaying: {
         bundleSize: options.batchSize,
         bundleWaitSeconds: options.batchWait,
@@ -75,7 +61,6 @@ export function runSequencer(
         gasMoney: coins("--gas-money", options.gasMoney),
         keepJobSeconds: KEEP_JOB_SECONDS,
       },
-      dailyLoss: coins("--daily-loss", options.dailyLoss) ?? dailyLossOf(deployment),
       rates: { sources: rateSourcesOf(deployment, options.rate ?? []), maxAgeSeconds: options.rateMaxAge },
     });
   }

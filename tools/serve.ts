@@ -57,15 +57,24 @@ function storageOf(name: ServiceName, { data, apiOnly }: ServerOptions): Storage
   return { folder: resolve(data ?? defaultDataFolder(name)) };
 }
 
-/** Runs a service until it is stopped. Its log is JSON lines on stderr. */
-export function runService(
+/** Runs a service that has a database, until it is stopped. */
+export async function runService(
   name: ServiceName,
   options: ServerOptions,
   start: (storage: Storage, log: Logger) => Promise<Service>,
   onReady: (url: string) => void,
 ): Promise<never> {
+  const storage = storageOf(name, options);
+  return serveService(options, (log) => start(storage, log), onReady);
+}
+
+/** Runs a service until it is stopped. Its log is JSON lines on stderr. */
+export function serveService(
+  options: Pick<ServerOptions, "port" | "host">,
+  start: (log: Logger) => Promise<Service>,
+  onReady: (url: string) => void,
+): Promise<never> {
   return serveUntilStopped(async (defer) => {
-    const storage = storageOf(name, options);
     // It listens before the service starts, so that a port in use is reported at once.
     let api = new Hono()
       .use(cors())
@@ -75,10 +84,11 @@ export function runService(
       options.port,
       options.host,
     );
-    const service = await start(storage, pino({ base: null }, process.stderr));
+    const service = await start(pino({ base: null }, process.stderr));
     defer(service.stop);
     defer(() => closeServer(server));
     api = service.api;
+    if (service.upgrade) server.on("upgrade", service.upgrade);
 
     const { address, family, port } = server.address() as AddressInfo;
     onReady(`http://${family === "IPv6" ? `[${address}]` : address}:${port}`);

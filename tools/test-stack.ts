@@ -2,8 +2,6 @@
 import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { createInterface } from "node:readline";
-import { execaNode } from "execa";
 import {
   type Address,
   createWalletClient,
@@ -32,14 +30,7 @@ import { type DeployedPool, deployPools } from "./deploy/contracts.ts";
 import { LOCAL_NETWORK } from "./deploy/networks.ts";
 import { type GethOptions, startGeth } from "./geth.ts";
 import { readVerifyingKeys } from "./keys-folder.ts";
-import { ROOT } from "./paths.ts";
-
-export type SequencerProcess = {
-  /** Its API's URL. It rejects if the process ends before it serves. */
-  url: Promise<string>;
-  isAlive(): boolean;
-  stop(signal?: NodeJS.Signals): Promise<{ exitCode?: number; stderr: string }>;
-};
+import { type ServiceProcess, spawnService } from "./spawn.ts";
 
 export type TestStack = Pick<Anvil, "url" | "client"> & {
   folder: string;
@@ -53,7 +44,7 @@ export type TestStack = Pick<Anvil, "url" | "client"> & {
   /** On anvil only: funds the depositor and sends its deposit, to the any-amount pool if it has an amount. It does not wait for a block. */
   deposit(entry: Entry): Promise<Hex>;
   /** Starts the sequencer that has `keys[seat]`. An option in `args` overrides the stack's own. */
-  spawn(seat: number, args?: string[], env?: Record<string, string>): SequencerProcess;
+  spawn(seat: number, args?: string[], env?: Record<string, string>): ServiceProcess;
   close(): Promise<void>;
 };
 
@@ -116,7 +107,7 @@ export async function startTestStack(
     amountPools: amountPool && [amountPool],
   };
   await writeFile(join(folder, "deployment.json"), JSON.stringify(z.encode(deploymentSchema, deployment)));
-  const children: SequencerProcess[] = [];
+  const children: ServiceProcess[] = [];
 
   return {
     url,
@@ -161,7 +152,7 @@ export async function startTestStack(
         "--json",
       ];
       const data = env.DATABASE_URL ? [] : ["--data", join(folder, `sequencer-${seat}`)];
-      const child = spawnSequencer([...own, ...data, ...args], {
+      const child = spawnService("sequencer", [...own, ...data, ...args], {
         DATABASE_URL: undefined,
         SLOTPOOL_RPC: undefined,
         SLOTPOOL_KEY: keys[seat],
@@ -174,28 +165,6 @@ export async function startTestStack(
       await Promise.all(children.map((child) => child.stop("SIGKILL")));
       await stop();
       await rm(folder, { recursive: true });
-    },
-  };
-}
-
-export function spawnSequencer(args: string[], env: Record<string, string | undefined>): SequencerProcess {
-  const child = execaNode(join(ROOT, "cli/slotpool.js"), ["sequencer", ...args], {
-    env,
-    reject: false,
-    nodeOptions: [],
-  });
-  async function awaitUrl(): Promise<string> {
-    for await (const line of createInterface({ input: child.stdout })) return JSON.parse(line).url;
-    throw new Error(`The sequencer did not start. ${(await child).stderr.split("\n").at(-1)}`);
-  }
-  const url = awaitUrl();
-  url.catch(() => {});
-  return {
-    url,
-    isAlive: () => child.exitCode === null && child.signalCode === null,
-    stop(signal = "SIGTERM") {
-      child.kill(signal);
-      return child;
     },
   };
 }

@@ -1,6 +1,5 @@
 import { type Command, InvalidArgumentError } from "commander";
 import { PRESETS } from "../../tools/deploy/networks.ts";
-import { readPrivateKey } from "../account.ts";
 import {
   DAY,
   parseAddress,
@@ -12,6 +11,7 @@ import {
   wholeNumber,
   withKeyOption,
 } from "../options.ts";
+import { readPrivateKey } from "../signer.ts";
 import { withBenchmarkOption, withMirrorOption } from "./site.ts";
 
 const load = () => import("../../tools/deploy/deploy.ts");

@@ -7,13 +7,13 @@ import { sharedKindOf } from "../../protocol/sharing.ts";
 import { splitDeposit } from "../../sdk/deposit.ts";
 import type { Deployment, Operation, Owner, Plan, PoolKind, Secret, Sum } from "../../sdk/index.ts";
 import { poolAt } from "../../sdk/plan.ts";
-import { type KeyOptions, openSigner } from "../account.ts";
 import { describeSum, readAsset, TOKEN_OPTION } from "../assets.ts";
 import { type ClientOptions, withClient } from "../client.ts";
 import { openHoldings } from "../holdings.ts";
 import { type Output, oneOf, print, warn, withSendOptions } from "../options.ts";
 import { readSecretFile, readSpendingFile, writeSecretFile } from "../secret-file.ts";
 import { type Consent, type SendOptions, send, transactionsOf } from "../send.ts";
+import { type KeyOptions, openSigner } from "../signer.ts";
 
 type Options = ClientOptions &
   KeyOptions &

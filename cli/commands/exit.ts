@@ -1,11 +1,11 @@
 import type { Command } from "commander";
-import { type KeyOptions, openSigner } from "../account.ts";
 import { type ClientOptions, withClient } from "../client.ts";
 import { describeNotes, findHolding, type Holding, openHoldings, orExplain } from "../holdings.ts";
 import { type Output, print, warn, withSendOptions } from "../options.ts";
 import { changeWaitOf, describePaid } from "../paying.ts";
 import { PHRASE_FILE, readSpendingFile } from "../secret-file.ts";
 import { type SendOptions, send, transactionsOf } from "../send.ts";
+import { type KeyOptions, openSigner } from "../signer.ts";
 
 type Options = ClientOptions & KeyOptions & SendOptions & Output & { note?: string; link?: boolean };
 

@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
 import { GAS_RULES, type GasRules } from "../../tools/geth.ts";
-import { type KeyOptions, readPrivateKey } from "../account.ts";
 import { type Output, oneOf, print, rpcOption, withKeyOption } from "../options.ts";
+import { type KeyOptions, readPrivateKey } from "../signer.ts";
 
 type Options = KeyOptions & Output & { rpc?: [string, ...string[]]; geth?: GasRules; yes?: boolean };
 

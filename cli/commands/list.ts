@@ -8,7 +8,7 @@ export function addListCommand(program: Command): void {
     .argument("<file or URL>", "OFAC's XML, JSON, text or CSV")
     .option("--json", "print JSON")
     .action(async (source, options) => {
-      const { readList } = await import("../../services/sequencer/screening/read-list.ts");
+      const { readList } = await import("../../services/screening/read-list.ts");
       const { addresses, sha256, format, date, skipped } = await readList(source);
       const summary = [
         `# ${addresses.length} addresses, read as ${format}, of ${date}`,

@@ -1,11 +1,11 @@
 import type { Command } from "commander";
 import { poolAt } from "../../sdk/plan.ts";
-import { type KeyOptions, openSigner } from "../account.ts";
 import { type ClientOptions, withClient } from "../client.ts";
 import { type Holding, NO_NOTES, openHoldings, orExplain } from "../holdings.ts";
 import { type Output, print, warn, withSendOptions } from "../options.ts";
 import { readSpendingFile, SECRET_FILE } from "../secret-file.ts";
 import { type SendOptions, send, transactionsOf } from "../send.ts";
+import { type KeyOptions, openSigner } from "../signer.ts";
 
 type Options = ClientOptions & KeyOptions & SendOptions & Output & { link?: boolean };
 

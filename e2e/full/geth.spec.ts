@@ -12,7 +12,7 @@ import { COMMIT, measureGas, withdrawalWork } from "../../sdk/chain/gas.ts";
 import { createPhrase } from "../../sdk/index.ts";
 import { deployTestToken } from "../../tools/deploy/contracts.ts";
 import { GAS_RULES, startGeth } from "../../tools/geth.ts";
-import { spawnSequencer } from "../../tools/test-stack.ts";
+import { spawnService } from "../../tools/spawn.ts";
 import { scratchFolder, slotpool } from "../stack.ts";
 
 /** TUSD's smallest units for one coin. */
@@ -86,7 +86,8 @@ for (const rules of GAS_RULES) {
       // A first commit with a refusal is the dearest, and the first fee in a token makes a new word too.
       const commitGas = await Promise.all(pools.map((pool) => measure(pool, COMMIT)));
       await writeFile(join(cwd, "deny.txt"), privateKeyToAddress(denied));
-      const sequencer = spawnSequencer(
+      const sequencer = spawnService(
+        "sequencer",
         [
           ...[
             "--deployment",

@@ -15,9 +15,9 @@ import { createLedger } from "../../services/ledger.ts";
 import { createLoops } from "../../services/loops.ts";
 import { startNat, startPgBouncer } from "../../services/pooler.fixture.ts";
 import { rowOf, submissionOf } from "../../services/results/submission.fixture.ts";
+import { openLists } from "../../services/screening/lists.ts";
 import { createLogStore } from "../../services/sequencer/log-store.ts";
 import { relayerConfigs } from "../../services/sequencer/schema.ts";
-import { openLists } from "../../services/sequencer/screening/lists.ts";
 import { folderBytes, scratchStorage } from "../../services/storage.fixture.ts";
 import { scratchFolder, slotpool } from "../stack.ts";
 

@@ -19,7 +19,7 @@ import { startAnvil } from "../../tools/anvil.ts";
 import { readArtifact } from "../../tools/build/contracts.ts";
 import { ROOT } from "../../tools/paths.ts";
 import { serveOnLoopback } from "../../tools/serve.ts";
-import { spawnSequencer } from "../../tools/test-stack.ts";
+import { spawnService } from "../../tools/spawn.ts";
 import { drive } from "../app.ts";
 import { driveBenchmark } from "../benchmark.ts";
 import { unusedAddress } from "../chain.ts";
@@ -160,11 +160,14 @@ test("a deployment on Hedera's units takes deposits and relays withdrawals, from
       "TUSD=0.1",
     ];
     const place = storage.url ? ["--port", "0"] : ["--port", String(port), "--data", storage.folder];
-    const writer = spawnSequencer([...shared, ...own, ...place], { ...env, SLOTPOOL_KEY: operator });
+    const writer = spawnService("sequencer", [...shared, ...own, ...place], {
+      ...env,
+      SLOTPOOL_KEY: operator,
+    });
     cleanUps.push(writer.stop);
     await writer.url;
     if (storage.url) {
-      const replica = spawnSequencer([...shared, "--api-only", "--port", String(port)], env);
+      const replica = spawnService("sequencer", [...shared, "--api-only", "--port", String(port)], env);
       cleanUps.push(replica.stop);
       await replica.url;
     }

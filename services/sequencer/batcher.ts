@@ -8,10 +8,10 @@ import type { Snapshot } from "../../protocol/snapshot.ts";
 import type { PoolState } from "../../protocol/state.ts";
 import { most } from "../bids.ts";
 import { type Confirmations, confirmedBlock } from "../confirmations.ts";
+import type { ActiveList, Lists } from "../screening/lists.ts";
 import { TooDearError } from "../sender.ts";
 import { type Commit, type CommitLineOptions, createCommitLine, MAX_IN_FLIGHT } from "./commit-line.ts";
 import { acceptedBits, type DecisionStore, screen } from "./screening/decisions.ts";
-import type { ActiveList, Lists } from "./screening/lists.ts";
 import { turnOf } from "./seat.ts";
 
 export type Batcher = {

@@ -1,6 +1,6 @@
 // The checks behind a sequencer's `/health` and the figures of its `/metrics`, so that a fault shows before a batch
 // waits on it.
-import { type Address, type Client, formatEther } from "viem";
+import type { Address, Client } from "viem";
 import { getBalance } from "viem/actions";
 import { listedBy } from "../../protocol/any-amount/lists.ts";
 import { allPools, type Deployment, isLocal, type Pool } from "../../protocol/deployment.ts";
@@ -14,11 +14,11 @@ import { COMMIT } from "../../sdk/chain/gas.ts";
 import type { Ledger } from "../ledger.ts";
 import type { Loops } from "../loops.ts";
 import type { Monitor } from "../monitor.ts";
+import type { Lists } from "../screening/lists.ts";
 import { overdueBatches } from "./batcher.ts";
 import type { GasMeter } from "./gas-meter.ts";
 import type { Indexer } from "./indexer.ts";
 import type { JobStore } from "./relayer/jobs.ts";
-import type { Lists } from "./screening/lists.ts";
 
 export type Watched = {
   deployment: Deployment;
@@ -50,7 +50,6 @@ export function hasFault(loops: Loops, pool: Address): boolean {
 
 export function watchHealth(watched: Watched): void {
   const { deployment, rpc, account, meter, ledger, jobs, lists, indexers, monitor, loops, pollMs } = watched;
-  const inCoins = (wei: bigint): number => Number(formatEther(wei));
   const byPool = (read: (snapshot: Snapshot) => number) => (): Promise<[string, number][]> =>
     Promise.all([...indexers].map(async ([pool, indexer]) => [pool, await indexer.read(read)]));
   /** Of the any-amount pools in which this sequencer has a seat. */
@@ -138,15 +137,5 @@ export function watchHealth(watched: Watched): void {
   gauge("jobs", "Withdrawals that wait, or that ended lately", "state", async () =>
     Object.entries(await jobs.count()),
   );
-  gauge("list_age_seconds", "Since a list was last known to be current", "list", async () => lists.ages());
-  gauge("balance", "The account's coins", "account", async () => [[account, inCoins(balance)]]);
-  gauge(
-    "ledger",
-    "In coins: all income and all cost so far, and what is left of today's budget for losses",
-    "entry",
-    async () =>
-      Object.entries({ ...(await ledger.totals()), budget: await ledger.budgetLeft() }).map(
-        ([entry, wei]) => [entry, inCoins(wei)],
-      ),
-  );
+  monitor.watchOperator({ account, balance: () => balance, ledger, lists });
 }

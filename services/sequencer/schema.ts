@@ -14,13 +14,12 @@ import {
 } from "drizzle-orm/pg-core";
 import type { Address, Hex } from "viem";
 import type { Job, Listing, ListLabel, Quote, Refusal } from "../../protocol/api.ts";
-import type { Edition } from "./screening/read-list.ts";
+import type { Removal } from "../screening/lists.ts";
+import type { Edition } from "../screening/read-list.ts";
 
 export { ledger } from "../ledger.ts";
 
 export type Verdict = Refusal["verdict"] | "accepted";
-/** Addresses that a deny list has not had `since` a time in milliseconds, with the last edition that had them. */
-export type Removal = { label: ListLabel; addresses: Address[]; since: number };
 export type Outcome = Exclude<Job, { state: "waiting" }>;
 
 /** Each pool's logs, as the chain holds them, up to its cursor. */

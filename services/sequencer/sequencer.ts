@@ -19,13 +19,14 @@ import { openDatabase, type Storage } from "../database.ts";
 import type { Service } from "../http.ts";
 import { createLedger } from "../ledger.ts";
 import { createLoops } from "../loops.ts";
+import { createPace } from "../pace.ts";
+import { type ListSettings, openLists } from "../screening/lists.ts";
 import { createSender, type Wallet } from "../sender.ts";
 import { type ApiSettings, createSequencerApi } from "./api.ts";
 import { type BatcherOptions, createBatcher } from "./batcher.ts";
 import { hasFault, watchHealth } from "./health.ts";
 import { createIndexer, type Indexer } from "./indexer.ts";
 import { createLogStore } from "./log-store.ts";
-import { createPace } from "./pace.ts";
 import type { ProverChild } from "./prover-child.ts";
 import { openRates, type RateSource } from "./rates.ts";
 import { createRelayer } from "./relayer/relayer.ts";
@@ -35,8 +36,8 @@ import {
   type RelayerSettings,
   saveRelayerConfig,
 } from "./relayer/settings.ts";
+import { editionStore } from "./screening/editions.ts";
 import { createLister } from "./screening/lister.ts";
-import { type ListSettings, openLists } from "./screening/lists.ts";
 import { readSeats } from "./seat.ts";
 
 export type SequencerOptions = ApiSettings &
@@ -90,7 +91,7 @@ export async function startSequencer(options: SequencerOptions): Promise<Service
   }
 
   try {
-    const lists = await openLists(db, options.lists, Date.now, signal);
+    const lists = await openLists(editionStore(db), options.lists, Date.now, signal);
     const account = rpc.account.address.toLowerCase() as Address;
     const ledger = createLedger(db, options.dailyLoss);
     const indexers = new Map<Address, Indexer>();

@@ -10,9 +10,15 @@ import {
   type Transport,
   type WalletClient,
 } from "viem";
-import { CIRCUIT_NAMES, type CircuitName } from "../../protocol/circuits.ts";
-import { type AmountPool, type FixedPool, POOL_VERSION } from "../../protocol/deployment.ts";
+import type { CircuitName } from "../../protocol/circuits.ts";
+import {
+  type AccountsContract,
+  type AmountPool,
+  type FixedPool,
+  POOL_VERSION,
+} from "../../protocol/deployment.ts";
 import type { VerifyingKey } from "../../protocol/proof.ts";
+import { POOL_CIRCUITS } from "../build/circuits.ts";
 import { type Contract, readArtifact } from "../build/contracts.ts";
 
 export type Deployer = Pick<WalletClient<Transport, Chain, Account>, "account" | "deployContract"> &
@@ -66,14 +72,41 @@ export async function deployPools<Planned extends PoolAmounts>(
   return deployed;
 }
 
+/** What a deployer chooses for one asset's private accounts. */
+export type AccountsPlan = Pick<
+  AccountsContract,
+  "token" | "nodes" | "actionFee" | "maxWait" | "commitDeadline"
+>;
+
+/** Deploys the settle key once, then a contract of accounts for each plan, in order. Returns each with its place. */
+export async function deployAccounts<Planned extends AccountsPlan>(
+  client: Deployer,
+  key: VerifyingKey,
+  plans: readonly Planned[],
+  onDeployed?: (contract: DeployedContract) => void,
+): Promise<(Planned & DeployedContract)[]> {
+  const settleKey = (await deploy(client, "StoredKey", [key])).address;
+  const deployed: (Planned & DeployedContract)[] = [];
+  for (const planned of plans) {
+    const nodes = planned.nodes.map(({ address, publicKey }) => ({ account: address, publicKey }));
+    const settings = { ...planned, nodes, settleKey };
+    const contract = await (planned.token
+      ? deploy(client, "TokenAccounts", [settings, planned.token])
+      : deploy(client, "NativeAccounts", [settings]));
+    onDeployed?.(contract);
+    deployed.push({ ...planned, ...contract });
+  }
+  return deployed;
+}
+
 export function contractOf(pool: PoolAmounts): Contract & `${string}Pool` {
   return `${pool.token ? "Token" : "Native"}${"denomination" in pool ? "" : "Amount"}Pool`;
 }
 
 /** The circuits whose keys these pools hold. */
-export function circuitsOf(pools: readonly PoolAmounts[]): CircuitName[] {
+export function circuitsOf(pools: readonly PoolAmounts[]): Exclude<CircuitName, "settle">[] {
   const held = pools.flatMap((pool) => ["denomination" in pool ? "withdraw" : "spend", "slot"]);
-  return CIRCUIT_NAMES.filter((name) => held.includes(name));
+  return POOL_CIRCUITS.filter((name) => held.includes(name));
 }
 
 /** Deploys a worthless six-decimal token that anyone can mint. */

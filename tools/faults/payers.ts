@@ -1,5 +1,6 @@
 // The users of the any-amount pool in a fault run. They go through the SDK as the app does, and after a failure or a
 // reorg they do as a person would: look at the operation, and resume it if it is not done.
+
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
@@ -15,7 +16,8 @@ import {
   type Via,
 } from "../../sdk/index.ts";
 import { PUBLIC_CIRCUITS } from "../paths.ts";
-import { queueOf, type SequencerProcess, type TestStack } from "../test-stack.ts";
+import type { ServiceProcess } from "../spawn.ts";
+import { queueOf, type TestStack } from "../test-stack.ts";
 import type { Payment } from "./audit.ts";
 import { logsOf, readLedger } from "./ledger.ts";
 import { createSeededRandom, type SeededRandom } from "./random.ts";
@@ -25,7 +27,7 @@ export type PayerOptions = {
   pool: AmountPool;
   rpcs: string[];
   /** By seat. The run replaces those that it restarts. */
-  processes: SequencerProcess[];
+  processes: ServiceProcess[];
   random: SeededRandom;
   /** How many users play each part. */
   troupes: number;

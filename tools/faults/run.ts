@@ -9,7 +9,8 @@ import { loadHashes } from "../../prover/kernel/hashes.ts";
 import { followPool, poolSystem } from "../../sdk/chain/pool.ts";
 import { sequencerApi } from "../../sdk/sequencer-api.ts";
 import { withProgress } from "../progress.ts";
-import { type SequencerProcess, startTestStack, type TestStack } from "../test-stack.ts";
+import type { ServiceProcess } from "../spawn.ts";
+import { startTestStack, type TestStack } from "../test-stack.ts";
 import { auditDeposits, auditLists, auditPayments, type Outcome, outcomeOf } from "./audit.ts";
 import { startFaultyRpc } from "./faulty-rpc.ts";
 import { type Ledger, readLedger, reclaimAll } from "./ledger.ts";
@@ -59,7 +60,7 @@ export async function runFaults(options: { deposits: number; seed: number }): Pr
       ...rpcs.flatMap(({ url }) => ["--rpc", url]),
     ];
     let confirmations = "2";
-    const spawn = (seat: number): SequencerProcess =>
+    const spawn = (seat: number): ServiceProcess =>
       stack.spawn(seat, [...args, "--confirmations", confirmations]);
     const processes = SEATS.map(spawn);
     const world: World = { stack, rpcs, processes, spawn };

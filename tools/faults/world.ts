@@ -1,10 +1,12 @@
 // The chain and the sequencers of a fault run: the faults themselves, the outage, and the blocks that are mined after it.
+
 import { setTimeout } from "node:timers/promises";
 import type { Hex } from "viem";
 import { poolAbi } from "../../protocol/abi.ts";
 import { BATCH_SIZE, type Entry } from "../../protocol/batch.ts";
 import { type AmountPool, allPools, type Pool } from "../../protocol/deployment.ts";
-import { queueOf, type SequencerProcess, type TestStack } from "../test-stack.ts";
+import type { ServiceProcess } from "../spawn.ts";
+import { queueOf, type TestStack } from "../test-stack.ts";
 import { type FaultyRpc, RPC_FAULTS } from "./faulty-rpc.ts";
 import type { Payers } from "./payers.ts";
 import type { SeededRandom } from "./random.ts";
@@ -15,8 +17,8 @@ type Fork = { id: Hex; made: number; depth: number; at: number };
 export type World = {
   stack: TestStack;
   rpcs: FaultyRpc[];
-  processes: SequencerProcess[];
-  spawn(seat: number): SequencerProcess;
+  processes: ServiceProcess[];
+  spawn(seat: number): ServiceProcess;
   fork?: Fork;
 };
 

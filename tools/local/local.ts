@@ -10,7 +10,7 @@ import { allPools, isAmountPool, type Pool } from "../../protocol/deployment.ts"
 import { closeServer, listen } from "../../services/http.ts";
 import { createLoops } from "../../services/loops.ts";
 import { startResults } from "../../services/results/results.ts";
-import { readList } from "../../services/sequencer/screening/read-list.ts";
+import { readList } from "../../services/screening/read-list.ts";
 import { startSequencer } from "../../services/sequencer/sequencer.ts";
 import { build } from "../build/build.ts";
 import { readCircuit } from "../keys-folder.ts";

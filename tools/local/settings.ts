@@ -1,6 +1,6 @@
 import { parseEther, parseUnits } from "viem";
 import type { Pool } from "../../protocol/deployment.ts";
-import type { ListSettings } from "../../services/sequencer/screening/lists.ts";
+import type { ListSettings } from "../../services/screening/lists.ts";
 import type { SequencerOptions } from "../../services/sequencer/sequencer.ts";
 
 export const TIMES = { maxWait: 10, turnLength: 10, commitDeadline: 600 };

@@ -1,6 +1,6 @@
 // The decision to accept or refuse each deposit of a batch, and the stored record of those decisions.
 import { and, desc, eq, ne, sql } from "drizzle-orm";
-import { type Address, numberToHex } from "viem";
+import { numberToHex } from "viem";
 import type { ListLabel, Refusal } from "../../../protocol/api.ts";
 import {
   AMOUNT_BATCH_SIZE,
@@ -13,25 +13,11 @@ import {
 } from "../../../protocol/batch.ts";
 import { isAmountPool, type Pool } from "../../../protocol/deployment.ts";
 import type { Database } from "../../database.ts";
+import { type ActiveList, exclusionOf, labelsOf } from "../../screening/lists.ts";
 import { decisions, type Verdict } from "../schema.ts";
-import type { ActiveList } from "./lists.ts";
 
 /** `lists` names the lists that caused a refusal or, for any other verdict, all the lists that were checked. */
 export type Decision = Entry & { verdict: Verdict; lists: ListLabel[] };
-
-/** Why screening turns a depositor away. */
-export type Exclusion = { verdict: "denied" | "not-allowed"; lists: ListLabel[] };
-
-const labelsOf = (lists: readonly ActiveList[]): ListLabel[] => lists.map(({ label }) => label);
-
-/** Returns `undefined` for a depositor who passes. */
-export function exclusionOf(depositor: Address, lists: readonly ActiveList[]): Exclusion | undefined {
-  const naming = lists.filter(({ addresses }) => addresses.has(depositor));
-  const denying = naming.filter(({ kind }) => kind === "deny");
-  if (denying.length > 0) return { verdict: "denied", lists: labelsOf(denying) };
-  const allowing = naming.length > 0 ? [] : lists.filter(({ kind }) => kind === "allow");
-  return allowing.length > 0 ? { verdict: "not-allowed", lists: labelsOf(allowing) } : undefined;
-}
 
 /**
  * Decides each entry of a batch. Change is always accepted, and a deposit is refused if the lists exclude its depositor.

@@ -8,11 +8,11 @@ import type { AmountSnapshot, PostedList } from "../../../protocol/snapshot.ts";
 import type { NodeHash } from "../../../protocol/tree.ts";
 import { LIST_SPARE } from "../../../sdk/chain/gas.ts";
 import { describeFailure } from "../../failure.ts";
+import type { Lists } from "../../screening/lists.ts";
 import { NO_CAP, type Outcome, type Sender } from "../../sender.ts";
 import type { Indexer } from "../indexer.ts";
 import type { Pricing } from "../pricing.ts";
 import { type Exclusions, followExclusions, type ListingStore } from "./listings.ts";
-import type { Lists } from "./lists.ts";
 
 export type Lister = {
   /** Posts the list if it has changed or is half-way through its life. Throws while the list on chain is behind. */

@@ -7,9 +7,8 @@ import type { Listing } from "../../../protocol/api.ts";
 import { hasBit, isChange } from "../../../protocol/batch.ts";
 import type { PoolState } from "../../../protocol/state.ts";
 import type { Database } from "../../database.ts";
+import { type ActiveList, type Exclusion, exclusionOf } from "../../screening/lists.ts";
 import { listings } from "../schema.ts";
-import { type Exclusion, exclusionOf } from "./decisions.ts";
-import type { ActiveList } from "./lists.ts";
 
 export type Exclusions = ReadonlyMap<Address, Exclusion>;
 

@@ -8,10 +8,11 @@ import { readMigrationFiles } from "drizzle-orm/migrator";
 import { afterAll, expect, test } from "vitest";
 import { openDatabase } from "../../database.ts";
 import { closeServer, listen } from "../../http.ts";
+import { openLists } from "../../screening/lists.ts";
+import { readList } from "../../screening/read-list.ts";
 import { scratchStorage } from "../../storage.fixture.ts";
-import { openLists } from "./lists.ts";
+import { editionStore } from "./editions.ts";
 import { advancedXml, sdnXml } from "./ofac.fixture.ts";
-import { readList } from "./read-list.ts";
 
 const [a, b, other] = ["aa", "bb", "cc"].map((byte) => `0x${byte.repeat(20)}`);
 const IDS = [
@@ -73,16 +74,16 @@ test("a bad download keeps the last good list, even over a restart, until that i
   const settings = { deny: [url], allow: [], reloadSeconds: 10, maxAgeSeconds: 1000 };
   const addressesOf = async (lists) => [...(await lists.current())[0].addresses];
   answer = BAD_DOWNLOADS["status 404"];
-  await expect(openLists(db, settings, now)).rejects.toThrow("The list sdn.xml is unusable");
+  await expect(openLists(editionStore(db), settings, now)).rejects.toThrow("The list sdn.xml is unusable");
 
   serve(sdnXml(IDS));
-  const lists = await openLists(db, settings, now);
+  const lists = await openLists(editionStore(db), settings, now);
   for (const [message, bad] of Object.entries(BAD_DOWNLOADS)) {
     [answer, skipped] = [bad, skipped + 11];
     await expect(lists.reload()).rejects.toThrow(message);
     expect(await addressesOf(lists)).toEqual([a, b]);
   }
-  const restarted = await openLists(db, settings, now);
+  const restarted = await openLists(editionStore(db), settings, now);
   expect(await addressesOf(restarted)).toEqual([a, b]);
 
   serve(JSON.stringify([b]));
@@ -97,7 +98,7 @@ test("an edit of a file applies at once, and a file that nothing renews grows to
   const path = join(folder, "ours.csv");
   await writeFile(path, a);
   const lists = await openLists(
-    db,
+    editionStore(db),
     { deny: [], allow: [path], reloadSeconds: 3600, maxAgeSeconds: 60 },
     Date.now,
   );
@@ -113,8 +114,8 @@ test("a blank file may start a local list, but never empties one", async () => {
   const path = join(folder, "blank.txt");
   const settings = { deny: [path], allow: [], reloadSeconds: 3600, maxAgeSeconds: 60 };
   await writeFile(path, "");
-  await expect(openLists(db, settings, Date.now)).rejects.toThrow("It is empty");
-  const lists = await openLists(db, { ...settings, mayStartBlank: true }, Date.now);
+  await expect(openLists(editionStore(db), settings, Date.now)).rejects.toThrow("It is empty");
+  const lists = await openLists(editionStore(db), { ...settings, mayStartBlank: true }, Date.now);
   for (const text of [a, ""]) {
     await writeFile(path, text);
     expect(await lists.current()).toMatchObject([{ addresses: new Set([a]) }]);
@@ -125,7 +126,7 @@ test("a blank file may start a local list, but never empties one", async () => {
 async function follow(source, kind = "deny") {
   let skipped = 0;
   const settings = { deny: [], allow: [], [kind]: [source], reloadSeconds: 100, maxAgeSeconds: 1e6 };
-  const open = () => openLists(db, settings, () => Date.now() + 1000 * skipped);
+  const open = () => openLists(editionStore(db), settings, () => Date.now() + 1000 * skipped);
   let lists = await open();
   return {
     lists: () => lists,
@@ -244,7 +245,7 @@ test("an edition that 0.1.0 stored stays in force while its server is down", asy
   answer = BAD_DOWNLOADS["status 404"];
   const opened = await openDatabase({ folder: old }, "sequencer");
   const settings = { deny: [url], allow: [], reloadSeconds: 10, maxAgeSeconds: 1000 };
-  expect(await (await openLists(opened.db, settings, Date.now)).current()).toMatchObject([
+  expect(await (await openLists(editionStore(opened.db), settings, Date.now)).current()).toMatchObject([
     { label, addresses: new Set([a, b]), freshAt: edition.freshAt },
   ]);
   await opened.close();
@@ -255,13 +256,13 @@ test("a list that an older version read and this one refuses is not passed at th
   const settings = { deny: [source], allow: [], reloadSeconds: 10, maxAgeSeconds: 1000 };
   let now = Date.now();
   serve(a);
-  await openLists(db, settings, () => now);
+  await openLists(editionStore(db), settings, () => now);
   const damaged = `${a}\n${b}b`;
   serve(damaged);
   await db.execute(
     sql`update editions set edition = jsonb_set(edition, '{sha256}', to_jsonb(${sha256Of(damaged)}::text)) where id = ${sha256Of(source)}`,
   );
-  const lists = await openLists(db, settings, () => now);
+  const lists = await openLists(editionStore(db), settings, () => now);
   now += 60_000;
   await expect(lists.reload()).rejects.toThrow("Its last good edition stands");
 });

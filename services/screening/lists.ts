@@ -1,15 +1,11 @@
 // The lists in force. Whatever goes wrong with one, no deposit is screened against less than its last good edition.
 import { createHash } from "node:crypto";
 import { stat } from "node:fs/promises";
-import { setTimeout } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
-import { eq, sql } from "drizzle-orm";
 import pLimit from "p-limit";
 import type { Address } from "viem";
-import { ListError } from "../../../protocol/address-list.ts";
-import type { ListLabel } from "../../../protocol/api.ts";
-import type { Database } from "../../database.ts";
-import { editions, type Removal } from "../schema.ts";
+import { ListError } from "../../protocol/address-list.ts";
+import type { ListLabel } from "../../protocol/api.ts";
 import { type Edition, isUrl, nameOf, readList } from "./read-list.ts";
 
 export type ListSettings = {
@@ -43,13 +39,37 @@ export type Lists = {
   ages(): [string, number][];
 };
 
+/** Addresses that are gone from a deny list since a time in milliseconds, and are still banned under its older label. */
+export type Removal = { label: ListLabel; addresses: Address[]; since: number };
+
+/** Keeps each list's last good edition between runs. Without one, a service starts only once it can read every list. */
+export type EditionStore = {
+  load(id: string): Promise<{ edition: Edition; removals: Removal[] } | undefined>;
+  replace(id: string, edition: Edition, removals: Removal[]): Promise<unknown>;
+  update(id: string, change: { freshAt: number; removals?: Removal[] }): Promise<unknown>;
+};
+
+/** Why screening turns a depositor away. */
+export type Exclusion = { verdict: "denied" | "not-allowed"; lists: ListLabel[] };
+
+export const labelsOf = (lists: readonly ActiveList[]): ListLabel[] => lists.map(({ label }) => label);
+
+/** Returns `undefined` for a depositor who passes. */
+export function exclusionOf(depositor: Address, lists: readonly ActiveList[]): Exclusion | undefined {
+  const naming = lists.filter(({ addresses }) => addresses.has(depositor));
+  const denying = naming.filter(({ kind }) => kind === "deny");
+  if (denying.length > 0) return { verdict: "denied", lists: labelsOf(denying) };
+  const allowing = naming.length > 0 ? [] : lists.filter(({ kind }) => kind === "allow");
+  return allowing.length > 0 ? { verdict: "not-allowed", lists: labelsOf(allowing) } : undefined;
+}
+
 const RETRY_SECONDS = 60;
 /** The removal of up to this many addresses is never reported. */
 const FEW_ADDRESSES = 10;
 
 /** Resolves once every list has an edition, read now or stored before. `now` is in milliseconds. */
 export async function openLists(
-  db: Database,
+  store: EditionStore | undefined,
   settings: ListSettings,
   now: () => number,
   signal?: AbortSignal,
@@ -58,16 +78,11 @@ export async function openLists(
     const id = createHash("sha256").update(source).digest("hex");
     const serially = pLimit(1);
     const isFile = !isUrl(source);
-    const row = eq(editions.id, id);
-    const [stored] = await db.select().from(editions).where(row);
-    let edition: Edition | undefined = stored && {
-      ...stored.edition,
-      addresses: (stored.addresses ? stored.addresses.split(",") : []) as Address[],
-      freshAt: stored.freshAt,
-    };
+    const stored = await store?.load(id);
+    let edition = stored?.edition;
     let addresses: ReadonlySet<Address> = new Set(edition?.addresses);
     let removals = kind === "deny" ? (stored?.removals ?? []) : [];
-    /** What the database holds. */
+    /** What the store holds. */
     let saved = { sha256: edition?.sha256, freshAt: edition?.freshAt, removals };
     let problem: unknown;
     let [version, dueAt, isParsed] = ["", 0, false];
@@ -96,18 +111,11 @@ export async function openLists(
       edition = next;
     }
 
-    async function save({ addresses, freshAt, ...edition }: Edition): Promise<void> {
-      const { sha256 } = edition;
-      if (sha256 !== saved.sha256) {
-        // PGlite runs on this thread too, so waiting requests get their turn before it writes.
-        await setTimeout(0);
-        const set = { edition, freshAt, removals };
-        await db
-          .insert(editions)
-          .values({ id, ...set, addresses: addresses.join() })
-          .onConflictDoUpdate({ target: editions.id, set: { ...set, addresses: sql`excluded.addresses` } });
-      } else if (removals !== saved.removals) await db.update(editions).set({ freshAt, removals }).where(row);
-      else if (freshAt !== saved.freshAt) await db.update(editions).set({ freshAt }).where(row);
+    async function save(edition: Edition): Promise<void> {
+      const { sha256, freshAt } = edition;
+      if (sha256 !== saved.sha256) await store?.replace(id, edition, removals);
+      else if (removals !== saved.removals) await store?.update(id, { freshAt, removals });
+      else if (freshAt !== saved.freshAt) await store?.update(id, { freshAt });
       saved = { sha256, freshAt, removals };
     }
 

@@ -1,6 +1,6 @@
 // The child process that parses a large list.
-import { type AddressList, ListError, parseAddressList } from "../../../protocol/address-list.ts";
-import { serveParent } from "../../child.ts";
+import { type AddressList, ListError, parseAddressList } from "../../protocol/address-list.ts";
+import { serveParent } from "../child.ts";
 
 export type ListChild = typeof parse;
 

@@ -1,11 +1,11 @@
-// When a sequencer looks at the chain: at every poll while there is work, and less often while there is none. All its
-// pools look at the same moment, so that they can share their requests.
+// When a service looks at the chain: at every poll while there is work, and less often while there is none. All its
+// contracts look at the same moment, so that they can share their requests.
 import { setTimeout } from "node:timers/promises";
-import { type Deployment, isLocal } from "../../protocol/deployment.ts";
-import type { Head } from "../../sdk/chain/follower.ts";
+import { type Deployment, isLocal } from "../protocol/deployment.ts";
+import type { Head } from "../sdk/chain/follower.ts";
 
 export type Pace = {
-  /** Resolves when the next look is due, with false if the sequencer is stopping. */
+  /** Resolves when the next look is due, with false if the service is stopping. */
   next(): Promise<boolean>;
   /** Keeps the quick pace for so many polls, by default long enough for what follows from an event. */
   hurry(polls?: number): void;

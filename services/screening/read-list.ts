@@ -12,9 +12,9 @@ import {
   MAX_LIST_BYTES,
   parseAddressList,
   sortAddresses,
-} from "../../../protocol/address-list.ts";
-import { splitCredentials } from "../../../sdk/http.ts";
-import { callOnce } from "../../child.ts";
+} from "../../protocol/address-list.ts";
+import { splitCredentials } from "../../sdk/http.ts";
+import { callOnce } from "../child.ts";
 import type { ListChild } from "./list-child.ts";
 
 /** One version of a list. */
