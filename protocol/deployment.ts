@@ -69,11 +69,23 @@ export const deploymentSchema = z
     amountPools: z.optional(z.array(amountPoolSchema)),
     /** The contracts of private accounts, one for each asset. */
     accounts: z.optional(z.array(accountsSchema)),
-    /** Local chain only: unlocked accounts for a visitor, and the accounts that seeded the pools. */
-    demo: z.optional(z.object({ account: address, deniedAccount: address, depositors: z.array(address) })),
+    /** Local stack only: what it is doing to set the accounts up. Once it has, `accounts` takes this field's place. */
+    accountsProgress: z.optional(z.string()),
+    /** Local chain only: unlocked accounts for a visitor, and the accounts that seeded the pools. `payees` have private accounts. */
+    demo: z.optional(
+      z.object({
+        account: address,
+        deniedAccount: address,
+        depositors: z.array(address),
+        payees: z.optional(z.array(address)),
+      }),
+    ),
   })
   .check(
-    z.refine(({ pools, amountPools = [] }) => pools.length + amountPools.length > 0, "must have a pool"),
+    z.refine(
+      ({ pools, amountPools = [], accounts = [] }) => pools.length + amountPools.length + accounts.length > 0,
+      "must have a pool",
+    ),
   );
 
 export type Deployment = z.output<typeof deploymentSchema>;

@@ -37,7 +37,7 @@ const HEADINGS = {
 export function readPaymentList(
   text: string,
   unit: Unit,
-  deployment: Pick<Deployment, "pools" | "amountPools">,
+  deployment: Pick<Deployment, "pools" | "amountPools" | "accounts">,
 ): ListedPayment[] {
   if (text.length > MAX_PAYMENT_LIST_LENGTH)
     throw new PaymentListError("This is too large to be a list of payments.");

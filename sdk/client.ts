@@ -4,6 +4,7 @@ import { utf8ToBytes } from "@noble/hashes/utils.js";
 import { allPools, type Deployment, deploymentSchema, isLocal, relayersOf } from "../protocol/deployment.ts";
 import type { Hashes, TreeHashes } from "../protocol/hashes/hashes.ts";
 import { parseDocument } from "../protocol/json.ts";
+import type { AccountMethods } from "./accounts/methods.ts";
 import { openRpc, type RpcChoice } from "./chain/rpc.ts";
 import type { Context, Prover } from "./context.ts";
 import { rethrow, SlotpoolError, toSlotpoolError } from "./errors.ts";
@@ -44,19 +45,20 @@ export type ClientStatus = {
   isQuoting: boolean;
 };
 
-export type Client = NoteMethods & {
-  deployment: Deployment;
-  status(): ClientStatus;
-  /** Calls `listener` whenever a status, a note or an operation may have changed. Gives the function that ends this. */
-  subscribe(listener: () => void): () => void;
-  /** Looks at the chain now, ahead of the schedule, and fetches the keys again if they had failed. */
-  refresh(): Promise<void>;
-  /** Puts one of the deployment's relayers first. With `undefined`, the one that is not also the indexer comes first. */
-  preferRelayer(url: string | undefined): void;
-  /** From now on reads the chain through this alone, or with `undefined` through the deployment's RPCs. */
-  readThrough(transport: RpcChoice | undefined): void;
-  stop(): Promise<void>;
-};
+export type Client = NoteMethods &
+  AccountMethods & {
+    deployment: Deployment;
+    status(): ClientStatus;
+    /** Calls `listener` whenever a status, a note or an operation may have changed. Gives the function that ends this. */
+    subscribe(listener: () => void): () => void;
+    /** Looks at the chain now, ahead of the schedule, and fetches the keys again if they had failed. */
+    refresh(): Promise<void>;
+    /** Puts one of the deployment's relayers first. With `undefined`, the one that is not also the indexer comes first. */
+    preferRelayer(url: string | undefined): void;
+    /** From now on reads the chain through this alone, or with `undefined` through the deployment's RPCs. */
+    readThrough(transport: RpcChoice | undefined): void;
+    stop(): Promise<void>;
+  };
 
 const LOCAL_PACE = { pollMs: 500, patienceMs: 30_000 };
 const PUBLIC_PACE = { pollMs: 8000, patienceMs: 300_000 };
@@ -107,16 +109,14 @@ export async function startClient(
     const [{ noteMethods }, hashes] = await Promise.all([
       import("./note-methods.ts"),
       options.loadHashes(),
-    ]).catch((cause: unknown) => {
-      throw new SlotpoolError(
-        "internal",
-        "A part of Slotpool could not be downloaded. Check your connection, and start again.",
-        { cause },
-      );
-    });
+    ]).catch(notDownloaded);
     return noteMethods({ ...context, hashes, pools, sequencers, keys }, rpc);
   });
-  // Every client loads them, so that doing so does not tell that a note was opened.
+  // An account's parties are public, so its contracts are followed only once a caller asks about one.
+  const loadAccountMethods = untilItWorks(async () =>
+    (await import("./accounts/methods.ts").catch(notDownloaded)).accountMethods({ ...context, pools, keys }),
+  );
+  // Every client loads the notes' methods, so that doing so does not tell that a note was opened.
   pools.started.then(loadNoteMethods).catch(() => {});
 
   const client: Client = {
@@ -134,12 +134,24 @@ export async function startClient(
     readThrough: rpc.readThrough,
     compareDeposits: async (request) => (await loadNoteMethods()).compareDeposits(request).catch(rethrow),
     verifyReceipt: async (text) => (await loadNoteMethods()).verifyReceipt(text).catch(rethrow),
+    openAccount: async (request) => (await loadAccountMethods()).openAccount(request).catch(rethrow),
+    findAccount: async (request) => (await loadAccountMethods()).findAccount(request).catch(rethrow),
+    recoverAccountKey: async (request) =>
+      (await loadAccountMethods()).recoverAccountKey(request).catch(rethrow),
     async stop() {
       life.abort();
       context.changed();
     },
   };
   return { client, started: Promise.all([pools.started, sequencers.started]) };
+}
+
+function notDownloaded(cause: unknown): never {
+  throw new SlotpoolError(
+    "internal",
+    "A part of Slotpool could not be downloaded. Check your connection, and start again.",
+    { cause },
+  );
 }
 
 async function locate(

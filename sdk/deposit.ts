@@ -1,10 +1,8 @@
 // Plans and sends deposits. Each note is paid for once: its step is claimed under the journal's lock, and one that
 // may be under way is sent again only with the user's consent.
-import { type Address, encodeFunctionData, erc20Abi, formatUnits, type Hex } from "viem";
-import { call, getCode, readContract } from "viem/actions";
+import { type Address, encodeFunctionData, formatUnits, type Hex } from "viem";
 import { poolAbi } from "../protocol/abi.ts";
 import { MAX_NOTES, splitAmount } from "../protocol/amount.ts";
-import { toWei } from "../protocol/coin.ts";
 import {
   type AmountPool,
   type Deployment,
@@ -13,7 +11,6 @@ import {
   type Pool,
 } from "../protocol/deployment.ts";
 import { depositsByCommitment } from "../protocol/state.ts";
-import { type Account, type Call, walletFailed } from "./account.ts";
 import { claimAmountDeposit, commitmentFor, poolForAmount } from "./any-amount/deposit.ts";
 import { SEAL } from "./chain/gas.ts";
 import { SlotpoolError } from "./errors.ts";
@@ -21,19 +18,10 @@ import type { JournalContent, StepRecord } from "./journal.ts";
 import { COUNTER_GAP, FIRST_COUNTERS, type HeldNote, type Keyring } from "./keyring.ts";
 import { derivedNote, readJournals, stateOf, stepsOf, type Tracked, viewOperation } from "./operations.ts";
 import { addUp, fixedPoolsOf, type PlanStep, poolsOf } from "./plan.ts";
-import {
-  accountOf,
-  awaitEarlier,
-  awaitTransaction,
-  begin,
-  claim,
-  nextPoll,
-  noteOf,
-  type Run,
-  readStep,
-  transact,
-} from "./run.ts";
+import { awaitTransaction, begin, claim, noteOf, type Run, readStep, transact, walletOf } from "./run.ts";
 import type { Session } from "./session.ts";
+import type { Call, Wallet } from "./signer.ts";
+import { allow, awaitEarlier, checkFunds } from "./transaction.ts";
 
 /** The pools of the notes that make up an amount exactly, the largest first. */
 export function splitDeposit(deployment: Deployment, token: string | null, amount: bigint): FixedPool[] {
@@ -109,7 +97,7 @@ export async function sendDeposit(run: Run): Promise<void> {
     if (isAmountPool(pool)) commitmentFor(run, pool, plan.from as Address);
     await checkPool(run, pool);
   }
-  const account = await accountOf(run);
+  const account = await walletOf(run);
   const before = await countOtherNotes(run);
   if ((await awaitEarlier(run, account)) && (await countOtherNotes(run)) > before) {
     throw new SlotpoolError(
@@ -128,7 +116,7 @@ export async function sendDeposit(run: Run): Promise<void> {
 
   for (const pool of new Set(plan.steps.map(poolOf))) {
     const price = due.reduce((sum, step) => (poolOf(step) === pool ? sum + priceOf(pool, step) : sum), 0n);
-    if (pool.token && price > 0n) await allow(run, account, pool.token, pool, price);
+    if (pool.token && price > 0n) await allow(run, account, pool.token, pool.address, price);
     for (const step of plan.steps.filter((each) => poolOf(each) === pool)) {
       // A step that another tab holds is waited for. If its wallet declines, it is this run's turn.
       do {
@@ -178,78 +166,13 @@ async function countOtherNotes(run: Run): Promise<number> {
 /** For all the steps at once, so that the account does not run dry half way. */
 async function checkAccount(
   { deployment, poolOf }: Run,
-  account: Account,
+  account: Wallet,
   steps: readonly PlanStep[],
 ): Promise<void> {
-  const { address, rpc } = account;
   for (const { token, amount } of addUp(
     steps.map((step) => ({ token: poolOf(step).token, amount: priceOf(poolOf(step), step) })),
-  )) {
-    if (token) {
-      const balance = await readContract(rpc, {
-        address: token,
-        abi: erc20Abi,
-        functionName: "balanceOf",
-        args: [address],
-      }).catch(walletFailed);
-      if (balance >= amount) continue;
-      const [{ decimals, symbol }] = poolsOf(deployment, token);
-      throw new SlotpoolError(
-        "funds",
-        `This account holds ${formatUnits(balance, decimals)} ${symbol}, too little to cover this.`,
-      );
-    }
-    await account.checkCoins(amount);
-    // A refund can only go to the depositor. New pools check this too, but those of version 1 do not.
-    if (!(await getCode(rpc, { address }).catch(walletFailed))) continue;
-    await call(rpc, { account: address, to: address, value: toWei(deployment.chainId, amount) }).catch(
-      (cause: unknown) => {
-        throw new SlotpoolError(
-          "wallet",
-          "This account cannot receive the chain's coin, so a refused deposit could never come back to it.",
-          { cause },
-        );
-      },
-    );
-  }
-}
-
-/** Lets the pool take `amount` of its token, and grants it no more than that. */
-async function allow(run: Run, account: Account, token: Address, pool: Pool, amount: bigint): Promise<void> {
-  const allowance = (): Promise<bigint> =>
-    readContract(account.rpc, {
-      address: token,
-      abi: erc20Abi,
-      functionName: "allowance",
-      args: [account.address, pool.address],
-    });
-
-  async function approve(value: bigint): Promise<void> {
-    const prepared = await account.prepare({
-      to: token,
-      data: encodeFunctionData({ abi: erc20Abi, functionName: "approve", args: [pool.address, value] }),
-    });
-    run.signal.throwIfAborted();
-    run.report(value === 0n ? "reset" : "approve");
-    let trace = await account.inspect({ ...prepared.trace, transaction: await prepared.send() });
-    run.report("approving");
-    for (const deadline = Date.now() + run.patienceMs; ; trace = await account.inspect(trace)) {
-      const now = await allowance().catch(() => undefined);
-      // A wallet may let its user raise the amount.
-      if (now !== undefined && (value === 0n ? now === 0n : now >= value)) return;
-      if (now !== undefined && trace.nonceUsedIn !== undefined)
-        throw new SlotpoolError("wallet", "The approval was reverted, cancelled or lowered.");
-      if (Date.now() > deadline)
-        throw new SlotpoolError("wallet", "The approval has not arrived yet. Try again once it has.");
-      await nextPoll(run);
-    }
-  }
-
-  const granted = await allowance().catch(walletFailed);
-  if (granted >= amount) return;
-  // Some tokens, Tether among them, refuse to change an allowance that is not zero.
-  if (granted > 0n) await approve(0n);
-  await approve(amount);
+  ))
+    await checkFunds(deployment, account, poolsOf(deployment, token)[0], amount);
 }
 
 /** The calldata that pays for a step now, or `undefined` if it is paid or may be. It runs under the journal's lock. */

@@ -22,6 +22,12 @@ export type ErrorCode =
   | "funds"
   /** No relayer takes the note now. An own account still can. */
   | "no-relayer"
+  /** The address has no private account, or a receiver has none. */
+  | "no-account"
+  /** The phrase or the key is not that of the private account. */
+  | "wrong-key"
+  /** A node does not answer, or refuses. */
+  | "node"
   /** A note's origin is on every usable list, so the note can only exit. */
   | "shut-out"
   /** No sequencer's list is safe to withdraw under now. Try again later. */

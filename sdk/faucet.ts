@@ -2,9 +2,9 @@
 import { type Address, erc20Abi, toFunctionSelector } from "viem";
 import { readContract, waitForTransactionReceipt } from "viem/actions";
 import type { Deployment } from "../protocol/deployment.ts";
-import { openAccount, type Signer, walletFailed } from "./account.ts";
 import { SlotpoolError } from "./errors.ts";
 import { parseAccount, poolsOf } from "./plan.ts";
+import { openWallet, type Signer, walletFailed } from "./signer.ts";
 
 /** Mints play money for the signer's account, and gives its new balance. */
 export async function drawFromFaucet(
@@ -13,7 +13,7 @@ export async function drawFromFaucet(
   signer: Signer,
 ): Promise<bigint> {
   const address = parseAccount(signer.account?.address);
-  const { rpc, prepare } = await openAccount(deployment, signer, address, poolsOf(deployment, token)[0]);
+  const { rpc, prepare } = await openWallet(deployment, signer, address, poolsOf(deployment, token)[0]);
   const { send } = await prepare({ to: token, data: toFunctionSelector("faucet()") });
   const { status } = await waitForTransactionReceipt(rpc, { hash: await send(), pollingInterval: 250 }).catch(
     walletFailed,

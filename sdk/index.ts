@@ -6,8 +6,13 @@ import { unlessAborted } from "./abort.ts";
 import { type Client, type ClientOptions, startClient } from "./client.ts";
 import type { Prover } from "./context.ts";
 
-export type { AmountPool, Deployment, FixedPool, Pool } from "../protocol/deployment.ts";
-export type { Signer } from "./account.ts";
+export type { AccountsContract, AmountPool, Deployment, FixedPool, Pool } from "../protocol/deployment.ts";
+export type { Account } from "./accounts/account.ts";
+export type { AccountName, PublicAccount } from "./accounts/methods.ts";
+export type { AccountOperation } from "./accounts/operations.ts";
+export type { AccountPlan } from "./accounts/planning.ts";
+export type { AccountSendOptions } from "./accounts/send.ts";
+export type { AccountView, HistoryEntry, Remedy } from "./accounts/view.ts";
 export type { Client, ClientOptions, ClientStatus } from "./client.ts";
 export type { Prover } from "./context.ts";
 export type { DepositOption } from "./deposit-options.ts";
@@ -23,6 +28,7 @@ export type { PoolView } from "./pool-view.ts";
 export type { ReceiptClaim, VerifiedReceipt } from "./receipts.ts";
 export type { Progress } from "./run.ts";
 export type { SendOptions } from "./send.ts";
+export type { Signer } from "./signer.ts";
 export { memoryStore, type Store } from "./store.ts";
 export type { Crowd } from "./warnings.ts";
 

@@ -2,23 +2,19 @@
 // what is done with it, so its history is there whether it was opened alone or through its phrase. A phrase, or a
 // payment request, has one of all else. A journal holds no secret, but would tell of a person's payments, so it is
 // named and encrypted under the secret that it belongs to. Losing one loses no note.
-import { gcm } from "@noble/ciphers/aes.js";
-import { managedNonce } from "@noble/ciphers/utils.js";
-import { bytesToHex, utf8ToBytes } from "@noble/hashes/utils.js";
 import type { Hex } from "viem";
 import * as z from "zod/mini";
 import type { Deployment } from "../protocol/deployment.ts";
 import { address, count, uint256 } from "../protocol/json.ts";
-import { deriveKey } from "../protocol/phrase.ts";
 import type { Context } from "./context.ts";
-import { SlotpoolError } from "./errors.ts";
+import { type Encrypted, openEncrypted } from "./encrypted.ts";
 import { headerSchema, stepSchema } from "./plan.ts";
 
 /** Which of a phrase's notes in a pool. One of version 1 has no depositor. */
 const derivationSchema = z.object({ depositor: z.optional(address), counter: count });
 
 /** It is written before the step is handed to a wallet or a relayer, and then gains what becomes known. */
-const attemptSchema = z.object({
+export const attemptSchema = z.object({
   id: z.string(),
   from: z.optional(address),
   transaction: z.optional(z.custom<Hex>()),
@@ -76,69 +72,27 @@ export type Attempt = z.output<typeof attemptSchema>;
 export type StepRecord = z.output<typeof recordSchema>;
 export type JournalContent = z.output<typeof contentSchema>;
 
-export type Journal = {
-  read(): Promise<JournalContent>;
-  /** Lets `change` alter the content in place, while no other tab or process can. If it throws, nothing is altered. */
-  update<T>(change: (content: JournalContent) => Promise<T> | T): Promise<T>;
-};
+export type Journal = Encrypted<JournalContent>;
 
-const OPERATIONS_KEPT = 50;
+export const OPERATIONS_KEPT = 50;
 
 export function openJournal(context: Context, secret: Uint8Array): Journal {
-  const { deployment, store } = context;
-  const key = `journals/${bytesToHex(deriveKey(secret, `ledger name ${deployment.chainId}`))}`;
-  const cipherKey = deriveKey(secret, "ledger");
-  const cipher = () => managedNonce(gcm)(cipherKey);
-
-  function decrypt(bytes: Uint8Array | undefined): unknown {
-    try {
-      return bytes && JSON.parse(new TextDecoder().decode(cipher().decrypt(bytes)));
-    } catch {
-      // Nothing can mend a damaged journal, and refusing it would lock its notes in for good.
-      return undefined;
-    }
-  }
-
-  async function read(): Promise<JournalContent> {
-    const json = decrypt(await store.get(key).catch(failed));
-    if (json === undefined) return { version: 2, records: [], exported: [] };
-    const old = versionOneSchema.safeParse(json).data;
-    const content = old ? migrate(deployment, old) : contentSchema.safeParse(json).data;
-    if (!content)
-      throw new SlotpoolError(
-        "store",
-        "A newer version of Slotpool has stored these operations. Use that one.",
+  return openEncrypted(context, secret, {
+    parse(json) {
+      if (json === undefined) return { version: 2, records: [], exported: [] };
+      const old = versionOneSchema.safeParse(json).data;
+      return old ? migrate(context.deployment, old) : contentSchema.safeParse(json).data;
+    },
+    encode(content) {
+      const kept = [...new Set(content.records.map(({ header }) => header.operation))].slice(
+        -OPERATIONS_KEPT,
       );
-    return content;
-  }
-
-  async function update<T>(change: (content: JournalContent) => Promise<T> | T): Promise<T> {
-    const content = await read();
-    const result = await change(content);
-    const kept = [...new Set(content.records.map(({ header }) => header.operation))].slice(-OPERATIONS_KEPT);
-    // Only its records keep a payment that was cut short from being paid twice.
-    for (const { header, spends, isReported } of content.records)
-      if (spends && !isReported) kept.push(header.operation);
-    const records = content.records.filter(({ header }) => kept.includes(header.operation));
-    const text = JSON.stringify(z.encode(contentSchema, { ...content, records }));
-    await store.set(key, cipher().encrypt(utf8ToBytes(text)));
-    return result;
-  }
-
-  return {
-    read,
-    update: (change) =>
-      store
-        .lock(key, () => update(change))
-        .catch(failed)
-        .finally(context.changed),
-  };
-}
-
-function failed(cause: unknown): never {
-  if (cause instanceof SlotpoolError) throw cause;
-  throw new SlotpoolError("store", "This device's storage failed, so the operation could not be recorded.", {
-    cause,
+      // Only its records keep a payment that was cut short from being paid twice.
+      for (const { header, spends, isReported } of content.records)
+        if (spends && !isReported) kept.push(header.operation);
+      const records = content.records.filter(({ header }) => kept.includes(header.operation));
+      return z.encode(contentSchema, { ...content, records });
+    },
   });
 }
 

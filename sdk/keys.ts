@@ -4,6 +4,7 @@ import type { Client, Hex } from "viem";
 import { readContract } from "viem/actions";
 import { amountPoolAbi, poolAbi } from "../protocol/abi.ts";
 import {
+  CIRCUIT_NAMES,
   type Circuit,
   type CircuitName,
   digest,
@@ -11,7 +12,13 @@ import {
   type Manifest,
   manifestSchema,
 } from "../protocol/circuits.ts";
-import { allPools, type Deployment, isAmountPool, type Pool } from "../protocol/deployment.ts";
+import {
+  type AccountsContract,
+  allPools,
+  type Deployment,
+  isAmountPool,
+  type Pool,
+} from "../protocol/deployment.ts";
 import { parseDocument } from "../protocol/json.ts";
 import { toVerifyingKey, verifyingKeyHash } from "../protocol/proof.ts";
 import type { Context } from "./context.ts";
@@ -34,6 +41,8 @@ export type Keys = {
   of(pool: Pool): Promise<Loaded>;
   /** Those that commit its batches. Only a late commit takes them, which is public anyway, so they are fetched then. */
   slotOf(pool: Pool): Promise<Circuit>;
+  /** Those with which an owner settles a withdrawal alone. They too are fetched only then. */
+  settleOf(contract: AccountsContract): Promise<Circuit>;
 };
 
 /** A folder with key files. Its manifest.json must have the hash `manifestSha256`, if that is given. */
@@ -62,6 +71,17 @@ export async function fetchManifest<Name extends CircuitName>(
     throw new FileError("manifest.json is not the one that the deployment names.", {});
   return parseDocument("manifest.json", bytes, manifestSchema(...names));
 }
+
+/** One function of the accounts' ABI, so that a site's first page need not load it all. */
+const settleKeyAbi = [
+  {
+    type: "function",
+    name: "settleKeyHash",
+    inputs: [],
+    outputs: [{ type: "bytes32" }],
+    stateMutability: "view",
+  },
+] as const;
 
 /** `folder` holds manifest.json. The deployment's mirrors are asked, in order, only if it fails. */
 export function openKeys(context: Context, rpc: Client, folder: URL): Keys {
@@ -119,7 +139,7 @@ export function openKeys(context: Context, rpc: Client, folder: URL): Keys {
     }
   }
 
-  const loaders = new Map([...wanted, "slot" as const].map((name) => [name, untilItWorks(() => load(name))]));
+  const loaders = new Map(CIRCUIT_NAMES.map((name) => [name, untilItWorks(() => load(name))]));
   const files = (name: CircuitName): Promise<Loaded> => (loaders.get(name) as () => Promise<Loaded>)();
   const hashes = pools.map(({ address }, at) =>
     untilItWorks(() =>
@@ -130,6 +150,12 @@ export function openKeys(context: Context, rpc: Client, folder: URL): Keys {
   );
   const askEveryPool = (): Promise<PromiseSettledResult<Hex>[]> =>
     Promise.allSettled(hashes.map((hash) => hash()));
+
+  async function filesFor(name: CircuitName, hash: Promise<Hex>): Promise<Circuit> {
+    const [[answer], { circuit }] = await Promise.all([Promise.allSettled([hash]), files(name)]);
+    checkKey(circuit, answer);
+    return circuit;
+  }
 
   return {
     status() {
@@ -149,14 +175,10 @@ export function openKeys(context: Context, rpc: Client, folder: URL): Keys {
       checkKey(loaded.circuit, answers[pools.findIndex(({ address }) => address === pool.address)]);
       return loaded;
     },
-    async slotOf({ address }) {
-      const hash = Promise.allSettled([
-        readContract(rpc, { address, abi: poolAbi, functionName: "slotKeyHash" }),
-      ]);
-      const [{ circuit }, [answer]] = await Promise.all([files("slot"), hash]);
-      checkKey(circuit, answer);
-      return circuit;
-    },
+    slotOf: ({ address }) =>
+      filesFor("slot", readContract(rpc, { address, abi: poolAbi, functionName: "slotKeyHash" })),
+    settleOf: ({ address }) =>
+      filesFor("settle", readContract(rpc, { address, abi: settleKeyAbi, functionName: "settleKeyHash" })),
   };
 }
 

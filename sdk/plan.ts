@@ -173,6 +173,16 @@ export function makePlan(
   };
 }
 
+/** Throws for the first warning that the user has not accepted. */
+export function checkAccepted(warnings: readonly Warning[], accept: readonly WarningCode[]): void {
+  const refused = warnings.find(({ code }) => !accept.includes(code));
+  if (refused)
+    throw new SlotpoolError(
+      "not-accepted",
+      `A warning was not accepted (${refused.code}). ${refused.message}`,
+    );
+}
+
 /** One sum for each asset. */
 export function addUp(sums: readonly Sum[]): Sum[] {
   const totals = new Map<Sum["token"], bigint>();

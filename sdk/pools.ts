@@ -4,9 +4,10 @@ import type { Client } from "viem";
 import { allPools, isLocal, type Pool } from "../protocol/deployment.ts";
 import { HistoryError } from "../protocol/history-error.ts";
 import type { SnapshotOf } from "../protocol/snapshot.ts";
+import { poolCache } from "./chain/cache.ts";
 import { describeRpcFailure } from "./chain/failover.ts";
+import type { Follower, Reading } from "./chain/follower.ts";
 import { followPool, type PoolReading, poolSystem } from "./chain/pool.ts";
-import { poolCache } from "./chain/pool-cache.ts";
 import type { Rpc } from "./chain/rpc.ts";
 import { shareReads } from "./chain/shared-reads.ts";
 import { type Context, sleep } from "./context.ts";
@@ -24,11 +25,23 @@ export type Pools = {
   snapshot<P extends Pool>(pool: P): SnapshotOf<P> | undefined;
   /** Throws unless the pool is current. */
   current<P extends Pool>(pool: P): SnapshotOf<P>;
-  /** Looks at every pool now. It never rejects: `status` tells how it went. */
+  /** Looks at every contract now. It never rejects: `status` tells how it went. */
   refresh(): Promise<void>;
+  /** Follows a further contract at the pools' pace. `subject` opens its problems, as in "The pool". */
+  follow<State, Event, Snapshot extends Clocked>(
+    subject: string,
+    createWith: (sources: { rpc: Rpc; shared: Client }) => Follower<State, Event, Snapshot>,
+  ): Followed<Reading<State, Event, Snapshot>>;
   /** Resolves once every pool has been tried. */
   started: Promise<unknown>;
 };
+
+export type Followed<R> = Pick<Pools, "refresh" | "started"> & {
+  status(): PoolStatus;
+  latest(): R | undefined;
+};
+
+type Clocked = { clock: { now: number } };
 
 /** A reading is old once it has missed two polls by this much. */
 const SLOW_POLL_MS = 8000;
@@ -43,11 +56,29 @@ export function followPools(context: Context, rpc: Rpc, sequencers: readonly Seq
     });
     return due;
   }
-  const sources = { rpc, shared: shareReads(rpc, context.deployment.chainId), sequencers, nextPoll };
+  const { deployment, hashes, store } = context;
+  const shared = shareReads(rpc, deployment.chainId);
+  const all: Pick<Pools, "refresh">[] = [];
+  const add: Pools["follow"] = (subject, createWith) => {
+    const added = follow(context, { rpc, nextPoll }, subject, createWith({ rpc, shared }));
+    all.push(added);
+    return added;
+  };
   const followed = new Map(
-    allPools(context.deployment).map((pool) => [pool.address, follow(context, sources, pool)]),
+    allPools(deployment).map((pool) => {
+      const system = poolSystem(pool, hashes);
+      const options = {
+        indexers: sequencers.map((api) => (page: number) => api.page(pool.address, page)),
+        maxLagBlocks: deployment.maxLagBlocks,
+        store: poolCache(store, deployment.chainId, system),
+      };
+      return [
+        pool.address,
+        add("The pool", (sources) => followPool(system, pool, { ...sources, ...options })),
+      ];
+    }),
   );
-  const of = ({ address }: Pool): Followed => followed.get(address) as Followed;
+  const of = ({ address }: Pool): Followed<PoolReading> => followed.get(address) as Followed<PoolReading>;
   const snapshot = <P extends Pool>(pool: P): SnapshotOf<P> | undefined =>
     of(pool).latest()?.snapshot as SnapshotOf<P> | undefined;
 
@@ -60,33 +91,24 @@ export function followPools(context: Context, rpc: Rpc, sequencers: readonly Seq
       if (status.state !== "current") throw new SlotpoolError("unreadable", status.problem);
       return snapshot(pool) as SnapshotOf<P>;
     },
-    refresh: async () => void (await Promise.all([...followed.values()].map(({ refresh }) => refresh()))),
+    refresh: async () => void (await Promise.all(all.map(({ refresh }) => refresh()))),
+    follow: add,
     started: Promise.all([...followed.values()].map(({ started }) => started)),
   };
 }
 
-type Followed = Pick<Pools, "refresh" | "started"> & {
-  status(): PoolStatus;
-  latest(): PoolReading | undefined;
-};
-
-type Sources = { rpc: Rpc; shared: Client; sequencers: readonly SequencerApi[]; nextPoll(): Promise<void> };
-
-function follow(context: Context, { rpc, shared, sequencers, nextPoll }: Sources, pool: Pool): Followed {
-  const { deployment, hashes, store, pollMs, stopped } = context;
-  const system = poolSystem(pool, hashes);
-  const follower = followPool(system, pool, {
-    rpc,
-    shared,
-    indexers: sequencers.map((api) => (page: number) => api.page(pool.address, page)),
-    maxLagBlocks: deployment.maxLagBlocks,
-    store: poolCache(store, deployment.chainId, system),
-  });
+function follow<State, Event, Snapshot extends Clocked>(
+  context: Context,
+  { rpc, nextPoll }: { rpc: Rpc; nextPoll(): Promise<void> },
+  subject: string,
+  follower: Follower<State, Event, Snapshot>,
+): Followed<Reading<State, Event, Snapshot>> {
+  const { deployment, pollMs, stopped } = context;
   let checkedAt = 0;
   let problem: string | undefined;
 
   /** An idle local chain makes no blocks. */
-  const isOld = ({ snapshot }: PoolReading): boolean =>
+  const isOld = ({ snapshot }: { snapshot: Clocked }): boolean =>
     !isLocal(deployment) && Date.now() - snapshot.clock.now * 1000 > OLD_BLOCK_MS;
 
   /** One failure is often a passing slip of the RPC, so each RPC gets a try, and the first one another. */
@@ -95,7 +117,8 @@ function follow(context: Context, { rpc, shared, sequencers, nextPoll }: Sources
     for (let tries = 0; ; tries++) {
       const asked = current();
       try {
-        const isBehind = (await follower.refresh()) === "lagging" || isOld(follower.latest() as PoolReading);
+        const isBehind =
+          (await follower.refresh()) === "lagging" || isOld(follower.latest() as { snapshot: Clocked });
         if (!isBehind || tries >= count - 1) return;
       } catch (error) {
         if (tries === count || stopped.aborted) throw error;
@@ -109,7 +132,7 @@ function follow(context: Context, { rpc, shared, sequencers, nextPoll }: Sources
       await catchUp();
       [checkedAt, problem] = [Date.now(), undefined];
     } catch (error) {
-      problem = `The pool could not be read. ${describe(error)} No money is affected.`;
+      problem = `${subject} could not be read. ${describe(error)} No money is affected.`;
     }
     context.changed();
   }
@@ -127,7 +150,8 @@ function follow(context: Context, { rpc, shared, sequencers, nextPoll }: Sources
   function status(): PoolStatus {
     const reading = follower.latest();
     if (problem) return { state: "failed", problem };
-    if (!reading || checkedAt === 0) return { state: "loading", problem: "The pool has not been read yet." };
+    if (!reading || checkedAt === 0)
+      return { state: "loading", problem: `${subject} has not been read yet.` };
     if (Date.now() - checkedAt >= 2 * pollMs + SLOW_POLL_MS) {
       return { state: "behind", problem: "The chain's RPC is slow to answer." };
     }

@@ -9,17 +9,9 @@ import { proveLateCommit } from "./any-amount/rescue.ts";
 import { SlotpoolError } from "./errors.ts";
 import type { NoteView } from "./note-view.ts";
 import { type PlanStep, poolAt } from "./plan.ts";
-import {
-  accountOf,
-  awaitEarlier,
-  awaitTransaction,
-  begin,
-  claim,
-  type Run,
-  readStep,
-  transact,
-} from "./run.ts";
+import { awaitTransaction, begin, claim, type Run, readStep, transact, walletOf } from "./run.ts";
 import type { Session } from "./session.ts";
+import { awaitEarlier } from "./transaction.ts";
 
 /**
  * Anyone can deposit a copy of a note, to bait its owner into acting for a stranger's address. So where `from` has
@@ -59,7 +51,7 @@ export function reclaimSteps(
 
 /** Sends reclaims, seals and late commits, one after the other. */
 export async function sendPublicSteps(run: Run): Promise<void> {
-  const account = await accountOf(run);
+  const account = await walletOf(run);
   await awaitEarlier(run, account);
   await begin(run);
   for (const step of run.plan.steps) {

@@ -6,8 +6,9 @@ import type { FixedPool, Pool } from "../protocol/deployment.ts";
 import { SlotpoolError } from "./errors.ts";
 import { ApiError } from "./http.ts";
 import { type PlanStep, poolAt, type Via } from "./plan.ts";
-import { type Claim, nextChange, nextPoll, type Run, readStep } from "./run.ts";
+import { type Run, readStep } from "./run.ts";
 import type { Session } from "./session.ts";
+import { type Claim, nextChange, nextPoll } from "./transaction.ts";
 import { highFeePercent } from "./warnings.ts";
 
 type Relayer = NonNullable<PlanStep["relayer"]>;

@@ -2,14 +2,13 @@
 import * as z from "zod/mini";
 import { isAmountPool } from "../protocol/deployment.ts";
 import { parseRecipient } from "../protocol/recipient.ts";
-import { unlessAborted } from "./abort.ts";
-import type { Signer } from "./account.ts";
 import { sendSpends } from "./any-amount/spend.ts";
 import { commitWarnings, exitWarnings, paymentWarnings } from "./any-amount/warnings.ts";
 import { sendDeposit } from "./deposit.ts";
 import { SlotpoolError, toSlotpoolError } from "./errors.ts";
 import { type Operation, readJournals, stepsOf, viewOperation } from "./operations.ts";
 import {
+  checkAccepted,
   type Header,
   headerSchema,
   type Plan,
@@ -22,6 +21,8 @@ import {
 import { sendPublicSteps } from "./reclaim.ts";
 import type { Progress, Run } from "./run.ts";
 import type { Session } from "./session.ts";
+import type { Signer } from "./signer.ts";
+import { untilStopped } from "./transaction.ts";
 import { depositWarnings, type Find, reclaimWarnings, withdrawalWarnings } from "./warnings.ts";
 import { sendWithdrawal } from "./withdrawal.ts";
 
@@ -60,41 +61,38 @@ export function checkCanSend({ keyring: { amounts } }: Session): void {
 
 export async function send(session: Session, plan: Plan, options: SendOptions = {}): Promise<Operation> {
   const { accept = [], signer, onProgress } = options;
-  const controller = new AbortController();
-  const { signal } = controller;
-  function abort(): void {
-    controller.abort(new SlotpoolError("aborted", "The operation was stopped."));
-    session.changed();
-  }
-  const unsubscribe = session.subscribe(() => session.stopped.aborted && !signal.aborted && abort());
-  options.signal?.addEventListener("abort", abort);
-  if (session.stopped.aborted || options.signal?.aborted) abort();
-
-  async function work(): Promise<Operation> {
+  async function work(signal: AbortSignal): Promise<Operation> {
     checkCanSend(session);
     checkShape(session, plan);
     const known = await readJournals(session);
     // The chain may have moved since the plan was made.
     const warnings = [...warningsOf(session, known, plan, plan.steps), ...plan.warnings];
-    const refused = warnings.find(({ code }) => !accept.includes(code));
-    if (refused)
-      throw new SlotpoolError(
-        "not-accepted",
-        `A warning was not accepted (${refused.code}). ${refused.message}`,
-      );
+    checkAccepted(warnings, accept);
 
     const report: Run["report"] = (stage, step) => {
       if (!signal.aborted) onProgress?.({ operation: plan.operation, stage, position: step?.position });
     };
     report("check");
     const poolOf: Run["poolOf"] = ({ pool }) => poolAt(session.deployment, pool);
-    await KINDS[plan.kind].send({ ...session, plan, notes: known.notes, signer, signal, poolOf, report });
+    const { latest, refresh } = session.pools;
+    const isReadUpTo = (block: number): boolean =>
+      plan.steps.every((step) => (latest(poolOf(step))?.cursor.block ?? -1) >= block);
+    await KINDS[plan.kind].send({
+      ...session,
+      plan,
+      notes: known.notes,
+      signer,
+      signal,
+      poolOf,
+      report,
+      isReadUpTo,
+      refresh,
+    });
     return viewOperation(session, stepsOf((await readJournals(session)).tracked, plan.operation));
   }
 
   try {
-    // A wallet's prompt cannot be taken back, so after an abort `work` lives on to record the answer.
-    return await unlessAborted(signal, work);
+    return await untilStopped(session, options.signal, work);
   } catch (thrown) {
     const { code, message, cause } = toSlotpoolError(thrown);
     const sent = await readJournals(session).then(
@@ -103,9 +101,6 @@ export async function send(session: Session, plan: Plan, options: SendOptions = 
       () => true,
     );
     throw new SlotpoolError(code, message, { sent, cause });
-  } finally {
-    unsubscribe();
-    options.signal?.removeEventListener("abort", abort);
   }
 }
 

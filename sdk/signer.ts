@@ -11,6 +11,7 @@ import {
   keccak256,
   type LocalAccount,
   numberToHex,
+  type TypedDataDefinition,
   UserRejectedRequestError,
 } from "viem";
 import {
@@ -24,6 +25,7 @@ import {
   getGasPrice,
   getTransactionCount,
   sendRawTransaction,
+  signTypedData,
 } from "viem/actions";
 import { toWei } from "../protocol/coin.ts";
 import type { Deployment, Pool } from "../protocol/deployment.ts";
@@ -36,27 +38,32 @@ export type Signer = {
   request(call: never): Promise<unknown>;
 };
 
+/** Work that a stand-in measures for a contract. */
+type Measured = { pool: Pick<Pool, "address" | "token">; work: Work };
+
 /** `value` is as the contract sees it. */
 export type Call = {
   to: Address;
   data: Hex;
   value?: bigint;
   /** Is measured in place of the call, which the RPC then does not see before it is signed. */
-  standIn?: { pool: Pool; work: Work };
+  standIn?: Measured;
   /** What the call may have to do besides, if others' transactions come first. */
-  mayAdd?: { pool: Pool; work: Work };
+  mayAdd?: Measured;
 };
 
 /** What is known of a transaction. */
 export type Trace = { transaction?: Hex; nonce?: number; nonceUsedIn?: number; hasSucceeded?: boolean };
 
-export type Account = {
+export type Wallet = {
   address: Address;
   rpc: Client;
   /** Throws unless the account has more than `value`, as the contract sees it, of the chain's coin. */
   checkCoins(value: bigint): Promise<void>;
   /** Does all that comes before sending. If it throws, nothing was sent. If `send` throws, only "declined" says so. */
   prepare(call: Call): Promise<{ trace: Trace; send(): Promise<Hex> }>;
+  /** Signs a message under EIP-712. */
+  sign(message: TypedDataDefinition): Promise<Hex>;
   /** Adds what the chain now shows of a transaction of this account. */
   inspect(trace: Trace): Promise<Trace>;
   /** Gives a block by which all that the account has sent was mined, or `undefined` while something is pending. */
@@ -66,13 +73,13 @@ export type Account = {
 /** A stand-in's gas is raised to this, which leaves room for a recipient that is a smart account. */
 const STAND_IN_PERCENT = 150n;
 
-/** Checks that the signer is on the pool's chain, and signs for the address that the user agreed to. */
-export async function openAccount(
+/** Checks that the signer is on the contract's chain, and signs for the address that the user agreed to. */
+export async function openWallet(
   deployment: Deployment,
   signer: Signer | undefined,
   address: Address,
-  pool: Pool,
-): Promise<Account> {
+  contract: Pick<Pool, "address">,
+): Promise<Wallet> {
   if (!signer) throw new SlotpoolError("invalid-input", "This operation needs a signer.");
   const { chainId, chainName, nativeCurrency } = deployment;
   // A request is never repeated: a wallet that is asked twice pays twice.
@@ -84,7 +91,7 @@ export async function openAccount(
 
   const [theirChainId, code] = await Promise.all([
     getChainId(rpc),
-    getCode(rpc, { address: pool.address }),
+    getCode(rpc, { address: contract.address }),
   ]).catch(walletFailed);
   if (theirChainId !== chainId)
     throw new SlotpoolError("wallet", `The wallet is on another chain. Switch it to ${chainName}.`);
@@ -111,7 +118,7 @@ export async function openAccount(
   async function sign(
     account: LocalAccount,
     call: { to: Address; data: Hex; value: bigint; gas: bigint },
-  ): ReturnType<Account["prepare"]> {
+  ): ReturnType<Wallet["prepare"]> {
     const [pending, { baseFeePerGas }] = await Promise.all([
       getTransactionCount(rpc, { address, blockTag: "pending" }),
       getBlock(rpc),
@@ -132,10 +139,10 @@ export async function openAccount(
     return { trace: { nonce, transaction: keccak256(serializedTransaction) }, send };
   }
 
-  async function prepare({ to, data, standIn, mayAdd, ...call }: Call): ReturnType<Account["prepare"]> {
+  async function prepare({ to, data, standIn, mayAdd, ...call }: Call): ReturnType<Wallet["prepare"]> {
     const value = toWei(chainId, call.value ?? 0n);
     await checkWei(value);
-    const measure = ({ pool, work }: { pool: Pool; work: Work }): Promise<bigint> =>
+    const measure = ({ pool, work }: Measured): Promise<bigint> =>
       measureGas(rpc, { chainId, pool, from: address }, work);
     const [main, extra] = await Promise.all([
       standIn
@@ -189,6 +196,7 @@ export async function openAccount(
     rpc,
     checkCoins: (value) => checkWei(toWei(chainId, value)),
     prepare: (call) => prepare(call).catch(walletFailed),
+    sign: (message) => signTypedData(rpc, { account: local ?? address, ...message }).catch(walletFailed),
     inspect: (trace) => inspect(trace).catch(() => trace),
     settledIn: () => settledIn().catch(walletFailed),
   };

@@ -15,8 +15,6 @@ import { isLiveWithdrawal, type Tracked } from "./operations.ts";
 import { fixedPoolsOf, type PlanStep, type Via } from "./plan.ts";
 import { findRelayer, priceNote, relay } from "./relaying.ts";
 import {
-  accountOf,
-  awaitEarlier,
   awaitTransaction,
   begin,
   claimWithdrawal,
@@ -26,8 +24,10 @@ import {
   type Run,
   readStep,
   transact,
+  walletOf,
 } from "./run.ts";
 import type { Session } from "./session.ts";
+import { awaitEarlier } from "./transaction.ts";
 
 /** Spendable notes that add up to `amount` exactly: the largest first, and of one size the oldest. */
 export function chooseNotes(
@@ -96,7 +96,7 @@ export function withdrawalSteps(
 
 export async function sendWithdrawal(run: Run): Promise<void> {
   const { plan } = run;
-  const account = plan.via === "account" ? await accountOf(run) : undefined;
+  const account = plan.via === "account" ? await walletOf(run) : undefined;
   const wanted = plan.steps.filter(({ leftOut }) => !leftOut);
   const states = (): Promise<string[]> =>
     Promise.all(wanted.map(async (step) => (await readStep(run, step)).state));

@@ -6,7 +6,6 @@ import type { Deployment } from "../protocol/deployment.ts";
 import type { Hashes } from "../protocol/hashes/hashes.ts";
 import { loadTreeHashes } from "../prover/kernel/tree-hashes.ts";
 import { unlessAborted } from "../sdk/abort.ts";
-import type { Signer } from "../sdk/account.ts";
 import { type Client, type ClientStatus, startClient } from "../sdk/client.ts";
 import { keepErrorsWhole, SlotpoolError } from "../sdk/errors.ts";
 import type {
@@ -19,6 +18,7 @@ import type {
   RequestView,
   WarningCode,
 } from "../sdk/index.ts";
+import type { Signer } from "../sdk/signer.ts";
 import { linkProver, type PageProver } from "./prover-link.ts";
 
 type Call = { method: string; params?: unknown };

@@ -4,7 +4,7 @@ import { type ReactNode, useState } from "react";
 import { isAmountPool } from "../../protocol/deployment.ts";
 import type { NoteView, Operation, StepView } from "../../sdk/index.ts";
 import { poolAt } from "../../sdk/plan.ts";
-import type { Stage } from "../../sdk/run.ts";
+import type { Stage } from "../../sdk/transaction.ts";
 import type { OwnerView } from "../../workers/client.ts";
 import { NoteList, type NoteRow } from "../note/note-list.tsx";
 import { noteRow } from "../note/note-row.tsx";

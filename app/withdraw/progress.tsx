@@ -4,7 +4,7 @@ import { type ReactNode, useState } from "react";
 import { type Address, checksumAddress } from "viem";
 import type { Deployment } from "../../protocol/deployment.ts";
 import type { Operation, StepView } from "../../sdk/index.ts";
-import type { Stage } from "../../sdk/run.ts";
+import type { Stage } from "../../sdk/transaction.ts";
 import type { OwnerView } from "../../workers/client.ts";
 import { NoteList, type NoteRow } from "../note/note-list.tsx";
 import { isRunning, type Run } from "../runtime/owner.ts";

@@ -4,6 +4,7 @@ import { hkdf } from "@noble/hashes/hkdf.js";
 import { sha256 } from "@noble/hashes/sha2.js";
 import { utf8ToBytes } from "@noble/hashes/utils.js";
 import { type Address, bytesToBigInt, bytesToHex, encodePacked, type Hex, hexToBytes } from "viem";
+import { privateKeyToAddress } from "viem/accounts";
 import { mod } from "../field.ts";
 
 /** One contract of accounts. */
@@ -17,6 +18,12 @@ export function ownerSecret(seed: Uint8Array, place: Place, owner: Address): Uin
 /** A node's X25519 secret, from the private key of its address. So one secret is all that a node must keep. */
 export function nodeSecret(privateKey: Hex): Uint8Array {
   return hkdf(sha256, hexToBytes(privateKey), utf8ToBytes("slotpool.node"), undefined, 32);
+}
+
+/** What a contract knows of the node with this private key. */
+export function nodeOf(privateKey: Hex): { address: Address; publicKey: Hex } {
+  const address = privateKeyToAddress(privateKey).toLowerCase() as Address;
+  return { address, publicKey: publicKeyOf(nodeSecret(privateKey)) };
 }
 
 export function publicKeyOf(secret: Uint8Array): Hex {

@@ -10,8 +10,8 @@ import { encodePage } from "../../protocol/pages.ts";
 import { parseReceipt, receiptContext, writeReceipt } from "../../protocol/receipt.ts";
 import { encodeRequest, readRequest } from "../../protocol/sharing.ts";
 import { loadHashes } from "../../prover/kernel/hashes.ts";
+import { poolCache } from "../chain/cache.ts";
 import { followPool, poolSystem } from "../chain/pool.ts";
-import { poolCache } from "../chain/pool-cache.ts";
 import { createPhrase, memoryStore } from "../index.ts";
 import { codesOf, eventually, freshAddress, sendAll, startStack, thriftyProver } from "../stack.fixture.ts";
 

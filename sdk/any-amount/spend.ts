@@ -10,7 +10,6 @@ import { encodeWithdrawals } from "../../protocol/calls.ts";
 import { withdrawContext } from "../../protocol/context.ts";
 import type { AmountSnapshot, PostedList } from "../../protocol/snapshot.ts";
 import { isFull } from "../../protocol/state.ts";
-import type { Account } from "../account.ts";
 import { SEAL, withdrawalWork } from "../chain/gas.ts";
 import { SlotpoolError } from "../errors.ts";
 import type { StepRecord } from "../journal.ts";
@@ -18,21 +17,20 @@ import { stateOf, TAKEN } from "../operations.ts";
 import type { PlanStep } from "../plan.ts";
 import { findRelayer, relay } from "../relaying.ts";
 import {
-  accountOf,
-  awaitEarlier,
   awaitTransaction,
   begin,
-  type Claim,
   claim,
   DECLINED_ELSEWHERE,
-  nextChange,
   prove,
   type Run,
   readRecord,
   readStep,
   transact,
   updateRecord,
+  walletOf,
 } from "../run.ts";
+import type { Wallet } from "../signer.ts";
+import { awaitEarlier, type Claim, nextChange } from "../transaction.ts";
 import { isSpending, pinnedNote } from "./effects.ts";
 import { type AmountKeyring, type HeldAmount, isHeld, type PoolKeys } from "./keyring.ts";
 import { fitLists, namedFor } from "./lists.ts";
@@ -50,7 +48,7 @@ export async function sendSpends(run: Run): Promise<void> {
       "This device does not let Slotpool store anything, so a list that was cut short could be paid twice.",
     );
   }
-  const account = plan.via === "account" ? await accountOf(run) : undefined;
+  const account = plan.via === "account" ? await walletOf(run) : undefined;
   const states = await Promise.all(plan.steps.map((step) => readStep(run, step)));
   // A second transaction for a note that is on its way would only burn gas.
   if (account && states.some(({ state }) => state === "pending")) await awaitEarlier(run, account);
@@ -82,7 +80,7 @@ export async function sendSpends(run: Run): Promise<void> {
   }
 
   async function payFromAccount(
-    account: Account,
+    account: Wallet,
     step: PlanStep,
     note: HeldAmount,
     proveFor: (relayer: Address, fee: bigint) => Promise<Spend>,

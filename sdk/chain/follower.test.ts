@@ -14,9 +14,9 @@ import { createPhrase } from "../index.ts";
 import { sequencerApi } from "../sequencer-api.ts";
 import { ETH, eventually, freshAddress, sendAll, startStack } from "../stack.fixture.ts";
 import { memoryStore } from "../store.ts";
+import { poolCache } from "./cache.ts";
 import { emptyHistory } from "./follower.ts";
 import { followPool, poolSystem } from "./pool.ts";
-import { poolCache } from "./pool-cache.ts";
 import { shareReads } from "./shared-reads.ts";
 
 const hashes = await loadHashes();

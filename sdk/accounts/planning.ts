@@ -1,0 +1,120 @@
+// What an account's operations would do. A plan is one transaction, after any approval, and making one sends no request.
+import type { Address } from "viem";
+import * as z from "zod/mini";
+import { AMOUNT_BOUND } from "../../protocol/accounts/cipher.ts";
+import { actionState } from "../../protocol/accounts/state.ts";
+import { describeAmount, MAX_PAYMENTS } from "../../protocol/amount.ts";
+import { address, count, uint256 } from "../../protocol/json.ts";
+import type { AccountsReading } from "../chain/accounts.ts";
+import { SlotpoolError } from "../errors.ts";
+import type { Warning } from "../plan.ts";
+import { type AccountSession, viewAccount } from "./view.ts";
+
+export const orderSchema = z.object({
+  operation: z.string().check(z.minLength(1)),
+  kind: z.enum([
+    "open",
+    "deposit",
+    "transfer",
+    "withdrawal",
+    "seal",
+    "reclaim",
+    "settle",
+    "cancel",
+    "collect",
+    "collect-fees",
+  ]),
+  contract: address,
+  /** The account's address, which signs. */
+  from: address,
+  /** What an open, a deposit or a withdrawal moves, or what all the payments of a transfer add up to. */
+  amount: uint256,
+  payments: z.array(z.object({ to: address, amount: uint256 })),
+  /** The action that a remedy is for. */
+  index: z.optional(count),
+});
+
+/** What the owner asks for. */
+export type Order = z.output<typeof orderSchema>;
+
+/** `fee` is for the nodes, in the chain's coin. Gas comes on top. */
+export type AccountPlan = Order & { fee: bigint; warnings: Warning[] };
+
+const invalid = (message: string): SlotpoolError => new SlotpoolError("invalid-input", message);
+
+/** How many actions an order queues. */
+export function actionCount({ kind, payments }: Order): number {
+  return kind === "transfer" ? payments.length : Number(["open", "deposit", "withdrawal"].includes(kind));
+}
+
+/** Throws, with the reason, unless the chain as it stands would carry the order out. */
+export function checkOrder(session: AccountSession, reading: AccountsReading, order: Order): void {
+  const { contract, owner } = session;
+  const { kind, amount, payments, index } = order;
+  const view = viewAccount(session, reading);
+  if (kind !== "transfer" && actionCount(order) === 0) {
+    if (view.remedies.some((remedy) => remedy.kind === kind && remedy.index === index)) return;
+    throw invalid("The account does not need this now.");
+  }
+
+  const isAmount = (value: bigint, least: bigint): boolean => value >= least && value < AMOUNT_BOUND;
+  if (kind === "transfer" && (payments.length === 0 || payments.length > MAX_PAYMENTS))
+    throw invalid(`A transfer has from 1 to ${MAX_PAYMENTS} payments.`);
+  if (!isAmount(amount, kind === "open" ? 0n : 1n) || !payments.every((each) => isAmount(each.amount, 1n)))
+    throw invalid("An amount must be above 0, and below 2^100 of the asset's smallest unit.");
+  if (kind === "open" || kind === "deposit") checkSolvent(reading);
+  if (kind === "open") {
+    if (view.state !== "none")
+      throw invalid("This address has an account already, or one that is being opened.");
+    if (!session.publicKey) throw invalid("Only a phrase can open an account. An account key cannot.");
+    return;
+  }
+
+  if (view.state === "none")
+    throw new SlotpoolError("no-account", `${owner} has no ${contract.symbol} account. Open one first.`);
+  if (view.state === "opening")
+    throw new SlotpoolError(
+      "no-account",
+      "The account is still being opened. Wait until the nodes have settled that.",
+    );
+  if (view.state === "frozen")
+    throw invalid(
+      "The account is frozen, because the nodes let its withdrawal expire. Settle or cancel that first.",
+    );
+  if (kind === "withdrawal" && reading.state.accounts.get(owner)?.withdrawal !== undefined)
+    throw invalid("An earlier withdrawal is not settled yet, and an account has one at a time.");
+  for (const { to } of payments) checkReceiver(session, reading, to);
+  if (kind !== "deposit" && amount > view.available) {
+    const [asked, left] = [amount, view.available].map((each) => describeAmount(each, contract));
+    const under = view.available < view.balance ? ", after what is on its way out" : "";
+    throw new SlotpoolError("funds", `${asked} is more than the balance. The account has ${left}${under}.`);
+  }
+}
+
+function checkReceiver(
+  { contract, owner }: AccountSession,
+  { snapshot, state }: AccountsReading,
+  to: Address,
+): void {
+  if (to === owner) throw invalid("The receiver is this account itself. A transfer must go to another.");
+  const account = state.accounts.get(to);
+  if (!account)
+    throw new SlotpoolError(
+      "no-account",
+      `The receiver ${to} has no ${contract.symbol} account. They must open one before they can be paid.`,
+    );
+  if (account.withdrawal !== undefined && actionState(snapshot, account.withdrawal).state === "frozen")
+    throw new SlotpoolError(
+      "no-account",
+      `The account of the receiver ${to} is frozen, so it cannot be paid now.`,
+    );
+}
+
+/** No money goes into a contract that could not pay it out again. */
+function checkSolvent({ snapshot: { surplus } }: AccountsReading): void {
+  if (surplus === undefined || surplus < 0n)
+    throw new SlotpoolError(
+      "unreadable",
+      "The token does not show that the accounts' contract holds what it owes.",
+    );
+}

@@ -1,0 +1,284 @@
+// The one door through which an account's operation leaves the device. It is written to the journal first, and only the
+// chain ends the wait for it.
+import { encodeFunctionData, type Hex } from "viem";
+import * as z from "zod/mini";
+import { accountsAbi as abi } from "../../protocol/abi.ts";
+import { encodeReclaimAction, encodeSettleOwn } from "../../protocol/accounts/calls.ts";
+import { hideBalance, randomSalt, sealAmount } from "../../protocol/accounts/cipher.ts";
+import { accountsFor, settleInClear, type Task } from "../../protocol/accounts/settlement.ts";
+import { type ActionBatch, placeOfAction } from "../../protocol/accounts/state.ts";
+import type { AccountsReading } from "../chain/accounts.ts";
+import { SEAL } from "../chain/gas.ts";
+import { SlotpoolError, toSlotpoolError } from "../errors.ts";
+import type { Attempt } from "../journal.ts";
+import { checkAccepted, randomId } from "../plan.ts";
+import type { SendOptions } from "../send.ts";
+import { type Call, openWallet } from "../signer.ts";
+import {
+  allow,
+  awaitEarlier,
+  awaitOutcome,
+  type Claim,
+  checkFunds,
+  handOver,
+  nextChange,
+  untilStopped,
+  type Wait,
+} from "../transaction.ts";
+import {
+  type AccountJournal,
+  type AccountOperation,
+  effectOf,
+  equalActions,
+  type OrderRecord,
+  repeatWarnings,
+  saltOf,
+  viewOperation,
+} from "./operations.ts";
+import { type AccountPlan, actionCount, checkOrder, type Order, orderSchema } from "./planning.ts";
+import { type AccountSession, currentReading, type HistoryEntry, viewAccount } from "./view.ts";
+
+/** With `until: "queued"`, `send` does not wait for the nodes. */
+export type AccountSendOptions = SendOptions & { until?: "queued" | "settled" };
+
+const FAILURES: Partial<Record<HistoryEntry["state"], string>> = {
+  dropped: "was dropped by the nodes, as they do when their screening refuses one of its parties",
+  uncovered: "was more than the balance when its turn came",
+  expired: "has expired, because the nodes did not settle it in time",
+  frozen: "has expired, because the nodes did not settle it in time. Its owner can settle it alone",
+  cancelled: "was cancelled",
+};
+
+export async function sendOrder(
+  session: AccountSession,
+  journal: AccountJournal,
+  plan: AccountPlan,
+  { accept = [], signer, onProgress, until = "settled", ...options }: AccountSendOptions = {},
+): Promise<AccountOperation> {
+  const { deployment, contract, followed, owner } = session;
+  const order = readOrder(session, plan);
+  const latest = (): AccountsReading => followed.latest() ?? currentReading(session);
+  const recordIn = (records: OrderRecord[]): OrderRecord | undefined =>
+    records.find((each) => each.order.operation === order.operation);
+
+  async function read(): Promise<(AccountOperation & { attempt?: Attempt }) | { state: "unsent" }> {
+    const record = recordIn((await journal.read()).records);
+    if (record) return { ...viewOperation(session, latest(), record), attempt: record.attempt };
+    const effect = effectOf(session, latest(), order);
+    return effect ? { ...order, ...effect, createdAt: Date.now(), isUnfinished: false } : { state: "unsent" };
+  }
+
+  const amend = (id: string, facts: Partial<Attempt>): Promise<void> =>
+    journal.update(({ records }) => {
+      for (const { attempt } of records) if (attempt.id === id) Object.assign(attempt, facts);
+    });
+
+  function check(records: readonly OrderRecord[]): AccountsReading {
+    const reading = currentReading(session);
+    checkOrder(session, reading, order);
+    checkAccepted(repeatWarnings(session, reading, records, order), accept);
+    return reading;
+  }
+
+  /** An equal order that the chain does not show would otherwise take this one's action for its own. */
+  function takeOrdinal(records: readonly OrderRecord[], ordinal: number): void {
+    for (const each of records) {
+      if (each.ordinal !== ordinal || each.order.kind !== order.kind || each.order.amount !== order.amount)
+        continue;
+      if (viewOperation(session, latest(), each).isUnfinished)
+        throw new SlotpoolError(
+          "unconfirmed",
+          "An earlier, equal request has not arrived. Wait for it, or give it up first.",
+        );
+      delete each.ordinal;
+    }
+  }
+
+  /** Marks the order as sent, unless it is done or another tab has it under way. */
+  async function claim(): Promise<Claim | undefined> {
+    const id = randomId();
+    const isClaimed = await journal.update((content) => {
+      const known = recordIn(content.records);
+      const now = known ? viewOperation(session, latest(), known) : effectOf(session, latest(), order);
+      if (now && now.state !== "void") return false;
+      const reading = check(content.records);
+      const isCounted = order.kind !== "transfer" && actionCount(order) > 0;
+      const ordinal = isCounted ? equalActions(session, reading, order).length : undefined;
+      content.records = content.records.filter((each) => each !== known);
+      if (ordinal !== undefined) takeOrdinal(content.records, ordinal);
+      content.records.push({ order, ordinal, createdAt: Date.now(), attempt: { id, from: owner } });
+      return true;
+    });
+    const release = (): Promise<void> =>
+      journal.update((content) => {
+        content.records = content.records.filter(({ attempt }) => attempt.id !== id);
+      });
+    return isClaimed ? { decision: true, amend: (facts) => amend(id, facts), release } : undefined;
+  }
+
+  async function queue(wait: Wait): Promise<void> {
+    const isDue = async (): Promise<boolean> => ["unsent", "void"].includes((await read()).state);
+    if (await isDue()) check((await journal.read()).records);
+    const wallet = await openWallet(deployment, signer, owner, contract);
+    if (await isDue()) await awaitEarlier(wait, wallet);
+    do {
+      if (!(await isDue())) continue;
+      check((await journal.read()).records);
+      if ((order.kind === "open" || order.kind === "deposit") && order.amount > 0n) {
+        await checkFunds(deployment, wallet, contract, order.amount);
+        if (contract.token) await allow(wait, wallet, contract.token, contract.address, order.amount);
+      }
+      const call = await callOf(session, wait, order);
+      wait.signal.throwIfAborted();
+      const claimed = await claim();
+      if (claimed) await handOver(wait, wallet, claimed, call);
+    } while (!(await awaitOutcome(wait, wallet, { read, amend })));
+  }
+
+  async function work(signal: AbortSignal): Promise<AccountOperation> {
+    const wait: Wait = {
+      ...{ ...session, signal, refresh: followed.refresh },
+      report: (stage) => void (signal.aborted || onProgress?.({ operation: order.operation, stage })),
+      isReadUpTo: (block) => latest().cursor.block >= block,
+    };
+    wait.report("check");
+    checkAccepted(plan.warnings, accept);
+    if ((await read()).state !== "done") await queue(wait);
+
+    for (let isReported = false; ; isReported = true) {
+      const { attempt: _, ...operation } = { attempt: undefined, ...(await read()) };
+      if (operation.state === "void") throw new SlotpoolError("void", operation.problem);
+      // A reorg may have taken the transaction out of the chain again.
+      const indices = operation.state === "done" ? operation.indices : [];
+      const entries = viewAccount(session, latest()).history.filter(({ index }) => indices.includes(index));
+      if (
+        operation.state === "done" &&
+        (until === "queued" || entries.every(({ state }) => state !== "queued"))
+      ) {
+        await journal.update(
+          ({ records }) => void Object.assign(recordIn(records) ?? {}, { isClosed: true }),
+        );
+        if (until === "settled") checkSettled(entries);
+        return { ...operation, isUnfinished: false };
+      }
+      if (!isReported) wait.report("settle");
+      await nextChange(wait);
+    }
+  }
+
+  return untilStopped(session, options.signal, work).catch(async (thrown: unknown) => {
+    const { code, message, cause } = toSlotpoolError(thrown);
+    const sent = await read().then(
+      ({ state }) => state !== "unsent",
+      () => true,
+    );
+    throw new SlotpoolError(code, message, { sent, cause });
+  });
+}
+
+/** A plan is plain data, and may have come back from anywhere. */
+function readOrder({ contract, owner }: AccountSession, plan: AccountPlan): Order {
+  const encoded = z.safeEncode(orderSchema, plan).data;
+  const order = encoded && orderSchema.parse(encoded);
+  const sum = order?.payments.reduce((total, { amount }) => total + amount, 0n);
+  if (
+    order?.contract === contract.address &&
+    order.from === owner &&
+    sum === (order.kind === "transfer" ? order.amount : 0n)
+  )
+    return order;
+  throw new SlotpoolError("invalid-input", "This is not a plan that this account can send.");
+}
+
+function checkSettled(entries: readonly HistoryEntry[]): void {
+  const problems = entries.flatMap(({ state, kind, party }) =>
+    FAILURES[state]
+      ? [
+          `${party ? `The payment to ${party}` : `The ${kind === "open" ? "opening" : kind}`} ${FAILURES[state]}.`,
+        ]
+      : [],
+  );
+  if (problems.length === 0) return;
+  const rest = problems.length < entries.length ? "The other payments have arrived." : "No money is lost.";
+  throw new SlotpoolError("void", [...problems, rest].join(" "));
+}
+
+async function callOf(session: AccountSession, wait: Wait, order: Order): Promise<Call> {
+  const { contract } = session;
+  const isPaidIn = !contract.token && (order.kind === "open" || order.kind === "deposit");
+  const count = actionCount(order);
+  return {
+    to: contract.address,
+    data: await dataOf(session, wait, order),
+    value: BigInt(count) * contract.actionFee + (isPaidIn ? order.amount : 0n),
+    mayAdd: count > 0 ? { pool: contract, work: SEAL } : undefined,
+  };
+}
+
+async function dataOf(session: AccountSession, wait: Wait, order: Order): Promise<Hex> {
+  const { key, publicKey } = session;
+  const { kind, amount } = order;
+  const { batch, position } = placeOfAction(order.index ?? 0);
+  switch (kind) {
+    case "open":
+      return encodeFunctionData({
+        abi,
+        functionName: kind,
+        args: [publicKey as Hex, hideBalance(key, 0n, 0n), amount],
+      });
+    case "deposit":
+    case "withdrawal":
+      return encodeFunctionData({
+        abi,
+        functionName: kind === "deposit" ? kind : "withdraw",
+        args: [amount],
+      });
+    case "transfer": {
+      const transfers = order.payments.map(({ to, amount }, at) => {
+        const salt = saltOf(session, order, at);
+        return { receiver: to, sealedAmount: sealAmount(key, salt, amount), salt };
+      });
+      const [first, ...others] = transfers;
+      return first && others.length === 0
+        ? encodeFunctionData({
+            abi,
+            functionName: kind,
+            args: [first.receiver, first.sealedAmount, first.salt],
+          })
+        : encodeFunctionData({ abi, functionName: "transferMany", args: [transfers] });
+    }
+    case "seal":
+    case "cancel":
+      return encodeFunctionData({ abi, functionName: kind });
+    case "collect":
+    case "collect-fees":
+      return encodeFunctionData({ abi, functionName: "collect", args: [kind === "collect-fees"] });
+    case "reclaim":
+      return encodeReclaimAction(
+        batch,
+        currentReading(session).state.batches[batch]?.actions ?? [],
+        position,
+      );
+    case "settle":
+      return proveOwn(session, wait, batch, position);
+  }
+}
+
+/** Proves an expired withdrawal as a batch of one, with a new salt at each attempt. */
+async function proveOwn(session: AccountSession, wait: Wait, batch: number, position: number): Promise<Hex> {
+  const { deployment, contract, owner, key, keys, prover } = session;
+  wait.report("keys");
+  const circuit = await keys.settleOf(contract);
+  const { state } = currentReading(session);
+  const { actions } = state.batches[batch] as ActionBatch;
+  const own = actions.slice(position, position + 1);
+  const task: Task = {
+    ...{ chainId: deployment.chainId, contract: contract.address, batch, caller: owner },
+    ...{ actions: own, dropped: 0, batchSalt: randomSalt(), accounts: accountsFor(state, own, 0) },
+  };
+  const { outcome, statement } = settleInClear(task, () => key);
+  const proof = await prover
+    .prove(circuit, statement, { signal: wait.signal, onStage: wait.report })
+    .catch((error: unknown) => Promise.reject(toSlotpoolError(error, "proof")));
+  return encodeSettleOwn(task, { outcome, proof, beta: statement.signals.beta as bigint }, actions, position);
+}
