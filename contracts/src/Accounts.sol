@@ -23,7 +23,8 @@ abstract contract Accounts is Credits, EIP712("Slotpool accounts", "1") {
     }
 
     uint256 private constant SETTLE_SIGNALS = 3;
-    bytes32 private constant SETTLEMENT_TYPE = keccak256("Settlement(uint256 batch,uint256 alpha)");
+    bytes32 private constant SETTLEMENT_TYPE =
+        keccak256("Settlement(uint256 batch,uint256 digest,uint256 alpha)");
 
     /// The circuit's amounts stay below this. So does `total`, and with it every balance.
     uint256 private constant AMOUNT_BOUND = 2 ** 100;
@@ -121,7 +122,7 @@ abstract contract Accounts is Credits, EIP712("Slotpool accounts", "1") {
         }
         _finish(batch, settled);
         uint256 alpha = _checkProof(batch, values, settlement.batchSalt, settlement.beta, settlement.proof);
-        _checkSignatures(batch, alpha, signatures);
+        _checkSignatures(batch, digest, alpha, signatures);
         _announce(settlement, digest, values);
 
         for (uint256 i; i < actions.length; ++i) {
@@ -316,13 +317,17 @@ abstract contract Accounts is Credits, EIP712("Slotpool accounts", "1") {
         }
     }
 
-    /// Without the other two, one node could drop every action, or let one through that they have screened out.
-    function _checkSignatures(uint256 batch, uint256 alpha, bytes[2] calldata signatures) private view {
+    /// Without the other two, one node could let an action through that they have screened out. `alpha` does not say
+    /// whose an `open` is, so after a reorg only the digest keeps a signature from serving for another address's.
+    function _checkSignatures(uint256 batch, uint216 digest, uint256 alpha, bytes[2] calldata signatures)
+        private
+        view
+    {
         uint256 caller;
         while (_nodes[caller].account != msg.sender) {
             if (++caller == 3) revert NotNode();
         }
-        bytes32 hash = _hashTypedDataV4(keccak256(abi.encode(SETTLEMENT_TYPE, batch, alpha)));
+        bytes32 hash = _hashTypedDataV4(keccak256(abi.encode(SETTLEMENT_TYPE, batch, digest, alpha)));
         for (uint256 i; i < 2; ++i) {
             (address signer,,) = ECDSA.tryRecoverCalldata(hash, signatures[i]);
             if (signer != _nodes[(caller + i + 1) % 3].account) revert WrongSignature();

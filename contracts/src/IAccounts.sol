@@ -142,8 +142,8 @@ interface IAccounts is IQueue {
     function withdraw(uint256 amount) external payable;
 
     /// Settles the next batch that has not expired. Only a node may, with the EIP-712 signatures of
-    /// `Settlement(uint256 batch,uint256 alpha)` by the next node and by the one after. It earns the fee of every
-    /// action but a dropped one with a deposit.
+    /// `Settlement(uint256 batch,uint256 digest,uint256 alpha)` by the next node and by the one after. It earns the
+    /// fee of every action but a dropped one with a deposit.
     function settle(Settlement calldata settlement, bytes[2] calldata signatures) external;
 
     /// Pays back the fee and any deposit of an expired action, or of a dropped one with a deposit. Anyone may.

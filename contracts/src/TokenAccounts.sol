@@ -22,7 +22,9 @@ contract TokenAccounts is Accounts, TokenPayments {
     /// Nothing that the token returns is copied.
     function _offer(address to, uint256 amount) internal override returns (bool paid) {
         bytes memory data = abi.encodeCall(this.payOut, (to, amount));
-        // A call passes on only 63/64 of what is left, so a caller could otherwise turn payouts into credits.
+        // A caller could otherwise turn payouts into credits: by holding the lock, from a token's hook, or by leaving
+        // little gas, of which a call passes on only 63/64.
+        if (_reentrancyGuardEntered()) revert ReentrancyGuardReentrantCall();
         if (gasleft() < PAYOUT_GAS + PAYOUT_GAS / 32) revert TooLittleGas();
         assembly ("memory-safe") {
             paid := call(PAYOUT_GAS, address(), 0, add(data, 32), mload(data), 0, 0)

@@ -6,7 +6,7 @@ import { accountsAbi as abi } from "../abi.ts";
 import { hasBit } from "../batch.ts";
 import { address, bytes32, count } from "../json.ts";
 import type { Proof } from "../proof.ts";
-import { type Action, toStruct } from "./action.ts";
+import { type Action, nextDigest, toStruct } from "./action.ts";
 import type { Place } from "./keys.ts";
 import { type Change, changesOf, type Outcome, type Task } from "./settlement.ts";
 
@@ -60,18 +60,20 @@ export function encodeReclaimAction(batch: number, actions: readonly Action[], p
   return encodeFunctionData({ abi, functionName: "reclaim", args });
 }
 
-/** What a node signs for a settlement that it has helped to compute. `alpha` fixes its values and its caller. */
-export function settlementMessage(task: Place & { batch: number }, alpha: bigint): TypedDataDefinition {
+/** What a node signs for a settlement that it has helped to compute. `digest` fixes its actions, and `alpha` its values and caller. */
+export function settlementMessage(task: Task, alpha: bigint): TypedDataDefinition {
+  const digest = task.actions.reduce((before, action) => nextDigest(keccak_256, before, action), 0n);
   return {
     domain: domainOf(task),
     types: {
       Settlement: [
         { name: "batch", type: "uint256" },
+        { name: "digest", type: "uint256" },
         { name: "alpha", type: "uint256" },
       ],
     },
     primaryType: "Settlement",
-    message: { batch: BigInt(task.batch), alpha },
+    message: { batch: BigInt(task.batch), digest, alpha },
   };
 }
 

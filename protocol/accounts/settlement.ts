@@ -48,7 +48,7 @@ export type Change = { oldState: HiddenBalance; newState: HiddenBalance };
 
 const NO_STATE: HiddenBalance = { cipher: 0n, tag: 0n, nonce: 0n };
 
-/** The actions that no settlement of this batch may keep: those that touch a frozen account, and a second `open`. */
+/** The actions that the nodes drop whatever their lists say: those that touch a frozen account, and a second `open`. */
 export function mustDrop({ batches, accounts }: AccountsState, batch: number): number {
   const opening = new Set<Address>();
   const isFrozen = (owner: Address): boolean =>
