@@ -13,7 +13,8 @@ export type Child<T extends Task> = {
   stop(): void;
 };
 
-const TSX = pathToFileURL(createRequire(import.meta.url).resolve("tsx")).href;
+/** For `--import`, which lets a new process run TypeScript. */
+export const TSX = pathToFileURL(createRequire(import.meta.url).resolve("tsx")).href;
 
 /** `module` is the path of a TypeScript file that calls `serveParent`, and `flags` are for Node. */
 export function createChild<T extends Task>(module: string, flags: string[] = []): Child<T> {

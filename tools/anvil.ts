@@ -3,6 +3,7 @@ import { execa } from "execa";
 import { createTestClient, http, publicActions, walletActions } from "viem";
 import { foundry } from "viem/chains";
 import { foundryBinary } from "./foundry.ts";
+import { endWithThisProcess, HAS_PROCESS_GROUPS } from "./spawn.ts";
 
 export type AnvilClient = ReturnType<typeof connect>;
 
@@ -13,8 +14,6 @@ export type Anvil = {
   exited: Promise<unknown>;
   stop(): Promise<void>;
 };
-
-const HAS_PROCESS_GROUPS = process.platform !== "win32";
 
 /**
  * Starts anvil on a free loopback port. It gets a process group of its own, because a terminal sends Ctrl-C to the whole
@@ -31,11 +30,7 @@ export async function startAnvil(args: string[] = []): Promise<Anvil> {
       detached: HAS_PROCESS_GROUPS,
     },
   );
-  if (HAS_PROCESS_GROUPS && anvil.pid) {
-    // However this process ends, its pipe to the watcher closes, and the watcher ends anvil.
-    const watcher = execa("sh", ["-c", `read -r _; kill ${anvil.pid}`], { detached: true, reject: false });
-    anvil.once("exit", () => watcher.kill());
-  }
+  endWithThisProcess(anvil);
   for await (const line of createInterface({ input: anvil.stdout })) {
     const host = /^Listening on (\S+)/.exec(line)?.[1];
     if (!host) continue;

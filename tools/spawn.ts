@@ -2,7 +2,8 @@
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
-import { execaNode } from "execa";
+import { execa, execaNode, type Subprocess } from "execa";
+import { TSX } from "../services/child.ts";
 import { ROOT } from "./paths.ts";
 
 export type ServiceProcess = {
@@ -11,9 +12,20 @@ export type ServiceProcess = {
   pid: number | undefined;
   /** Its log, as JSON lines. */
   log: Readable;
+  /** Resolves when the process has ended, for whatever reason. */
+  exited: Promise<unknown>;
   isAlive(): boolean;
   stop(signal?: NodeJS.Signals): Promise<{ exitCode?: number; stderr: string }>;
 };
+
+export const HAS_PROCESS_GROUPS = process.platform !== "win32";
+
+/** However this process ends, its pipe to a watcher closes, and the watcher kills `child`. Windows does that itself. */
+export function endWithThisProcess(child: Pick<Subprocess, "pid" | "once">): void {
+  if (!HAS_PROCESS_GROUPS || !child.pid) return;
+  const watcher = execa("sh", ["-c", `read -r _; kill -9 ${child.pid}`], { detached: true, reject: false });
+  child.once("exit", () => watcher.kill());
+}
 
 /** `args` must include `--json`. */
 export function spawnService(
@@ -21,11 +33,13 @@ export function spawnService(
   args: string[],
   env: Record<string, string | undefined>,
 ): ServiceProcess {
-  const child = execaNode(join(ROOT, "cli/slotpool.js"), [command, ...args], {
+  // In an installed package's workspace, cli/slotpool.js would make another workspace.
+  const child = execaNode(join(ROOT, "cli/main.ts"), [command, ...args], {
     env,
     reject: false,
-    nodeOptions: [],
+    nodeOptions: ["--import", TSX],
   });
+  endWithThisProcess(child);
   async function awaitUrl(): Promise<string> {
     for await (const line of createInterface({ input: child.stdout })) return JSON.parse(line).url;
     throw new Error(`The ${command} did not start. ${(await child).stderr.split("\n").at(-1)}`);
@@ -36,6 +50,7 @@ export function spawnService(
     url,
     pid: child.pid,
     log: child.stderr,
+    exited: child,
     isAlive: () => child.exitCode === null && child.signalCode === null,
     stop(signal = "SIGTERM") {
       child.kill(signal);
