@@ -15,6 +15,8 @@ export default async function startSharedStack() {
   await writeFile(process.env.SLOTPOOL_DENY_LIST, "");
   const args = ["--deny-list", process.env.SLOTPOOL_DENY_LIST];
   const stack = await startStack({ port: url.port, data, args, stderr: ["pipe", "inherit"] });
+  // Tests stop the mining and roll the chain back, which must not happen to the accounts' deployment.
+  await stack.awaitAccounts();
   return async () => {
     await stack.stop();
     for (const folder of [data, home]) await rm(folder, { recursive: true });

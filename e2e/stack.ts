@@ -2,13 +2,14 @@ import { cp, mkdtemp } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { execaNode } from "execa";
+import { setTimeout } from "node:timers/promises";
+import { execa, execaNode } from "execa";
 import { BUILD, ROOT } from "../tools/paths.ts";
 
 export const scratchFolder = () => mkdtemp(join(tmpdir(), "slotpool-"));
 
 /**
- * Gives another copy of Slotpool a build's circuits, keys, kernel and contracts, which take a minute to build.
+ * Gives another copy of Slotpool a build's circuits, keys, solver, kernel and contracts, which take minutes to build.
  * Its build keeps each only if its inputs are the same there.
  */
 export async function copyBuild(to, from = BUILD) {
@@ -24,7 +25,24 @@ export const slotpool = (args, options = {}) =>
     ...options,
   });
 
-/** Runs `slotpool local` until its URL is printed. */
+/** Gives a stack's deployment.json once its accounts can be used. */
+export async function awaitAccounts(url) {
+  for (;;) {
+    const deployment = await (await fetch(new URL("/deployment.json", url))).json();
+    if (deployment.accounts) return deployment;
+    if (!deployment.accountsProgress) throw new Error("The stack runs without accounts.");
+    await setTimeout(250);
+  }
+}
+
+/** The process ids of a stack's running nodes, in the order of their start. */
+async function nodePidsOf(stackPid) {
+  const { stdout } = await execa("ps", ["-A", "-ww", "-o", "pid=,ppid=,args="]);
+  const rows = [...stdout.matchAll(/^ *(\d+) +(\d+) .* node --deployment /gm)];
+  return rows.filter(([, , parent]) => Number(parent) === stackPid).map(([, pid]) => Number(pid));
+}
+
+/** Runs `slotpool local` until its URL is printed. Its accounts come later, unless `args` has `--no-accounts`. */
 export async function startStack({ port = 0, data, args = [], ...options }) {
   const process = slotpool(["local", "--json", "--port", String(port), "--data", data, ...args], options);
   const stop = (signal = "SIGTERM") => {
@@ -32,7 +50,8 @@ export async function startStack({ port = 0, data, args = [], ...options }) {
     return process;
   };
   for await (const line of createInterface({ input: process.stdout })) {
-    return { url: JSON.parse(line).url, pid: process.pid, stop };
+    const [{ url }, { pid }] = [JSON.parse(line), process];
+    return { url, pid, stop, awaitAccounts: () => awaitAccounts(url), nodePids: () => nodePidsOf(pid) };
   }
   throw new Error(`The stack did not start: ${(await process).stderr}`);
 }

@@ -37,7 +37,7 @@ const amountPoolSchema = z.object({
 /** `address` signs and sends its settlements, `publicKey` is its X25519 key, and `url` serves its API and its peers. */
 const nodeSchema = z.object({ address, publicKey: bytes32, url: z.url() });
 
-const accountsSchema = z.object({
+export const accountsSchema = z.object({
   ...z.omit(z.object(queueFields), { version: true, commitFee: true, turnLength: true }).shape,
   /** What each action pays the nodes, in the chain's coin. */
   actionFee: uint256,

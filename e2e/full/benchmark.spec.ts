@@ -11,11 +11,12 @@ const test = base.extend({
     // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern
     async ({}, use) => {
       const data = await scratchFolder();
-      let running = await startStack({ data });
+      const args = ["--no-accounts"];
+      let running = await startStack({ data, args });
       const { url } = running;
       async function restart() {
         await running.stop();
-        running = await startStack({ data, port: new URL(url).port });
+        running = await startStack({ data, args, port: new URL(url).port });
       }
       await use({ url, restart });
       await running.stop();

@@ -13,7 +13,7 @@ test("in a fresh clone, `npm start` alone reaches the page, and `npm run dev` do
   await copyBuild(join(cwd, ".build"));
 
   for (const script of ["start", "dev"]) {
-    const npm = execa("npm", ["run", "-s", script, "--", "--port", "0", "--json"], {
+    const npm = execa("npm", ["run", "-s", script, "--", "--port", "0", "--no-accounts", "--json"], {
       cwd,
       detached: true,
       reject: false,

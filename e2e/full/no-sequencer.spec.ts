@@ -23,7 +23,7 @@ const cleanUps = [];
 // A stack is killed with notes in it. Only its chain and its static site come back.
 test.beforeAll(async () => {
   const folder = await scratchFolder();
-  const stack = await startStack({ data: folder, detached: true });
+  const stack = await startStack({ data: folder, args: ["--no-accounts"], detached: true });
   try {
     url = stack.url;
     chain = await connect(url);

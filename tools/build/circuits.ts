@@ -25,10 +25,11 @@ export function circuitFiles(name: CircuitName): string {
 /** Compiles the circuits and makes their development keys, side by side, skipping what is current. */
 export async function buildCircuits<Name extends CircuitName = CircuitName>(
   names = CIRCUIT_NAMES as readonly Name[],
+  folders = BUILT_KEYS,
 ): Promise<Record<Name, StoredCircuit>> {
   const circuits = await byCircuit(buildCircuit, names);
   // Cheap enough to do every time, which also restores a served file that was lost or damaged.
-  await writeCircuits(BUILT_KEYS, circuits);
+  await writeCircuits(folders, circuits);
   return circuits;
 }
 

@@ -73,10 +73,9 @@ export async function deployPools<Planned extends PoolAmounts>(
 }
 
 /** What a deployer chooses for one asset's private accounts. */
-export type AccountsPlan = Pick<
-  AccountsContract,
-  "token" | "nodes" | "actionFee" | "maxWait" | "commitDeadline"
->;
+export type AccountsPlan = Pick<AccountsContract, "token" | "actionFee" | "maxWait" | "commitDeadline"> & {
+  nodes: readonly Omit<AccountsContract["nodes"][number], "url">[];
+};
 
 /** Deploys the settle key once, then a contract of accounts for each plan, in order. Returns each with its place. */
 export async function deployAccounts<Planned extends AccountsPlan>(

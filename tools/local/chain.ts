@@ -17,6 +17,9 @@ export type LocalChain = Anvil & {
   saveTransactions(): Promise<void>;
 };
 
+/** A pool, or a contract of accounts. */
+export type Queue = Pick<Pool, "address" | "commitDeadline">;
+
 /** The methods that can change the chain. */
 const CHANGING = /"(eth_send|anvil_|evm_|hardhat_)/;
 /** A longer run of new blocks is saved without a search for transactions in it. */
@@ -122,12 +125,12 @@ export async function startChain(file: string): Promise<LocalChain> {
 }
 
 /**
- * Whether a deposit or change waits to be sealed, committed or to expire. That needs blocks: an idle anvil's clock
- * stands still.
+ * Whether a pool's or an account's entry waits to be sealed, to be decided or to expire. That needs blocks: an idle
+ * anvil's clock stands still.
  */
 export async function hasWaitingEntries(
   client: AnvilClient,
-  { address, commitDeadline }: Pool,
+  { address, commitDeadline }: Queue,
 ): Promise<boolean> {
   const [[nextBatch, openBatch, openCount, , lastSealedAt], { timestamp }] = await Promise.all([
     client.readContract({ address, abi: poolAbi, functionName: "queue" }),

@@ -3,17 +3,30 @@ import { readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Hex } from "viem";
 import * as z from "zod/mini";
-import { deploymentSchema } from "../../protocol/deployment.ts";
+import { accountsSchema, deploymentSchema } from "../../protocol/deployment.ts";
+import { address } from "../../protocol/json.ts";
 import { replaceFile } from "../../sdk/replace-file.node.ts";
 import { lockFolder } from "../../services/lock.ts";
 
+const privateKey = z.custom<Hex>((key) => typeof key === "string");
+
+/** The private accounts. Their nodes follow from the keys, and get new ports at each start. */
+const localAccountsSchema = z.object({
+  nodeKeys: z.array(privateKey),
+  contracts: z.array(z.omit(accountsSchema, { nodes: true })),
+  payees: z.array(address),
+});
+
 const stackSchema = z.object({
-  sequencerKey: z.custom<Hex>((key) => typeof key === "string"),
+  sequencerKey: privateKey,
   deployment: z.omit(z.object(deploymentSchema.shape), { rpcUrl: true, apiUrl: true }),
+  accounts: z.optional(localAccountsSchema),
 });
 
 /** What was deployed on the local chain. Its URLs depend on the port, and so are not part of it. */
 export type LocalDeployment = z.output<typeof stackSchema>;
+
+export type LocalAccounts = z.output<typeof localAccountsSchema>;
 
 const MARKER = "SLOTPOOL";
 const ENTRIES = {
@@ -22,7 +35,8 @@ const ENTRIES = {
   chain: "chain.json",
   database: "sequencer",
   demoList: "demo-deny-list.txt",
-  /** The keys that the pools were deployed with. Rebuilt ones would strand every note. */
+  nodesDeployment: "nodes-deployment.json",
+  /** The keys that the contracts were deployed with. Rebuilt ones would strand every note and balance. */
   served: "withdraw-keys",
   operators: "slot-keys",
 };

@@ -1,19 +1,23 @@
-// Deploys the local stack's pools, and keeps their keys in its data folder.
+// Deploys the local stack's contracts, and keeps the pools' keys in its data folder.
 import { cp } from "node:fs/promises";
 import { type Address, createWalletClient, http, parseEther, parseUnits, publicActions } from "viem";
 import { generatePrivateKey, privateKeyToAccount, privateKeyToAddress } from "viem/accounts";
 import { foundry } from "viem/chains";
 import { testTokenAbi } from "../../protocol/abi.ts";
+import { nodeOf } from "../../protocol/accounts/keys.ts";
 import type { Deployment, Pool } from "../../protocol/deployment.ts";
+import type { Signer } from "../../sdk/signer.ts";
 import type { Anvil } from "../anvil.ts";
 import { BUILT_KEYS, circuitFiles } from "../build/circuits.ts";
-import { type Deployer, deployPools, deployTestToken } from "../deploy/contracts.ts";
+import { type Deployer, deployAccounts, deployPools, deployTestToken } from "../deploy/contracts.ts";
 import { LOCAL_NETWORK } from "../deploy/networks.ts";
 import { readStored, readVerifyingKey, writeCircuits } from "../keys-folder.ts";
 import { FREE_ACCOUNTS } from "./chain.ts";
-import type { DataFolder, LocalDeployment } from "./data-folder.ts";
+import type { DataFolder, LocalAccounts, LocalDeployment } from "./data-folder.ts";
 import { giveTokens, seed } from "./seed.ts";
-import { AMOUNT_POOLS, LIST_LIFE, POOLS, TIMES, TOKEN_DECIMALS } from "./settings.ts";
+import { ACCOUNT_TERMS, AMOUNT_POOLS, LIST_LIFE, POOLS, TIMES, TOKEN_DECIMALS } from "./settings.ts";
+
+export type Connection = Pick<Anvil, "url" | "client">;
 
 type Asset = Pick<Pool, "token" | "symbol" | "decimals">;
 
@@ -32,7 +36,7 @@ export async function deployLocalPools(anvil: Anvil, { paths }: DataFolder): Pro
   const sequencer = privateKeyToAddress(sequencerKey);
   await client.setBalance({ address: sequencer, value: FUNDS });
 
-  const deployer = await createDeployer(anvil);
+  const deployer = await createWallet(anvil);
   const token = await deployTestToken(deployer);
   const symbol = await client.readContract({ address: token, abi: testTokenAbi, functionName: "symbol" });
   const pools = await deployPools(deployer, {
@@ -69,7 +73,7 @@ export async function addAmountPools(
     spend: await readStored(circuitFiles("spend"), "spend"),
     slot: await readStored(paths.operators, "slot"),
   });
-  const amountPools = await deployPools(await createDeployer(anvil), {
+  const amountPools = await deployPools(await createWallet(anvil), {
     spendKey: await readVerifyingKey(paths, "spend"),
     slotKey: await readVerifyingKey(paths, "slot"),
     sequencers: [privateKeyToAddress(sequencerKey)],
@@ -91,8 +95,23 @@ export async function addAmountPools(
   return { sequencerKey, deployment: { ...deployment, amountPools } };
 }
 
-/** A new account each time, so that a note of an earlier chain never names a pool of this one. */
-async function createDeployer({ url, client }: Anvil): Promise<Deployer> {
+/** Deploys private accounts for the coin and the token, with three new nodes and the folder's own settle key. */
+export async function deployLocalAccounts(
+  chain: Connection,
+  { paths }: DataFolder,
+  { deployment }: LocalDeployment,
+): Promise<Omit<LocalAccounts, "payees">> {
+  const { token, symbol, decimals } = deployment.pools.find((pool) => pool.token) as Pool;
+  const nodeKeys = Array.from({ length: 3 }, generatePrivateKey);
+  const nodes = nodeKeys.map(nodeOf);
+  for (const { address } of nodes) await chain.client.setBalance({ address, value: FUNDS });
+  const plans = [COIN, { token, symbol, decimals }].map((asset) => ({ ...asset, ...ACCOUNT_TERMS, nodes }));
+  const key = await readVerifyingKey(paths, "settle");
+  return { nodeKeys, contracts: await deployAccounts(await createWallet(chain), key, plans) };
+}
+
+/** A new account with funds. A deployer is new each time, so that a note of an earlier chain never names a pool of this one. */
+export async function createWallet({ url, client }: Connection): Promise<Deployer & Signer> {
   const account = privateKeyToAccount(generatePrivateKey());
   await client.setBalance({ address: account.address, value: FUNDS });
   const wallet = createWalletClient({ account, chain: foundry, transport: http(url), pollingInterval: 25 });

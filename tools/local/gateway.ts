@@ -1,5 +1,6 @@
 import { Hono, type MiddlewareHandler } from "hono";
 import { cors } from "hono/cors";
+import { proxy } from "hono/proxy";
 import type { Logger } from "pino";
 import * as z from "zod/mini";
 import { buildRequestSchema } from "../../bench/catalog.ts";
@@ -8,6 +9,7 @@ import { describeFailure } from "../../services/failure.ts";
 import { createApi, readJson } from "../../services/http.ts";
 import { createBuilder } from "../bench/builder.ts";
 import { STORE } from "../bench/store.ts";
+import type { RunningAccounts } from "./accounts.ts";
 import type { LocalChain } from "./chain.ts";
 import type { LocalDeployment } from "./data-folder.ts";
 import { serveFolder } from "./site.ts";
@@ -18,6 +20,7 @@ export type GatewayOptions = Record<"api" | "results", Hono> & {
   log: Logger;
   stack: LocalDeployment;
   chain: LocalChain;
+  accounts?: RunningAccounts;
   /** The folder served as `/circuits/`. */
   circuits: string;
   site: MiddlewareHandler;
@@ -42,7 +45,8 @@ export function createRpc(chain: LocalChain): Hono {
 }
 
 /** Puts the chain, the services and the app behind one origin, which a wallet can keep across restarts. */
-export function createGateway({ stack, chain, api, results, log, circuits, site }: GatewayOptions): Hono {
+export function createGateway(options: GatewayOptions): Hono {
+  const { stack, chain, accounts, api, results, log, circuits, site } = options;
   /** Holds an answer back until the chain is saved, so that no caller sees a transaction that a crash could undo. */
   const saveFirst: MiddlewareHandler = async (_, next) => {
     await next();
@@ -57,6 +61,13 @@ export function createGateway({ stack, chain, api, results, log, circuits, site 
       .mount("/api", api.fetch)
       .mount("/results", results.fetch)
       .mount("/builder", createBuilderRoutes(log).fetch)
+      .all("/nodes/:index{[0-2]}/*", (c) => {
+        const index = c.req.param("index");
+        const url = accounts?.nodeUrls()[Number(index)];
+        const { pathname, search } = new URL(c.req.url);
+        if (!url) return c.json({ error: "The node is not running." }, 503);
+        return proxy(url + pathname.replace(/^\/nodes\/[^/]*/, "") + search, { raw: c.req.raw });
+      })
       // Another project's page, which uses the SDK, has a port of its own.
       .use("/rpc", cors(), saveFirst)
       .use("/deployment.json", cors())
@@ -67,9 +78,11 @@ export function createGateway({ stack, chain, api, results, log, circuits, site 
         c.header("cache-control", "no-cache");
         await next();
       })
-      .get("/deployment.json", (c) =>
-        c.json(z.encode(deploymentSchema, deploymentAt(new URL(c.req.url).origin, stack))),
-      )
+      .get("/deployment.json", (c) => {
+        const { origin } = new URL(c.req.url);
+        const described = accounts?.describe((index) => `${origin}/nodes/${index}`);
+        return c.json(z.encode(deploymentSchema, { ...deploymentAt(origin, stack), ...described }));
+      })
       .route("/", serveFolder("/circuits/bench", STORE))
       .route("/", serveFolder("/circuits", circuits))
       .use(site)

@@ -1,4 +1,4 @@
-// The local stack: a chain, pools, a sequencer, the results service and the app, on one loopback port.
+// The local stack: a chain, pools, a sequencer, accounts and their nodes, the results service and the app, on one port.
 import { writeFile } from "node:fs/promises";
 import type { AddressInfo } from "node:net";
 import { resolve } from "node:path";
@@ -6,7 +6,7 @@ import { setTimeout } from "node:timers/promises";
 import { getRequestListener } from "@hono/node-server";
 import { Hono } from "hono";
 import { pino } from "pino";
-import { allPools, isAmountPool, type Pool } from "../../protocol/deployment.ts";
+import { allPools, isAmountPool } from "../../protocol/deployment.ts";
 import { closeServer, listen } from "../../services/http.ts";
 import { createLoops } from "../../services/loops.ts";
 import { startResults } from "../../services/results/results.ts";
@@ -17,7 +17,8 @@ import { readCircuit } from "../keys-folder.ts";
 import { defaultDataFolder } from "../paths.ts";
 import { withProgress } from "../progress.ts";
 import { serveOnLoopback, serveUntilStopped } from "../serve.ts";
-import { hasWaitingEntries, startChain } from "./chain.ts";
+import { createAccounts } from "./accounts.ts";
+import { hasWaitingEntries, type Queue, startChain } from "./chain.ts";
 import { openDataFolder } from "./data-folder.ts";
 import { addAmountPools, deployLocalPools } from "./deploy.ts";
 import { createGateway, createRpc, deploymentAt } from "./gateway.ts";
@@ -30,6 +31,7 @@ export type LocalOptions = {
   denyList?: string;
   reset?: boolean;
   dev?: boolean;
+  accounts: boolean;
 };
 
 const POLL_MS = 400;
@@ -71,8 +73,8 @@ export function runLocalStack(options: LocalOptions, onReady: (url: string) => v
 
     const { pools, demo } = stack.deployment;
     const all = allPools(stack.deployment);
-    const isWaiting = async (among: Pool[]): Promise<boolean> =>
-      (await Promise.all(among.map((pool) => hasWaitingEntries(chain.client, pool)))).includes(true);
+    const isWaiting = async (among: Queue[]): Promise<boolean> =>
+      (await Promise.all(among.map((queue) => hasWaitingEntries(chain.client, queue)))).includes(true);
     const log = pino({ level: "warn", base: null }, process.stderr);
     const loops = createLoops(log);
     defer(loops.stop);
@@ -81,20 +83,26 @@ export function runLocalStack(options: LocalOptions, onReady: (url: string) => v
       await chain.save();
       await setTimeout(RESTS_PER_SAVE * (performance.now() - start), undefined, { signal: loops.signal });
     });
-    loops.start("Mining", 1000, async () => (await isWaiting(all)) && chain.request(MINE));
-    // The sequencer does not wait for saves as visitors do, but its transactions must keep out of them.
+    // The services do not wait for saves as visitors do, but their transactions must keep out of them.
     const rpc = await serveOnLoopback(createRpc(chain));
     defer(rpc.close);
+    const deployment = { ...deploymentAt(url, stack), rpcUrl: rpc.url };
+    const denyLists = [data.paths.demoList, ...(options.denyList ? [options.denyList] : [])];
+    const accounts = options.accounts
+      ? createAccounts({ data, stack, deployment, denyLists, save: chain.save })
+      : undefined;
+    const queues = (): Queue[] => [...all, ...(accounts?.queues() ?? [])];
+    loops.start("Mining", 1000, async () => (await isWaiting(queues())) && chain.request(MINE));
 
     await writeFile(data.paths.demoList, `# The demo account that is refused\n${demo?.deniedAccount}\n`);
     const sequencer = await withProgress("Starting the sequencer", async () =>
       startSequencer({
-        deployment: { ...deploymentAt(url, stack), rpcUrl: rpc.url },
+        deployment,
         privateKey: stack.sequencerKey,
         slotCircuit: await readCircuit(data.paths.operators, "slot"),
         rpcUrls: [rpc.url],
         storage: { folder: data.paths.database },
-        lists: localLists([data.paths.demoList, ...(options.denyList ? [options.denyList] : [])]),
+        lists: localLists(denyLists),
         confirmations: 0,
         holdSeconds: 0,
         // Every tab and test on this machine counts as one client.
@@ -118,6 +126,7 @@ export function runLocalStack(options: LocalOptions, onReady: (url: string) => v
     app = createGateway({
       stack,
       chain,
+      accounts,
       api: sequencer.api,
       results: results.api,
       log,
@@ -125,6 +134,8 @@ export function runLocalStack(options: LocalOptions, onReady: (url: string) => v
       site,
     });
     onReady(url);
+    if (accounts) defer(accounts.stop);
+    void accounts?.start();
 
     const exited = chain.exited.then(() => new Error("anvil stopped. Start again: the chain is saved."));
     throw await Promise.race([exited, sequencer.failed, results.failed]);

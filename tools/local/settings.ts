@@ -39,12 +39,40 @@ export const AMOUNT_POOLS = [
   },
 ];
 
+/** What the contracts of private accounts share. An action waits only briefly for others to join its batch. */
+export const ACCOUNT_TERMS = {
+  maxWait: 3,
+  commitDeadline: TIMES.commitDeadline,
+  actionFee: parseEther("0.0001"),
+};
+
+/** How many addresses get an account in each asset, so that a lone visitor has someone to pay. */
+export const DEMO_PAYEES = 3;
+
 /** The stack has one seat, whose list stays usable however old it is. A long life spares it a post at every start. */
 export const LIST_LIFE = 30 * 86_400;
 
+const LIST_RELOAD_SECONDS = 5;
+const DAILY_LOSS = "100";
+
 /** Screening on the local stack, where a list never counts as too old, and a ban is lifted within a batch's wait. */
 export function localLists(deny: string[]): ListSettings {
-  return { deny, allow: [], reloadSeconds: 5, maxAgeSeconds: Number.POSITIVE_INFINITY, mayStartBlank: true };
+  return {
+    deny,
+    allow: [],
+    reloadSeconds: LIST_RELOAD_SECONDS,
+    maxAgeSeconds: Number.POSITIVE_INFINITY,
+    mayStartBlank: true,
+  };
+}
+
+/** A local node's options. It screens as the sequencer does, and its lists may be a hundred years old. */
+export function localNodeOptions(deny: string[]): string[] {
+  return [
+    ...deny.flatMap((list) => ["--deny-list", list]),
+    ...["--list-reload", String(LIST_RELOAD_SECONDS), "--list-max-age", String(36_500 * 86_400)],
+    ...["--confirmations", "0", "--daily-loss", DAILY_LOSS, "--poll", "500"],
+  ];
 }
 
 /** The local sequencer's prices. Its budget is large, so that a lone visitor always gets the batched price too. */
@@ -57,6 +85,6 @@ export function localPrices(
   return {
     relaying: { bundleSize: 16, bundleWaitSeconds: 10, gasMoney: parseEther("0.001"), keepJobSeconds: 60 },
     rates: { sources, maxAgeSeconds: Number.POSITIVE_INFINITY },
-    dailyLoss: parseEther("100"),
+    dailyLoss: parseEther(DAILY_LOSS),
   };
 }
