@@ -6,7 +6,9 @@ import { type KeyOptions, readPrivateKey } from "../signer.ts";
 type Options = KeyOptions & Output & { rpc?: [string, ...string[]]; geth?: GasRules; yes?: boolean };
 
 export function addGasCommand(program: Command): void {
-  const rpc = rpcOption("measure this chain instead, with an account that pays for it").conflicts("geth");
+  const rpc = rpcOption(
+    "measure only the pools, on this chain and with an account that pays for it",
+  ).conflicts("geth");
   // A variable that was set for another command must not make this one spend.
   rpc.envVar = undefined;
   withKeyOption(program.command("gas"))

@@ -4,6 +4,7 @@ import {
   type Chain,
   createClient,
   createWalletClient,
+  custom,
   type Hex,
   numberToHex,
   type PublicActions,
@@ -64,6 +65,14 @@ export async function startChain(rules?: GasRules): Promise<GasChain> {
     return () => node.revert({ id });
   }
   return { ...(await connectChain(url, key)), divisor: 1n, snapshot, stop };
+}
+
+/** The same chain, for another account. */
+export function withKey(chain: GasChain, key: Hex): GasChain {
+  const { chain: network, pollingInterval, cacheTime } = chain.client;
+  const settings = { chain: network, pollingInterval, cacheTime, transport: custom(chain.client) };
+  const client = createWalletClient({ ...settings, account: privateKeyToAccount(key) }).extend(publicActions);
+  return { ...chain, client };
 }
 
 export async function connectChain(rpcUrl: string, key: Hex): Promise<GasChain> {

@@ -1,5 +1,6 @@
 // A gas report as Markdown.
 import { type Column, formatTable } from "../table.ts";
+import { type AccountsGas, gasPerAction } from "./accounts.ts";
 import type { AmountPoolGas } from "./any-amount.ts";
 import type { Asset } from "./pool.ts";
 import type { DepthRow, GasReport } from "./report.ts";
@@ -10,6 +11,7 @@ const ASSETS: readonly Asset[] = ["native", "token"];
 const NAMES: Record<Asset, string> = { native: "Native", token: "Token" };
 
 const figure = (value: number): string => value.toLocaleString("en");
+const saving = (gas: number, other: number): string => `${(100 * (1 - gas / other)).toFixed(1)}%`;
 const byCount = (count: number): string => (count === 1 ? "Alone" : `By ${count}`);
 
 /** What both kinds of pool report. */
@@ -42,7 +44,41 @@ export function formatReport(report: GasReport): string {
     ...receiptTables(amountPool, amountOperations(amountPool.receipts.native)),
     "The saving of one native transfer, with full batches",
     savingTable(amountPool, undefined, { "Privacy Pools'": amountPool.privacyPools }),
+    ...(report.accounts ? accountsTables(report.accounts) : []),
   ].join("\n\n");
+}
+
+function accountsTables({ paper, receipts, transfer }: NonNullable<GasReport["accounts"]>): string[] {
+  type Row = [name: string, batch: Exclude<keyof AccountsGas, "settleOwn">];
+  const rows: Row[] = [
+    ["Transfer", "transfers"],
+    ["Transfer in a `transferMany`", "list"],
+    ["Transfer alone in its batch", "loneTransfer"],
+    ["Open, with a deposit", "opens"],
+    ["Deposit", "deposits"],
+    ["Withdrawal", "withdrawals"],
+  ];
+  function shareOf(asset: Asset, part: "queue" | "seal" | "settle"): Column<Row>[1] {
+    return ([, batch]) => {
+      const { actions, [part]: gas } = receipts[asset][batch];
+      return gas && Math.round(gas / actions);
+    };
+  }
+  return [
+    "# Private accounts",
+    ...ASSETS.flatMap((asset) => [
+      `Gas for each ${asset} action, from receipts. \`settleOwn\` takes ${figure(receipts[asset].settleOwn)}.`,
+      formatTable(rows, [
+        ["Action", ([name]) => name],
+        ["In the batch", ([, batch]) => receipts[asset][batch].actions],
+        ["Queueing", shareOf(asset, "queue")],
+        ["Seal", shareOf(asset, "seal")],
+        ["Settlement", shareOf(asset, "settle")],
+        ["In all", ([, batch]) => gasPerAction(receipts[asset][batch])],
+      ]),
+    ]),
+    `A native transfer in a full batch is ${saving(transfer.native, paper)} below the paper's ${figure(paper)}.`,
+  ];
 }
 
 /** `others` are the operations that only this kind of pool has. */
@@ -153,10 +189,7 @@ function savingTable(
     ["Withdrawals", ({ name }) => name],
     ["Gas", ({ gas }) => gas],
     ...Object.entries(others).map(
-      ([name, other]): Column<Row> => [
-        `Below ${name} ${figure(other)}`,
-        ({ gas }) => `${(100 * (1 - gas / other)).toFixed(1)}%`,
-      ],
+      ([name, other]): Column<Row> => [`Below ${name} ${figure(other)}`, ({ gas }) => saving(gas, other)],
     ),
   ]);
 }

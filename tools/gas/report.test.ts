@@ -34,10 +34,8 @@ const amountPool = {
   lateCommit: 350_000,
   lists: [{ added: 1, gas: 40_000 }],
 };
-const report = createReport({
-  fixed: { native: pool, token: pool },
-  amount: { native: amountPool, token: amountPool },
-});
+const pools = { fixed: { native: pool, token: pool }, amount: { native: amountPool, token: amountPool } };
+const report = createReport(pools);
 
 test("a transfer pays its share of the batch and of the withdrawals", () => {
   expect(report.transfers.native).toContainEqual({
@@ -67,6 +65,25 @@ test("in an any-amount pool it also pays for the batch of its change, and for ea
   // The change of 16 fills a batch, however few deposits come.
   expect(gasOf(1, 16)).toBe(383_000 + 100_000 + 20_000);
   expect(formatReport(report)).toMatch(/existing +\| By 16 +\| 171,000 \| +81\.7% \|/);
+});
+
+test("a transfer between accounts pays its share of the queueing, the seal and the settlement", () => {
+  const full = { actions: 16, queue: 560_000, seal: 8000, settle: 720_000 };
+  const list = { actions: 16, queue: 160_000, settle: 640_000 };
+  const gas = {
+    opens: full,
+    deposits: full,
+    transfers: full,
+    list,
+    loneTransfer: full,
+    withdrawals: full,
+    settleOwn: 1,
+  };
+  const text = formatReport(createReport(pools, { native: gas, token: gas }));
+  expect(text).toMatch(/Transfer +\| +16 \| +35,000 \| +500 \| +45,000 \| 80,500 \|/);
+  expect(text).toMatch(/`transferMany` \| +16 \| +10,000 \| +\| +40,000 \| 50,000 \|/);
+  expect(text).toContain("80.0% below the paper's 403,087");
+  expect(formatReport(report)).not.toContain("accounts");
 });
 
 test("the break-even is the smallest batch that beats the paper, measured or not", () => {

@@ -2,6 +2,8 @@ import { formatEther, type Hex } from "viem";
 import { stopThreads } from "../../prover/engines.ts";
 import { isTestnet } from "../deploy/networks.ts";
 import type { GasRules } from "../geth.ts";
+import { withProgress } from "../progress.ts";
+import { type AccountsGas, gasPerAction, measureAccounts } from "./accounts.ts";
 import type { AmountPoolGas } from "./any-amount.ts";
 import { connectChain, isDevelopment, startChain } from "./chain.ts";
 import {
@@ -18,6 +20,7 @@ import type { Asset } from "./pool.ts";
 import { estimateSpending } from "./spending.ts";
 import type { PoolGas, Recipient } from "./steps.ts";
 import {
+  ACCOUNTS_PAPER_GAS,
   amountTransfersOf,
   type BreakEven,
   breakEvensOf,
@@ -32,7 +35,7 @@ import {
 /** One slot depth. The constraints have a figure for each era depth, and the gas one for each withdrawal count. */
 export type DepthRow = { slotDepth: number; slot: number[]; withdraw: number[]; gas: number[] };
 
-/** All but `amountPool` is about the fixed pool. */
+/** All but `amountPool` and `accounts` is about the fixed pool. */
 export type GasReport = {
   paper: number;
   tornado: number;
@@ -49,6 +52,8 @@ export type GasReport = {
     receipts: Record<Asset, AmountPoolGas>;
     transfers: Record<Asset, Transfer[]>;
   };
+  /** Only from a chain of our own. A `transfer` is all that one costs in a full batch. */
+  accounts?: { paper: number; receipts: Record<Asset, AccountsGas>; transfer: Record<Asset, number> };
 };
 
 const FULL_PLAN: Plan<Asset> = {
@@ -67,12 +72,17 @@ const SHORT_PLAN: Plan<Asset> = {
 /** Measures every operation on anvil, or on geth under `rules`, and computes the rest of the report from that. */
 export async function measureOwnChain(rules?: GasRules): Promise<GasReport> {
   const chain = await startChain(rules);
-  return createReport(
-    await measureGas(chain, FULL_PLAN).finally(() => Promise.all([stopThreads(), chain.stop()])),
-  );
+  const accountsOf = (asset: Asset): Promise<AccountsGas> =>
+    withProgress(`Measuring private accounts (${asset})`, () => measureAccounts(chain, asset));
+  try {
+    const pools = await measureGas(chain, FULL_PLAN);
+    return createReport(pools, { native: await accountsOf("native"), token: await accountsOf("token") });
+  } finally {
+    await Promise.all([stopThreads(), chain.stop()]);
+  }
 }
 
-/** Measures any chain. It first says what that will cost, and spends real coins only if it `maySpend`. */
+/** Measures the pools on any chain. It first says what that will cost, and spends real coins only if it `maySpend`. */
 export async function measureRpc(url: string, key: Hex, maySpend: boolean): Promise<GasReport> {
   const chain = await connectChain(url, key);
   const {
@@ -94,7 +104,10 @@ export async function measureRpc(url: string, key: Hex, maySpend: boolean): Prom
   return createReport(await measureGas(chain, SHORT_PLAN).finally(stopThreads));
 }
 
-export function createReport({ fixed: receipts, amount }: Receipts<Asset>): GasReport {
+export function createReport(
+  { fixed: receipts, amount }: Receipts<Asset>,
+  accounts?: Record<Asset, AccountsGas>,
+): GasReport {
   const { native, token } = receipts;
   const model = batchModel(native);
   const rows = SLOT_DEPTHS.map((slotDepth) => ({
@@ -118,6 +131,14 @@ export function createReport({ fixed: receipts, amount }: Receipts<Asset>): GasR
       privacyPools: PRIVACY_POOLS_GAS,
       receipts: amount,
       transfers: { native: amountTransfersOf(amount.native), token: amountTransfersOf(amount.token) },
+    },
+    accounts: accounts && {
+      paper: ACCOUNTS_PAPER_GAS,
+      receipts: accounts,
+      transfer: {
+        native: gasPerAction(accounts.native.transfers),
+        token: gasPerAction(accounts.token.transfers),
+      },
     },
   };
 }

@@ -8,6 +8,8 @@ export const PAPER_GAS = 331_331;
 export const TORNADO_GAS = 1_206_624;
 /** A deposit and a relayed withdrawal of coin in Privacy Pools. */
 export const PRIVACY_POOLS_GAS = 935_649;
+/** Queueing a transfer between private accounts, and its share of a full batch, in the paper that they follow. */
+export const ACCOUNTS_PAPER_GAS = 403_087;
 
 export type Transfer = { recipient: Recipient; fill: number; withdrawals: number; gas: number };
 
