@@ -13,7 +13,7 @@ import { startSequencer } from "../services/sequencer/sequencer.ts";
 import { scratchStorage } from "../services/storage.fixture.ts";
 import { BUILT_KEYS, circuitFiles } from "./build/circuits.ts";
 import { deployPools } from "./deploy/contracts.ts";
-import { readCircuit, readVerifyingKeys } from "./keys-folder.ts";
+import { readCircuit, readVerifyingKey } from "./keys-folder.ts";
 import { localPrices } from "./local/settings.ts";
 import { serveOnLoopback } from "./serve.ts";
 import { startTestStack } from "./test-stack.ts";
@@ -24,7 +24,6 @@ const DAY = 86_400;
 const times = { maxWait: 86_400, turnLength: 600, commitDeadline: 86_400 };
 const stack = await startTestStack(1, times);
 const { client: chain, pool } = stack;
-const keys = await readVerifyingKeys(BUILT_KEYS);
 const deployer = createWalletClient({
   account: stack.account,
   chain: foundry,
@@ -35,8 +34,8 @@ const others = await deployPools(deployer.extend(publicActions), {
   ...times,
   sequencers: stack.keys.map(privateKeyToAddress),
   pools: Array(3).fill({ token: null, denomination: pool.denomination, commitFee: pool.commitFee }),
-  withdrawKey: keys.withdraw,
-  slotKey: keys.slot,
+  withdrawKey: await readVerifyingKey(BUILT_KEYS, "withdraw"),
+  slotKey: await readVerifyingKey(BUILT_KEYS, "slot"),
 });
 const pools = [pool, ...others.map(({ address }) => ({ ...pool, address: address.toLowerCase() }))];
 /** It is not local. Its own URLs are never asked. */

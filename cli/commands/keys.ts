@@ -14,7 +14,7 @@ export function addKeysCommand(program: Command): void {
     .requiredOption("--ptau <file>", "a published powers-of-tau file")
     .option(
       "--circuit <names>",
-      `only these, from ${CIRCUIT_NAMES.join(",")}; fixed pools do not need spend`,
+      `from ${CIRCUIT_NAMES.join(",")} (default: all but settle, which only private accounts need); fixed pools do not need spend`,
       listOf(oneOf(CIRCUIT_NAMES)),
     )
     .action(async (folder, options) => {
@@ -43,7 +43,7 @@ export function addKeysCommand(program: Command): void {
     .description("check each key and list its contributions, and check a deployment against them")
     .argument("[folder]", "the ceremony's folder")
     .option("--ptau <file>", "its powers-of-tau file")
-    .option("--deployment <file or URL>", "a deployment.json, whose pools and key files are checked too")
+    .option("--deployment <file or URL>", "a deployment.json, whose contracts and key files are checked too")
     .addOption(rpcOption("an RPC that you trust (default: the deployment's)"))
     .option("--json", "print JSON")
     .action(verify);

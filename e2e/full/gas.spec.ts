@@ -1,9 +1,12 @@
 import { writeFile } from "node:fs/promises";
 import { expect, test } from "@playwright/test";
+import { zeroAddress } from "viem";
 import { generatePrivateKey, privateKeyToAddress } from "viem/accounts";
 import { PROOF_SYSTEMS } from "../../prover/proof-systems.ts";
-import { connect } from "../../tools/anvil.ts";
+import { measureGas } from "../../sdk/chain/gas.ts";
+import { connect, startAnvil } from "../../tools/anvil.ts";
 import { compileText } from "../../tools/build/circom.fixture.ts";
+import { settleWork } from "../../tools/deploy/accounts-plan.ts";
 import { slotConstraints, withdrawConstraints } from "../../tools/gas/depths.ts";
 import type { GasReport } from "../../tools/gas/report.ts";
 import { startGeth } from "../../tools/geth.ts";
@@ -12,11 +15,11 @@ import { slotpool } from "../stack.ts";
 /** Under Amsterdam's rules. */
 const NEW_WORD_GAS = 97_920;
 
-test("one transfer of coin stays within its limits, alone and in a batch of 16, in both kinds of pool", async () => {
+test("one transfer of coin stays within its limits, alone and in a batch of 16, in both kinds of pool and between accounts", async () => {
   const { stdout, stderr, exitCode } = await slotpool(["gas", "--json"]);
   expect(exitCode, stderr).toBe(0);
   await writeFile(test.info().outputPath("gas.json"), stdout);
-  const { transfers, unrelayedTransfers, amountPool }: GasReport = JSON.parse(stdout);
+  const { transfers, unrelayedTransfers, amountPool, accounts }: Required<GasReport> = JSON.parse(stdout);
   const gasOf = ({ native }: GasReport["transfers"], fill: number, withdrawals: number) =>
     native.find((one) => one.recipient === "existing" && one.fill === fill && one.withdrawals === withdrawals)
       ?.gas;
@@ -27,6 +30,26 @@ test("one transfer of coin stays within its limits, alone and in a batch of 16, 
   expect(amountPool.receipts.native.deposit).toBeLessThanOrEqual(32_000);
   expect(gasOf(amountPool.transfers, 16, 16)).toBeLessThanOrEqual(190_000);
   expect(gasOf(amountPool.transfers, 16, 1)).toBeLessThanOrEqual(410_000);
+
+  expect(accounts.transfer.native).toBeLessThanOrEqual(82_000);
+  expect(accounts.transfer.token).toBeLessThanOrEqual(82_000);
+
+  await test.step("the advice of `deploy` counts a settlement's gas, and at most a fifth more", async () => {
+    const { client, stop } = await startAnvil();
+    try {
+      const [from] = await client.getAddresses();
+      const sender = { chainId: 1, pool: { address: zeroAddress, token: null }, from };
+      for (const { actions, settle } of [
+        accounts.receipts.native.transfers,
+        accounts.receipts.native.loneTransfer,
+      ]) {
+        const ratio = Number(await measureGas(client, sender, settleWork(actions))) / settle;
+        expect([ratio > 1, ratio < 1.2], String(ratio)).toEqual([true, true]);
+      }
+    } finally {
+      await stop();
+    }
+  });
 });
 
 test("`gas --rpc` measures geth under Amsterdam's rules, for less than it said, and a seal creates no word", async () => {

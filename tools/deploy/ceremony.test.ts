@@ -10,11 +10,11 @@ import { stopThreads } from "../../prover/engines.ts";
 import { exportVerificationKey, prove, verify } from "../../prover/groth16.ts";
 import { product, productStatement } from "../../prover/product.fixture.ts";
 import { compileText } from "../build/circom.fixture.ts";
-import { circuitFiles } from "../build/circuits.ts";
+import { buildCircuits, circuitFiles } from "../build/circuits.ts";
 import { readManifestEntry } from "../keys-folder.ts";
 import { ROOT } from "../paths.ts";
 import { contributeTo, startCeremony, verifyCeremony } from "./ceremony.ts";
-import { contributeToPoolCeremony, PUBLISHED_PTAU } from "./pool-keys.ts";
+import { contributeToPoolCeremony, filesOf, PUBLISHED_PTAU } from "./pool-keys.ts";
 
 const scratch = await mkdtemp(join(tmpdir(), "slotpool-"));
 const [folder, ptau] = [join(scratch, "keys"), join(scratch, "small.ptau")];
@@ -77,6 +77,19 @@ test("a contribution goes to each key that a folder has, so one without a spend 
   });
   expect(Object.keys(await contributeToPoolCeremony(released, "first"))).toEqual(["withdraw", "slot"]);
   await expect(contributeToPoolCeremony(scratch, "first")).rejects.toThrow("is not a ceremony's folder");
+});
+
+test("a settle key can have a ceremony of its own, and does not make up for a pool's missing key", async () => {
+  const alone = join(scratch, "alone");
+  await startCeremony({ ...ceremony, folder: alone, circuits: { settle: product.r1cs } });
+  expect(Object.keys(await contributeToPoolCeremony(alone, "first"))).toEqual(["settle"]);
+  await cp(join(alone, "settle.zkey"), join(alone, "slot.zkey"));
+  await expect(contributeToPoolCeremony(alone, "second")).rejects.toThrow("other key is missing");
+});
+
+test("a ceremony's settle key comes with the solver's program, which a node needs", async () => {
+  const { settle } = await buildCircuits(["settle"]);
+  expect(Buffer.compare((await filesOf("settle", settle.zkey)).solver, settle.solver)).toBe(0);
 });
 
 test.each(["withdraw", "slot"])(

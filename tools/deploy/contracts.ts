@@ -10,15 +10,17 @@ import {
   type Transport,
   type WalletClient,
 } from "viem";
-import type { CircuitName } from "../../protocol/circuits.ts";
+import { CIRCUIT_NAMES, type CircuitName } from "../../protocol/circuits.ts";
 import {
   type AccountsContract,
   type AmountPool,
+  allPools,
+  type Deployment,
   type FixedPool,
   POOL_VERSION,
+  type Pool,
 } from "../../protocol/deployment.ts";
 import type { VerifyingKey } from "../../protocol/proof.ts";
-import { POOL_CIRCUITS } from "../build/circuits.ts";
 import { type Contract, readArtifact } from "../build/contracts.ts";
 
 export type Deployer = Pick<WalletClient<Transport, Chain, Account>, "account" | "deployContract"> &
@@ -89,23 +91,37 @@ export async function deployAccounts<Planned extends AccountsPlan>(
   for (const planned of plans) {
     const nodes = planned.nodes.map(({ address, publicKey }) => ({ account: address, publicKey }));
     const settings = { ...planned, nodes, settleKey };
-    const contract = await (planned.token
-      ? deploy(client, "TokenAccounts", [settings, planned.token])
-      : deploy(client, "NativeAccounts", [settings]));
+    const { token } = planned;
+    const contract = await deploy(client, contractOf(planned), token ? [settings, token] : [settings]);
     onDeployed?.(contract);
     deployed.push({ ...planned, ...contract });
   }
   return deployed;
 }
 
-export function contractOf(pool: PoolAmounts): Contract & `${string}Pool` {
-  return `${pool.token ? "Token" : "Native"}${"denomination" in pool ? "" : "Amount"}Pool`;
+export function contractOf(plan: PoolAmounts | AccountsPlan): Contract {
+  const asset = plan.token ? "Token" : "Native";
+  return "nodes" in plan ? `${asset}Accounts` : `${asset}${"denomination" in plan ? "" : "Amount"}Pool`;
 }
 
-/** The circuits whose keys these pools hold. */
-export function circuitsOf(pools: readonly PoolAmounts[]): Exclude<CircuitName, "settle">[] {
-  const held = pools.flatMap((pool) => ["denomination" in pool ? "withdraw" : "spend", "slot"]);
-  return POOL_CIRCUITS.filter((name) => held.includes(name));
+/** The circuits whose keys these pools and accounts hold. */
+export function circuitsOf(plans: readonly (PoolAmounts | AccountsPlan)[]): CircuitName[] {
+  const held = plans.flatMap((plan) =>
+    "nodes" in plan ? ["settle"] : ["denomination" in plan ? "withdraw" : "spend", "slot"],
+  );
+  return CIRCUIT_NAMES.filter((name) => held.includes(name));
+}
+
+/** A pool, or a contract of accounts, as deployment.json lists it. */
+export type Listed = Pool | AccountsContract;
+
+export function allContracts(deployment: Deployment): Listed[] {
+  return [...allPools(deployment), ...(deployment.accounts ?? [])];
+}
+
+/** What messages call it. */
+export function nameOf(contract: Listed): string {
+  return `${"nodes" in contract ? "contract of accounts" : "pool"} ${contract.address}`;
 }
 
 /** Deploys a worthless six-decimal token that anyone can mint. */

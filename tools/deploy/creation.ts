@@ -1,12 +1,12 @@
-// The transaction that created a pool. It shows more than the pool's code does: another constructor could leave the
-// same code, with a root of its own choice in storage.
+// The transaction that created a pool or a contract of accounts. It shows more than the code does: another
+// constructor could leave the same code, with a root or a balance of its own choice in storage.
 import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { type Client, getContractAddress, type Hex, isAddressEqual, keccak256, size, slice } from "viem";
 import { getBlock } from "viem/actions";
 import { POOL_VERSION, type Pool } from "../../protocol/deployment.ts";
 import { type Contract, readArtifact, readCompilation } from "../build/contracts.ts";
-import { contractOf } from "./contracts.ts";
+import { contractOf, type Listed } from "./contracts.ts";
 
 type Fingerprint = { bytes: number; hash: Hex };
 
@@ -21,22 +21,24 @@ const EARLIER_CODE: Record<
   },
 };
 
-/** Returns the arguments of the pool's constructor. Throws unless Slotpool's code of its version created it. */
-export async function checkCreation(rpc: Client, pool: Pool): Promise<Hex> {
-  const input = await findCreation(rpc, pool);
-  const code = await fingerprintOf(pool);
+/** Returns the arguments of the constructor. Throws unless Slotpool's code created the contract, of its version if it has one. */
+export async function checkCreation(rpc: Client, contract: Listed): Promise<Hex> {
+  const input = await findCreation(rpc, contract);
+  const code = await fingerprintOf(contract);
   if (code && size(input) > code.bytes && keccak256(slice(input, 0, code.bytes)) === code.hash)
     return slice(input, code.bytes);
-  throw new Error(`Other code than Slotpool's ${contractOf(pool)} of version ${pool.version} created it.`);
+  const version = "version" in contract ? ` of version ${contract.version}` : "";
+  throw new Error(`Other code than Slotpool's ${contractOf(contract)}${version} created it.`);
 }
 
-async function fingerprintOf(pool: Pool): Promise<Fingerprint | undefined> {
-  if (pool.version !== POOL_VERSION) return EARLIER_CODE[pool.version][contractOf(pool)];
-  const { bytecode } = await readArtifact(contractOf(pool));
+async function fingerprintOf(contract: Listed): Promise<Fingerprint | undefined> {
+  if ("version" in contract && contract.version !== POOL_VERSION)
+    return EARLIER_CODE[contract.version][contractOf(contract)];
+  const { bytecode } = await readArtifact(contractOf(contract));
   return { bytes: size(bytecode), hash: keccak256(bytecode) };
 }
 
-async function findCreation(rpc: Client, { address, firstBlock }: Pool): Promise<Hex> {
+async function findCreation(rpc: Client, { address, firstBlock }: Listed): Promise<Hex> {
   const block = await getBlock(rpc, { blockNumber: BigInt(firstBlock), includeTransactions: true }).catch(
     (cause: unknown) => {
       throw new Error(`The RPC does not serve block ${firstBlock}, which created it.`, { cause });
@@ -50,14 +52,14 @@ async function findCreation(rpc: Client, { address, firstBlock }: Pool): Promise
   throw new Error(`No transaction of block ${firstBlock} created it.`);
 }
 
-/** Writes what an explorer asks for to verify a new pool's source, into a folder with the pool's address as its name. */
+/** Writes what an explorer asks for to verify a new contract's source, into a folder with its address as its name. */
 export async function writeExplorerFiles(
   parent: string,
-  pool: Pool,
+  contract: Listed,
   constructorArguments: Hex,
 ): Promise<void> {
-  const { input, ...details } = await readCompilation(contractOf(pool));
-  const folder = join(parent, pool.address.toLowerCase());
+  const { input, ...details } = await readCompilation(contractOf(contract));
+  const folder = join(parent, contract.address.toLowerCase());
   await mkdir(folder, { recursive: true });
   for (const [name, content] of Object.entries({
     "standard-input.json": input,

@@ -6,14 +6,15 @@ import { serveStatic } from "@hono/node-server/serve-static";
 import { Hono } from "hono";
 import { generatePrivateKey, privateKeyToAddress } from "viem/accounts";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { nodeOf } from "../../protocol/accounts/keys.ts";
 import { byCircuit } from "../../protocol/circuits.ts";
 import { product } from "../../prover/product.fixture.ts";
 import { splitDeposit } from "../../sdk/deposit.ts";
 import { startAnvil } from "../anvil.ts";
-import { buildCircuits } from "../build/circuits.ts";
-import { readManifest, toStored, writeCircuits } from "../keys-folder.ts";
+import { buildCircuits, POOL_CIRCUITS } from "../build/circuits.ts";
+import { readManifest, readSolver, toStored, writeCircuits } from "../keys-folder.ts";
 import { serveOnLoopback } from "../serve.ts";
-import { addPools, deploy } from "./deploy.ts";
+import { addContracts, deploy } from "./deploy.ts";
 import { readDeployment } from "./read-deployment.ts";
 import { mirrorsFor, pathsIn, writeDeployment } from "./static-site.ts";
 import { verifyDeployment } from "./verify.ts";
@@ -33,6 +34,7 @@ afterAll(() =>
 
 const sequencer = [privateKeyToAddress(key)];
 await client.setBalance({ address: sequencer[0], value: 10n ** 20n });
+const apiUrl = ["https://api.example"];
 const SETTINGS = {
   rpc: [url],
   pool: ["1:0"],
@@ -42,6 +44,8 @@ const SETTINGS = {
   commitDeadline: 86_400,
   listLife: 3600,
 };
+const node = [0, 1, 2].map((at) => ({ ...nodeOf(generatePrivateKey()), url: `https://node-${at}.example` }));
+const ACCOUNTS = { pool: undefined, sequencer: undefined, accounts: ["0.001"], node };
 
 /** Another RPC for the same chain, but for the `answers` that it gives to some methods. */
 async function rpcWith(answers = {}) {
@@ -69,8 +73,12 @@ test.each([
   [{ network: "1", keys: scratch, ptau }, "not one of the published powers-of-tau files"],
   [{ network: "1", keys: scratch, ptau, pool: ["1,000:0"] }, "--pool 1,000 is ambiguous"],
   [{ network: "1", keys: scratch, ptau, pool: ["1..10:0"] }, "has no spend.zkey, which these pools need"],
+  [{ network: "1", ...ACCOUNTS }, DEVELOPMENT],
+  [{ network: "1", keys: scratch, ptau, ...ACCOUNTS }, "has no settle.zkey, which private accounts need"],
 ])("chain 1 gets no development keys, under any name (%o)", async (options, message) => {
-  await expect(deploy({ ...SETTINGS, publicRpc: [url], out, ...options }, readKey)).rejects.toThrow(message);
+  await expect(deploy({ ...SETTINGS, apiUrl, publicRpc: [url], out, ...options }, readKey)).rejects.toThrow(
+    message,
+  );
   expect([await client.getBlockNumber(), existsSync(out)]).toEqual([0n, false]);
 });
 
@@ -83,6 +91,7 @@ test("a key that an earlier deployment left in the folder is not replaced", asyn
     network: "bnb-testnet",
     ...SETTINGS,
     publicRpc: [url],
+    apiUrl,
     out: earlier,
   };
   await expect(deploy(options, readKey)).rejects.toThrow("holds another key");
@@ -94,12 +103,23 @@ test.each([
   [{ eth_getBlockByNumber: { result: null } }, "lags or is a fork"],
   [NO_LOGS, "serves no logs (limit exceeded), and the first one must"],
 ])("a public RPC that visitors could not use is refused (%o)", async (answers, message) => {
-  const options = { ...SETTINGS, network: "bnb-testnet", publicRpc: [await rpcWith(answers)], out };
+  const options = { ...SETTINGS, network: "bnb-testnet", publicRpc: [await rpcWith(answers)], apiUrl, out };
   await expect(deploy(options, readKey)).rejects.toThrow(message);
 });
 
+test.each([
+  [{ pool: undefined }, "There is nothing to deploy"],
+  [{ sequencer: undefined }, "A pool needs at least one --sequencer"],
+  [{ apiUrl: undefined }, "first pool needs a sequencer's --api-url"],
+  [{ ...ACCOUNTS, sequencer }, "Sequencers only serve pools"],
+  [{ accounts: ["0"], node, sequencer: [node[1].address] }, "would be both a node and a sequencer"],
+])("options that do not fit together are refused (%#)", async (options, message) => {
+  const places = { network: "bnb-testnet", publicRpc: [url], apiUrl, out };
+  await expect(deploy({ ...SETTINGS, ...places, ...options }, readKey)).rejects.toThrow(message);
+});
+
 test("a dry run sends and writes nothing", async () => {
-  await deploy({ ...SETTINGS, network: "bnb-testnet", publicRpc: [url], out, dryRun: true }, readKey);
+  await deploy({ ...SETTINGS, network: "bnb-testnet", publicRpc: [url], apiUrl, out, dryRun: true }, readKey);
   expect([await client.getBlockNumber(), existsSync(out)]).toEqual([0n, false]);
 });
 
@@ -111,9 +131,9 @@ describe("a deployment", () => {
     publicRpc = [await rpcWith(), `${await rpcWith()}/v1`, await rpcWith(NO_LOGS)];
     servers.push(await serveOnLoopback(new Hono().use(serveStatic({ root: circuits }))));
     mirror = servers.at(-1).url;
-    const places = { publicRpc, apiUrl: ["https://api.example"], mirror: [mirror], out };
+    const places = { publicRpc, apiUrl, mirror: [mirror], out };
     await deploy({ ...SETTINGS, ...places, network: "bnb-testnet" }, readKey);
-    [ceremony, first] = [await buildCircuits(), await readDeployment(path)];
+    [ceremony, first] = [await buildCircuits(POOL_CIRCUITS), await readDeployment(path)];
   }, 240_000);
   const failures = async (options) =>
     (await verifyDeployment(path, options)).flatMap(({ problem }) => problem ?? []);
@@ -154,7 +174,7 @@ describe("a deployment", () => {
 
   test("passes with no spend key and no served slot key, as the release wrote it", async () => {
     const { slot, ...released } = await readManifest(circuits);
-    expect(released).not.toHaveProperty("spend");
+    expect(Object.keys(released)).toEqual(["development", "withdraw"]);
     await rm(join(circuits, slot.zkey.path));
     await writeFile(join(circuits, "manifest.json"), JSON.stringify(released));
     first = { ...first, mirrors: await mirrorsFor(out, [mirror]) };
@@ -163,26 +183,29 @@ describe("a deployment", () => {
   });
 
   test("keeps its pools when more are added, and a new pool takes over the deposits of its size", async () => {
-    await addPools({ ...SETTINGS, out, pool: ["10:0", "1:0.001"] }, readKey);
+    await addContracts({ ...SETTINGS, out, pool: ["10:0", "1:0.001"] }, readKey);
     const { pools, ...rest } = await readDeployment(path);
     expect({ ...rest, pools: [pools[1]] }).toEqual(first);
     expect(splitDeposit({ pools }, null, 11n * 10n ** 18n)).toEqual([pools[2], pools[0]]);
     expect(await failures({ ceremony })).toEqual([]);
   });
 
-  test("gets no development key for its first any-amount pool on a main network", async () => {
+  test("gets no development key for its first any-amount pool or accounts on a main network", async () => {
     const before = await readDeployment(path);
     const rpc = [await rpcWith({ eth_chainId: { result: "0x38" } })];
     await writeDeployment(out, { ...before, chainId: 56 });
-    await expect(addPools({ ...SETTINGS, rpc, out, pool: ["1..10:0"] }, readKey)).rejects.toThrow(
+    await expect(addContracts({ ...SETTINGS, rpc, out, pool: ["1..10:0"] }, readKey)).rejects.toThrow(
       "Run the ceremony for spend,",
+    );
+    await expect(addContracts({ ...SETTINGS, rpc, out, ...ACCOUNTS }, readKey)).rejects.toThrow(
+      "Run the ceremony for settle,",
     );
     await writeDeployment(out, before);
   });
 
   test("gains an any-amount pool, whose terms, keys and served files are checked too", async () => {
     const { pools } = await readDeployment(path);
-    await addPools({ ...SETTINGS, out, pool: ["0.01..10:0.001"] }, readKey);
+    await addContracts({ ...SETTINGS, out, pool: ["0.01..10:0.001"] }, readKey);
     const deployment = await readDeployment(path);
     const [pool] = deployment.amountPools;
     expect(deployment).toMatchObject({ pools, amountPools: [{ minDeposit: 10n ** 16n, listLife: 3600 }] });
@@ -198,10 +221,45 @@ describe("a deployment", () => {
       expect.stringContaining("has another spend key"),
       ...Array(2).fill("It serves other files."),
     ]);
+    await writeDeployment(out, deployment);
+  });
+
+  test("gains accounts, with the nodes' keys and URLs, and their nodes, terms and key are checked too", async () => {
+    const seated = [{ ...node[0], address: sequencer[0].toLowerCase() }, ...node.slice(1)];
+    await expect(addContracts({ ...SETTINGS, out, ...ACCOUNTS, node: seated }, readKey)).rejects.toThrow(
+      "both a node and a sequencer",
+    );
+    const { mirrors, ...before } = await readDeployment(path);
+    await addContracts({ ...SETTINGS, out, ...ACCOUNTS }, readKey);
+    const deployment = await readDeployment(path);
+    expect(deployment).toMatchObject({
+      ...before,
+      accounts: [{ token: null, actionFee: 10n ** 15n, nodes: node }],
+    });
+    const [accounts] = deployment.accounts;
+    const details = JSON.parse(await readFile(join(explorer, accounts.address, "details.json"), "utf8"));
+    expect(details.contract).toMatch(/:NativeAccounts$/);
+    expect(await readFile(join(site, "index.html"), "utf8")).toContain(node.map(({ url }) => url).join(" "));
+
+    const { settle } = await buildCircuits(["settle"]);
+    expect(Buffer.compare(await readSolver(pathsIn(out).keys.operators, "settle"), settle.solver)).toBe(0);
+    expect(await failures({ ceremony: { ...ceremony, settle } })).toEqual([]);
+    const nodes = [node[0], { ...node[1], publicKey: node[0].publicKey }, node[2]];
+    await writeDeployment(out, { ...deployment, accounts: [{ ...accounts, actionFee: 1n, nodes }] });
+    expect(await failures({ ceremony: { ...ceremony, settle: ceremony.withdraw } })).toEqual([
+      "Its actionFee is 1000000000000000, and not 1.",
+      `Its node 1 is ${node[1].address}, with the public key ${node[1].publicKey}.`,
+      expect.stringContaining("has another settle key"),
+      ...Array(2).fill("It serves other files."),
+    ]);
+    await writeDeployment(out, deployment);
+    await expect(addContracts({ ...SETTINGS, out, sequencer: [node[2].address] }, readKey)).rejects.toThrow(
+      "both a node and a sequencer",
+    );
   });
 
   test("gets no pool with other keys than its old ones have", async () => {
     await writeCircuits(pathsIn(out).keys, { ...ceremony, slot: ceremony.withdraw });
-    await expect(addPools({ ...SETTINGS, out }, readKey)).rejects.toThrow("has another slot key");
+    await expect(addContracts({ ...SETTINGS, out }, readKey)).rejects.toThrow("has another slot key");
   });
 });

@@ -1,8 +1,7 @@
-// Deploys pools: a new deployment's, or further ones for a deployment that exists.
+// Deploys pools and private accounts: a new deployment's, or further ones for a deployment that exists.
 import { existsSync } from "node:fs";
 import {
   type Account,
-  type Address,
   type Chain,
   type Client,
   createWalletClient,
@@ -12,11 +11,10 @@ import {
   withRetry,
 } from "viem";
 import { privateKeyToAccount } from "viem/accounts";
-import { getChainId, readContract } from "viem/actions";
-import { poolAbi } from "../../protocol/abi.ts";
-import { parseAmount } from "../../protocol/amount.ts";
+import { getChainId } from "viem/actions";
 import { byCircuit, type CircuitName } from "../../protocol/circuits.ts";
 import {
+  type AccountsContract,
   allPools,
   chainOf,
   type Deployment,
@@ -28,48 +26,50 @@ import { rpcTransport } from "../../sdk/chain/failover.ts";
 import { buildContracts } from "../build/contracts.ts";
 import { folderOf, readManifest, readStored, readVerifyingKey, writeCircuits } from "../keys-folder.ts";
 import { withProgress } from "../progress.ts";
-import { circuitsOf, type Deployer, deployPools } from "./contracts.ts";
+import {
+  allContracts,
+  circuitsOf,
+  type DeployedContract,
+  type Deployer,
+  deployAccounts,
+  deployPools,
+  type Listed,
+  nameOf,
+} from "./contracts.ts";
 import { checkCreation, writeExplorerFiles } from "./creation.ts";
-import { dailyLossOf, maxLagOf, type Network, networkOf } from "./networks.ts";
+import { maxLagOf, type Network, networkOf } from "./networks.ts";
 import { checkKeyOptions, installKeys, type KeyOptions } from "./new-keys.ts";
-import { adviseOnFee, type PlannedPool, planPool } from "./pool-plan.ts";
+import { type Plan, type PlanOptions, plan } from "./plan.ts";
 import { tryPublicRpcs } from "./public-rpc.ts";
 import { readDeployment } from "./read-deployment.ts";
 import { type DeploymentDocument, mirrorsFor, pathsIn, writeDeployment, writeSite } from "./static-site.ts";
 import { checkKeys } from "./verify.ts";
 
-/** What `deploy` and `add-pool` share. With `dryRun` they check and advise, and send and write nothing. */
-export type PoolOptions = Pick<Pool, "maxWait" | "turnLength" | "commitDeadline"> &
+/** What `deploy`, `add-pool` and `add-accounts` share. With `dryRun` they check and advise, and send and write nothing. */
+export type ContractOptions = PlanOptions &
   KeyOptions & {
     out: string;
-    pool: string[];
-    listLife: number;
     rpc: [string, ...string[]];
-    /** Each is an address, or `address:owner`. */
-    sequencer: string[];
-    dailyLoss?: string;
+    turnLength: number;
+    /** The sequencers' APIs, which a deployment gets with its first pools. */
+    apiUrl?: string[];
+    benchmark: boolean;
     dryRun?: boolean;
   };
 
-export type DeployOptions = PoolOptions & {
+export type DeployOptions = ContractOptions & {
   resultsUrl?: string;
   network: string;
   publicRpc: [string, ...string[]];
-  apiUrl: [string, ...string[]];
   mirror?: string[];
-  benchmark: boolean;
 };
 
-/** Every deployment has these keys, whatever its pools: the site's benchmark page proves `withdraw`. */
+/** Every deployment has these keys, whatever its contracts: the site's benchmark page proves `withdraw`. */
 const BASE_CIRCUITS: CircuitName[] = ["withdraw", "slot"];
-
-type Seats = Record<"sequencers" | "seatOwners", Address[]>;
-
-type Plan = { pools: PlannedPool[]; seats: Seats };
 
 type Wallet = Client<Transport, Chain, Account> & Deployer;
 
-/** Checks the options and keys, deploys the pools, and writes the folder `out`. Returns its deployment.json. */
+/** Checks the options and keys, deploys the contracts, and writes the folder `out`. Returns its deployment.json. */
 export async function deploy(
   options: DeployOptions,
   readPrivateKey: () => Promise<Hex>,
@@ -81,23 +81,26 @@ export async function deploy(
   checkKeyOptions(options, BASE_CIRCUITS, target);
   if (existsSync(paths.deployment)) {
     throw new Error(
-      `${paths.deployment} exists, and its pools may hold money. Choose a new --out, or use \`add-pool\`.`,
+      `${paths.deployment} exists, and its contracts may hold money. Choose a new --out, or use \`add-pool\` or \`add-accounts\`.`,
     );
   }
+
+  checkApiUrls(options, []);
 
   const wallet = await openWallet(network, options, await readPrivateKey());
   for (const warning of await tryPublicRpcs(options.publicRpc, wallet)) console.error(warning);
   const maxLagBlocks = await maxLagOf(network, wallet);
   const planned = await plan(wallet, network, options);
-  const names = [...new Set([...BASE_CIRCUITS, ...circuitsOf(planned.pools)])];
+  const names = [...new Set([...BASE_CIRCUITS, ...circuitsOf([...planned.pools, ...planned.accounts])])];
   checkKeyOptions(options, names, target);
   if (options.dryRun) return;
 
-  // The keys are on disk before any pool needs them.
+  // The keys are on disk before any contract needs them.
   await installKeys(options, names, paths.keys);
-  const pools = await send(wallet, planned, options);
+  const { pools, accounts } = await send(wallet, planned, options);
   const [rpcUrl, ...otherRpcUrls] = options.publicRpc;
-  const [apiUrl, ...otherRelayers] = options.apiUrl;
+  // Clients ask a sequencer only about pools, so until there is one, any URL of the deployment's own will do.
+  const [apiUrl = accounts[0]?.nodes[0].url as string, ...otherRelayers] = options.apiUrl ?? [];
   const document = await writeDeployment(out, {
     ...network,
     maxLagBlocks,
@@ -108,34 +111,35 @@ export async function deploy(
     resultsUrl: options.resultsUrl,
     mirrors: await mirrorsFor(out, options.mirror),
     ...listPools([], pools),
+    ...(accounts.length > 0 && { accounts }),
   });
   await writeSite(out, { benchmark: options.benchmark });
-  await recordSources(wallet, pools, out);
+  await recordSources(wallet, [...pools, ...accounts], out);
   return document;
 }
 
 /**
- * Deploys further pools with the keys in the folder `out`, and lists them on its site beside the old ones.
- * The first pool of its kind takes its own circuit's key from the options.
+ * Deploys further pools or accounts with the keys in the folder `out`, and lists them on its site beside the old ones.
+ * The first contract of its kind takes its own circuit's key from the options.
  */
-export async function addPools(
-  options: PoolOptions & { benchmark: boolean },
+export async function addContracts(
+  options: ContractOptions,
   readPrivateKey: () => Promise<Hex>,
 ): Promise<DeploymentDocument | undefined> {
   const { out } = options;
   const paths = pathsIn(out);
   const deployment = await readDeployment(paths.deployment);
-  const old = allPools(deployment);
+  const old = allContracts(deployment);
+  checkApiUrls(options, allPools(deployment));
   const wallet = await openWallet(deployment, options, await readPrivateKey());
 
-  // A site serves one key for each circuit, and only the old pools can vouch for the folder's.
+  // A site serves one key for each circuit, and only the old contracts can vouch for the folder's.
   const held = circuitsOf(old);
   const keys = await byCircuit((name) => readStored(folderOf(paths.keys, name), name), held);
-  for (const pool of old) await checkKeys(wallet, pool, keys);
-  const planned = await plan(wallet, deployment, options);
-  const names = circuitsOf(planned.pools).filter((name) => !held.includes(name));
+  for (const contract of old) await checkKeys(wallet, contract, keys);
+  const planned = await plan(wallet, deployment, options, deployment);
+  const names = circuitsOf([...planned.pools, ...planned.accounts]).filter((name) => !held.includes(name));
   checkKeyOptions(options, names, { ...deployment, rpcUrls: [options.rpc[0], deployment.rpcUrl] });
-  for (const pool of old) await warnOfOtherSeats(wallet, pool, planned.seats);
   if (options.dryRun) return;
 
   if (names.length > 0) {
@@ -145,16 +149,28 @@ export async function addPools(
     if (deployment.mirrors)
       console.error("The key files have changed. Copy site/circuits/ to each mirror again.");
   }
-  const added = await send(wallet, planned, options);
+  const { pools, accounts } = await send(wallet, planned, options);
+  const [apiUrl, ...otherRelayers] = options.apiUrl ?? [];
   const document = await writeDeployment(out, {
     ...deployment,
     ...(names.length > 0 && { mirrors: await mirrorsFor(out, deployment.mirrors?.urls) }),
-    ...listPools(old, added),
+    ...(apiUrl && { apiUrl, otherRelayers }),
+    ...listPools(allPools(deployment), pools),
+    ...(accounts.length > 0 && { accounts: [...(deployment.accounts ?? []), ...accounts] }),
   });
-  // An older app could not read a pool of this version.
+  // An older app could not read a contract of this version.
   await writeSite(out, options);
-  await recordSources(wallet, added, out);
+  await recordSources(wallet, [...pools, ...accounts], out);
   return document;
+}
+
+function checkApiUrls({ apiUrl, pool = [] }: ContractOptions, old: readonly Pool[]): void {
+  if (old.length === 0 && pool.length > 0 && !apiUrl)
+    throw new Error("A deployment's first pool needs a sequencer's --api-url.");
+  if (old.length > 0 && apiUrl)
+    throw new Error(
+      "The deployment lists its sequencers' URLs already. To change them, edit deployment.json and run `slotpool site`.",
+    );
 }
 
 /** Of two pools of one asset and size, deposits go to the one that is listed first, so a new one goes before an old one. */
@@ -174,7 +190,7 @@ function listPools(old: readonly Pool[], added: readonly Pool[]): Pick<Deploymen
   };
 }
 
-async function openWallet(network: Network, { rpc }: PoolOptions, key: Hex): Promise<Wallet> {
+async function openWallet(network: Network, { rpc }: ContractOptions, key: Hex): Promise<Wallet> {
   const wallet = createWalletClient({
     account: privateKeyToAccount(key),
     chain: chainOf({ ...network, rpcUrl: rpc[0] }),
@@ -187,55 +203,18 @@ async function openWallet(network: Network, { rpc }: PoolOptions, key: Hex): Pro
   return wallet;
 }
 
-/** Reads the `--pool` and `--sequencer` options, and advises on each. */
-async function plan(wallet: Wallet, network: Network, options: PoolOptions): Promise<Plan> {
-  const planned = await Promise.all(
-    options.pool.map((text) => planPool(text, options.listLife, network, wallet)),
-  );
-  const dailyLoss = options.dailyLoss
-    ? parseAmount("--daily-loss", options.dailyLoss, network.nativeCurrency)
-    : dailyLossOf(network);
-  const outlook = { network, from: wallet.account.address, maxWait: options.maxWait, dailyLoss };
-  for (const pool of planned) console.error(await adviseOnFee(wallet, pool, outlook));
-  return { pools: planned, seats: planSeats(options.sequencer, wallet.account.address) };
-}
-
-/** Reads the `--sequencer` options, and says who will own each seat. */
-function planSeats(texts: string[], deployer: Address): Seats {
-  const seats = texts.map((text) => {
-    const [sequencer, named] = text.split(":") as [Address, Address?];
-    const owner = named ?? deployer;
-    console.error(
-      `The seat of ${sequencer} belongs to ${named ?? `the deploying account, ${deployer}`}. ` +
-        (owner.toLowerCase() === sequencer.toLowerCase()
-          ? "That is the sequencer's own key, so whoever steals it can keep the seat. Name a cold owner with --sequencer address:owner."
-          : "Keep that key offline: it can replace the sequencer's."),
-    );
-    return { sequencer, owner };
-  });
-  return { sequencers: seats.map(({ sequencer }) => sequencer), seatOwners: seats.map(({ owner }) => owner) };
-}
-
-async function warnOfOtherSeats(rpc: Client, { address }: Pool, { sequencers }: Seats): Promise<void> {
-  const seats = await readContract(rpc, { address, abi: poolAbi, functionName: "sequencers" });
-  const list = (keys: readonly Address[]): string =>
-    keys
-      .map((key) => key.toLowerCase())
-      .sort()
-      .join(", ");
-  const theirs = list(seats);
-  if (theirs === list(sequencers)) return;
-  console.error(
-    `The pool ${address} has other sequencers (${theirs}). ` +
-      "A sequencer needs a copy of deployment.json without the pools in which it has no seat.",
-  );
-}
-
-/** Deploys the pools with the keys that are in the folder `out`. */
-async function send(wallet: Wallet, { pools, seats }: Plan, options: PoolOptions): Promise<Pool[]> {
+/** Deploys what is planned, with the keys that are in the folder `out`. */
+async function send(
+  wallet: Wallet,
+  { pools, seats, accounts }: Plan,
+  options: ContractOptions,
+): Promise<{ pools: Pool[]; accounts: AccountsContract[] }> {
   const { maxWait, turnLength, commitDeadline } = options;
   const folders = pathsIn(options.out).keys;
-  const keys = await byCircuit((name) => readVerifyingKey(folders, name), circuitsOf(pools));
+  const keys = await byCircuit(
+    (name) => readVerifyingKey(folders, name),
+    circuitsOf([...pools, ...accounts]),
+  );
   await buildContracts();
   const times = { maxWait, turnLength, commitDeadline };
   const settings = {
@@ -245,21 +224,29 @@ async function send(wallet: Wallet, { pools, seats }: Plan, options: PoolOptions
     spendKey: keys.spend,
     slotKey: keys.slot,
   };
-  const deployed = await withProgress("Deploying", () =>
-    deployPools(wallet, { ...settings, pools }, ({ address, firstBlock }) =>
-      console.error(`Pool ${address}, from block ${firstBlock}`),
-    ),
-  );
-  return deployed.map((pool) => ({ ...pool, ...times }));
+  const announce =
+    (title: string) =>
+    ({ address, firstBlock }: DeployedContract): void =>
+      console.error(`${title} ${address}, from block ${firstBlock}`);
+
+  return withProgress("Deploying", async () => {
+    const deployed =
+      pools.length > 0 ? await deployPools(wallet, { ...settings, pools }, announce("Pool")) : [];
+    return {
+      pools: deployed.map((pool) => ({ ...pool, ...times })),
+      accounts:
+        accounts.length > 0 ? await deployAccounts(wallet, keys.settle, accounts, announce("Accounts")) : [],
+    };
+  });
 }
 
-/** Writes the explorer's files. The pools work without them, so a failure is only reported. */
-async function recordSources(rpc: Client, pools: readonly Pool[], out: string): Promise<void> {
-  for (const pool of pools) {
-    await withRetry(() => checkCreation(rpc, pool), { delay: 2000, retryCount: 3 }).then(
-      (constructorArguments) => writeExplorerFiles(pathsIn(out).explorer, pool, constructorArguments),
+/** Writes the explorer's files. The contracts work without them, so a failure is only reported. */
+async function recordSources(rpc: Client, contracts: readonly Listed[], out: string): Promise<void> {
+  for (const contract of contracts) {
+    await withRetry(() => checkCreation(rpc, contract), { delay: 2000, retryCount: 3 }).then(
+      (constructorArguments) => writeExplorerFiles(pathsIn(out).explorer, contract, constructorArguments),
       ({ message }: Error) =>
-        console.error(`The pool ${pool.address} has no files for an explorer. ${message}`),
+        console.error(`The ${nameOf(contract)} has no files for an explorer. ${message}`),
     );
   }
 }

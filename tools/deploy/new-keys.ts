@@ -26,7 +26,7 @@ export function checkKeyOptions(
   const missing = names.find((name) => !hasKey(ceremony, name));
   if (missing) {
     throw new Error(
-      `${ceremony} has no ${missing}.zkey, which these pools need. Start a ceremony for it with \`keys start --circuit ${missing}\`.`,
+      `${ceremony} has no ${missing}.zkey, which ${missing === "settle" ? "private accounts" : "these pools"} need. Start a ceremony for it with \`keys start --circuit ${missing}\`.`,
     );
   }
 }
@@ -38,14 +38,14 @@ export async function installKeys(
   folders: KeysFolders,
 ): Promise<void> {
   const all: KeySet =
-    ceremony && ptau ? (await verifyPoolCeremony(ceremony, ptau, names)).keys : await buildCircuits();
+    ceremony && ptau ? (await verifyPoolCeremony(ceremony, ptau, names)).keys : await buildCircuits(names);
   await stopThreads();
   for (const name of names) {
     const folder = folderOf(folders, name);
     const held = (await readManifest(folder))?.[name];
     if (held && held.zkey.sha256 !== (await digest(all[name]?.zkey as Uint8Array))) {
       throw new Error(
-        `${folder} holds another key for ${name}, which a pool may need. Give the same --keys as before, or deploy to a new --out.`,
+        `${folder} holds another key for ${name}, which a contract may need. Give the same --keys as before, or deploy to a new --out.`,
       );
     }
   }

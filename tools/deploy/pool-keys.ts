@@ -1,17 +1,17 @@
-// The ceremony of ceremony.ts, applied to the pools' own circuits.
+// The ceremony of ceremony.ts, applied to Slotpool's own circuits.
 
 import { readFile } from "node:fs/promises";
 import { byCircuit, CIRCUIT_NAMES, type CircuitName } from "../../protocol/circuits.ts";
 import { CeremonyError, type Contribution } from "../../prover/ceremony.ts";
 import { stopThreads } from "../../prover/engines.ts";
 import { exportVerificationKey } from "../../prover/groth16.ts";
-import { compileOwn } from "../build/circuits.ts";
+import { buildSolver, compileOwn, POOL_CIRCUITS } from "../build/circuits.ts";
 import { type StoredCircuit, toStored } from "../keys-folder.ts";
 import { type Ceremony, contributeTo, hasKey, startCeremony, verifyCeremony } from "./ceremony.ts";
 
 /**
  * BLAKE2b-512 of the prepared files of Hermez's powers-of-tau ceremony, as snarkjs's README lists them. The slot
- * circuit needs power 15, and a larger file only takes longer.
+ * and settle circuits need power 15, and a larger file only takes longer.
  */
 export const PUBLISHED_PTAU: Readonly<Record<string, string>> = {
   "powersOfTau28_hez_final_15.ptau":
@@ -41,20 +41,24 @@ async function poolCeremony(
   return { folder, ptau, circuits, trusted: Object.values(PUBLISHED_PTAU) };
 }
 
-/** The circuits that a ceremony's folder has a key for. One that is only for fixed pools has none for `spend`. */
+/** The circuits that a ceremony's folder has a key for. Only any-amount pools need `spend`, and only accounts `settle`. */
 function circuitsIn(folder: string): CircuitName[] {
   const names = CIRCUIT_NAMES.filter((name) => hasKey(folder, name));
-  const [first, ...others] = names;
-  // Every pool takes the slot key and one more. Only a `spend` key is also made alone, to join earlier ones.
-  if (first && (others.length > 0 ? names.includes("slot") : first === "spend")) return names;
-  if (first)
-    throw new CeremonyError(
-      `${folder} has a key for ${names.join(" and ")} only. The ceremony's other key is missing.`,
-    );
-  throw new CeremonyError(`${folder} has no circuit's key, so it is not a ceremony's folder.`);
+  if (names.length === 0)
+    throw new CeremonyError(`${folder} has no circuit's key, so it is not a ceremony's folder.`);
+  // Every pool takes the slot key and one more. Only `spend` and `settle` keys are also made alone, to join earlier ones.
+  const [hasWithdraw, hasSpend] = [names.includes("withdraw"), names.includes("spend")];
+  if (names.includes("slot") ? hasWithdraw || hasSpend : !hasWithdraw) return names;
+  throw new CeremonyError(
+    `${folder} has a key for ${names.join(" and ")} only. The ceremony's other key is missing.`,
+  );
 }
 
-export async function startPoolCeremony(folder: string, ptau: string, names = CIRCUIT_NAMES): Promise<void> {
+export async function startPoolCeremony(
+  folder: string,
+  ptau: string,
+  names: readonly CircuitName[] = POOL_CIRCUITS,
+): Promise<void> {
   await startCeremony(await poolCeremony(folder, ptau, names)).finally(stopThreads);
 }
 
@@ -83,8 +87,10 @@ export async function verifyPoolCeremony(
   }
 }
 
-async function filesOf(name: CircuitName, zkey: Uint8Array): Promise<StoredCircuit> {
+/** All that a keys folder holds of a circuit with this proving key. */
+export async function filesOf(name: CircuitName, zkey: Uint8Array): Promise<StoredCircuit> {
   const { r1cs, wasm } = await compileOwn(name);
   const verificationKey = Buffer.from(JSON.stringify(await exportVerificationKey(zkey)));
-  return toStored({ r1cs: await readFile(r1cs), wasm: await readFile(wasm), zkey, verificationKey });
+  const solver = await buildSolver(name, r1cs);
+  return toStored({ r1cs: await readFile(r1cs), wasm: await readFile(wasm), zkey, verificationKey, solver });
 }

@@ -75,11 +75,11 @@ function readRange(text: string, unit: Unit): Pick<AmountPool, "minDeposit" | "m
   return { minDeposit, maxDeposit };
 }
 
-/** Throws unless a pool could hold the token. */
+/** Throws unless a pool or accounts could hold the token. */
 export async function readToken(address: Address, { chainName }: Network, rpc: Client): Promise<Unit> {
   if (HTS_CODE.test((await getCode(rpc, { address })) ?? "")) {
     throw new Error(
-      `${address} is a token of the Hedera Token Service, which a pool could not receive. Choose an ERC-20 contract.`,
+      `${address} is a token of the Hedera Token Service, which the contracts could not receive. Choose an ERC-20 contract.`,
     );
   }
   async function readSymbol(): Promise<string> {
@@ -104,30 +104,51 @@ export async function readToken(address: Address, { chainName }: Network, rpc: C
 
 export type Outlook = { network: Network; from: Address; maxWait: number; dailyLoss: bigint };
 
-/** Says what a batch of this pool would cost a sequencer now, and how far its fees and `dailyLoss` would go. */
-export async function adviseOnFee(
+const digits = new Intl.NumberFormat("en", { maximumSignificantDigits: 3, useGrouping: false });
+
+export function formatCoins(wei: bigint, { nativeCurrency }: Network): string {
+  return `${digits.format(Number(formatEther(wei)))} ${nativeCurrency.symbol}`;
+}
+
+/** What each work would cost now, in wei, in a contract that pays its fees in `token`. */
+export async function priceWork(
   rpc: Client,
-  pool: PlannedPool,
-  { network, from, maxWait, dailyLoss }: Outlook,
-): Promise<string> {
-  const { token, symbol, decimals, commitFee } = pool;
-  const { chainId, nativeCurrency } = network;
+  token: Address | null,
+  { network: { chainId }, from }: Outlook,
+  works: readonly Work[],
+): Promise<bigint[]> {
   const [{ price }, dataFee] = await Promise.all([readMarket(rpc), findDataFee(rpc)]);
   async function costOf(work: Work): Promise<bigint> {
     const gas = await measureGas(rpc, { chainId, pool: { address: zeroAddress, token }, from }, work);
     return gas * price + (await dataFee(work.bytes));
   }
-  const [commit, seal, post] = await Promise.all([costOf(COMMIT), costOf(SEAL), costOf(POST_LIST)]).catch(
-    (cause: BaseError) => {
-      throw new Error(`Gas cannot be estimated from ${from}, which must hold coins: ${cause.details}`, {
-        cause,
-      });
-    },
-  );
+  return Promise.all(works.map(costOf)).catch((cause: BaseError) => {
+    throw new Error(`Gas cannot be estimated from ${from}, which must hold coins: ${cause.details}`, {
+      cause,
+    });
+  });
+}
 
-  const digits = new Intl.NumberFormat("en", { maximumSignificantDigits: 3, useGrouping: false });
-  const coins = (wei: bigint): string =>
-    `${digits.format(Number(formatEther(wei)))} ${nativeCurrency.symbol}`;
+/** `loss` is what a batch of one `entry` loses, in wei. */
+export function describeBudget(
+  loss: bigint,
+  entry: string,
+  { network, maxWait, dailyLoss }: Outlook,
+): string {
+  return (
+    `A --daily-loss of ${formatCoins(dailyLoss, network)} covers ${dailyLoss / loss} batches of one ${entry} a day, ` +
+    `and --max-wait allows ${Math.ceil(DAY / maxWait)}.`
+  );
+}
+
+/** Says what a batch of this pool would cost a sequencer now, and how far its fees and `dailyLoss` would go. */
+export async function adviseOnFee(rpc: Client, pool: PlannedPool, outlook: Outlook): Promise<string> {
+  const { token, symbol, decimals, commitFee } = pool;
+  const { network } = outlook;
+  const works = [COMMIT, SEAL, POST_LIST];
+  const [commit, seal, post] = (await priceWork(rpc, token, outlook, works)) as [bigint, bigint, bigint];
+
+  const coins = (wei: bigint): string => formatCoins(wei, network);
   const tokens = (amount: bigint): string => `${formatUnits(amount, decimals)} ${symbol}`;
   const isFixed = "denomination" in pool;
   const title = isFixed
@@ -139,7 +160,7 @@ export async function adviseOnFee(
     : ` Renewing its list costs each seat ${coins((post * BigInt(2 * DAY)) / BigInt(pool.listLife))} a day.`;
   const opening = `${title}: a commit costs ${coins(commit)} at today's gas.${lists}`;
   // A batch that is not full takes a seal too. The worth of a token's fee is not known here.
-  const fee = token ? 0n : toWei(chainId, commitFee);
+  const fee = token ? 0n : toWei(network.chainId, commitFee);
   const loss = commit + seal - fee;
   const full = BigInt(isFixed ? BATCH_SIZE : AMOUNT_BATCH_SIZE);
   const headroom = `A full batch does until gas is ${digits.format(Number(fee * full) / Number(commit))} times as dear.`;
@@ -152,8 +173,5 @@ export async function adviseOnFee(
     const least = Math.min(Number((commit + seal + fee - 1n) / fee), Number(full));
     return `A batch pays for itself from ${least} deposits. ${headroom}`;
   }
-  const budget =
-    `A --daily-loss of ${coins(dailyLoss)} covers ${dailyLoss / loss} batches of one deposit a day, ` +
-    `and --max-wait allows ${Math.ceil(DAY / maxWait)}.`;
-  return `${opening} ${describeFees()} ${budget}`;
+  return `${opening} ${describeFees()} ${describeBudget(loss, "deposit", outlook)}`;
 }

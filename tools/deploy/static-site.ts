@@ -63,14 +63,16 @@ export async function writeSite(
     deployment.mirrors = await mirrorsFor(folder, mirror);
     await writeDeployment(folder, deployment);
   }
-  const { rpcUrl, otherRpcUrls = [], resultsUrl, mirrors } = deployment;
+  const { rpcUrl, otherRpcUrls = [], resultsUrl, mirrors, accounts = [] } = deployment;
   const endpoints = [
     ...[rpcUrl, ...otherRpcUrls, ...relayersOf(deployment)],
+    ...accounts.flatMap(({ nodes }) => nodes.map(({ url }) => url)),
     ...(resultsUrl ? [resultsUrl] : []),
     ...(mirrors?.urls ?? []),
   ];
 
-  await build();
+  // The folder has its own keys, so the development key of accounts is not worth the wait.
+  await build({ accounts: false });
   const builder = createBuilder(withProgress);
   if (benchmark) await builder.build(SUITES.flatMap((suite) => buildRequestsOf(planOf(suite))));
   await rm(join(site, "assets"), { recursive: true, force: true });

@@ -1,18 +1,18 @@
-// Checks a deployment as a stranger would: each pool's code, terms and keys on the chain, and the key files on offer.
+// Checks a deployment as a stranger would: each contract's code, terms and keys on the chain, and the key files on offer.
 import { dirname, join } from "node:path";
 import { BaseError, type Client, createClient, type Hex } from "viem";
 import { getChainId, readContract } from "viem/actions";
-import { amountPoolAbi, poolAbi } from "../../protocol/abi.ts";
+import { accountsAbi, amountPoolAbi, poolAbi } from "../../protocol/abi.ts";
 import { type Circuit, type CircuitName, loadCircuit } from "../../protocol/circuits.ts";
 import { coinOf } from "../../protocol/coin.ts";
-import { allPools, type Deployment, isAmountPool, type Pool } from "../../protocol/deployment.ts";
+import { type AccountsContract, type Deployment, isAmountPool } from "../../protocol/deployment.ts";
 import { toVerifyingKey, verifyingKeyHash } from "../../protocol/proof.ts";
 import { rpcTransport } from "../../sdk/chain/failover.ts";
 import { fetchFile } from "../../sdk/files.ts";
 import { fetchManifest, type KeySource, mirrorsOf } from "../../sdk/keys.ts";
 import { buildContracts } from "../build/contracts.ts";
 import { readCircuit } from "../keys-folder.ts";
-import { circuitsOf } from "./contracts.ts";
+import { allContracts, circuitsOf, type Listed, nameOf } from "./contracts.ts";
 import { checkCreation } from "./creation.ts";
 import type { KeySet } from "./pool-keys.ts";
 import { readToken } from "./pool-plan.ts";
@@ -21,11 +21,12 @@ import { readDeployment } from "./read-deployment.ts";
 /** A check has passed if it has no `problem`. One that could not be made has failed. */
 export type Check = { subject: string; claim: string; problem?: string };
 
-const ABI = [...poolAbi, ...amountPoolAbi] as const;
+const ABI = [...poolAbi, ...amountPoolAbi, ...accountsAbi] as const;
 
 const QUEUE_TERMS = ["commitFee", "maxWait", "turnLength", "commitDeadline"] as const;
 const FIXED_TERMS = ["denomination", ...QUEUE_TERMS] as const;
 const AMOUNT_TERMS = ["minDeposit", "maxDeposit", "listLife", ...QUEUE_TERMS] as const;
+const ACCOUNTS_TERMS = ["actionFee", "maxWait", "commitDeadline"] as const;
 
 /** `place` is the path or URL of a deployment.json. Without a `ceremony`, the checks of the keys fail. */
 export async function verifyDeployment(
@@ -53,13 +54,16 @@ export async function verifyDeployment(
     return ceremony;
   }
 
-  for (const pool of allPools(deployment)) {
-    const subject = `Pool ${pool.address}`;
-    await check(subject, `has the code of version ${pool.version}`, () => checkCreation(rpc, pool));
+  for (const contract of allContracts(deployment)) {
+    const isAccounts = "nodes" in contract;
+    const subject = `${isAccounts ? "The contract of accounts" : "Pool"} ${contract.address}`;
+    const code = isAccounts ? "Slotpool's code" : `the code of version ${contract.version}`;
+    await check(subject, `has ${code}`, () => checkCreation(rpc, contract));
     await check(subject, "has the asset, amounts and times that are listed", () =>
-      checkTerms(rpc, deployment, pool),
+      checkTerms(rpc, deployment, contract),
     );
-    await check(subject, "has the ceremony's keys", async () => checkKeys(rpc, pool, await keys()));
+    if (isAccounts) await check(subject, "has the nodes that are listed", () => checkNodes(rpc, contract));
+    await check(subject, "has the ceremony's keys", async () => checkKeys(rpc, contract, await keys()));
   }
   const sources: [string, (name: CircuitName) => Promise<Circuit>][] = [
     ["The site", (name) => readSiteKey(place, name)],
@@ -69,7 +73,7 @@ export async function verifyDeployment(
     ]),
   ];
   // Wallets prove a slot only for an any-amount pool, and an older site does not serve its key.
-  const proved = circuitsOf(allPools(deployment)).filter(
+  const proved = circuitsOf(allContracts(deployment)).filter(
     (name) => name !== "slot" || deployment.amountPools?.length,
   );
   for (const [subject, read] of sources) {
@@ -85,12 +89,13 @@ export async function verifyDeployment(
   return checks;
 }
 
-/** Throws unless the pool checks its proofs with these keys. */
-export async function checkKeys(rpc: Client, pool: Pool, keys: KeySet): Promise<void> {
-  for (const name of circuitsOf([pool])) {
-    const held = await readContract(rpc, { address: pool.address, abi: ABI, functionName: `${name}KeyHash` });
+/** Throws unless the contract checks its proofs with these keys. */
+export async function checkKeys(rpc: Client, contract: Listed, keys: KeySet): Promise<void> {
+  const { address } = contract;
+  for (const name of circuitsOf([contract])) {
+    const held = await readContract(rpc, { address, abi: ABI, functionName: `${name}KeyHash` });
     if (held !== hashOf(keyOf(keys, name)))
-      throw new Error(`The pool ${pool.address} has another ${name} key.`);
+      throw new Error(`The ${nameOf(contract)} has another ${name} key.`);
   }
 }
 
@@ -102,19 +107,27 @@ function keyOf(keys: KeySet, name: CircuitName): Circuit {
 
 const hashOf = ({ verificationKey }: Circuit): Hex => verifyingKeyHash(toVerifyingKey(verificationKey));
 
-async function checkTerms(rpc: Client, deployment: Deployment, pool: Pool): Promise<void> {
-  const contract = { address: pool.address, abi: ABI };
-  const real: Record<string, unknown> = pool.token
+async function checkTerms(rpc: Client, deployment: Deployment, contract: Listed): Promise<void> {
+  const target = { address: contract.address, abi: ABI };
+  const real: Record<string, unknown> = contract.token
     ? {
-        token: (await readContract(rpc, { ...contract, functionName: "token" })).toLowerCase(),
-        ...(await readToken(pool.token, deployment, rpc)),
+        token: (await readContract(rpc, { ...target, functionName: "token" })).toLowerCase(),
+        ...(await readToken(contract.token, deployment, rpc)),
       }
     : coinOf(deployment);
-  for (const functionName of isAmountPool(pool) ? AMOUNT_TERMS : FIXED_TERMS)
-    real[functionName] = await readContract(rpc, { ...contract, functionName });
+  const terms = "nodes" in contract ? ACCOUNTS_TERMS : isAmountPool(contract) ? AMOUNT_TERMS : FIXED_TERMS;
+  for (const functionName of terms) real[functionName] = await readContract(rpc, { ...target, functionName });
   for (const [name, value] of Object.entries(real)) {
-    const listed = pool[name as keyof Pool];
+    const listed = contract[name as keyof Listed];
     if (String(value) !== String(listed)) throw new Error(`Its ${name} is ${value}, and not ${listed}.`);
+  }
+}
+
+async function checkNodes(rpc: Client, { address, nodes }: AccountsContract): Promise<void> {
+  const held = await readContract(rpc, { address, abi: accountsAbi, functionName: "nodes" });
+  for (const [at, { account, publicKey }] of held.entries()) {
+    if (account.toLowerCase() !== nodes[at]?.address || publicKey !== nodes[at].publicKey)
+      throw new Error(`Its node ${at} is ${account.toLowerCase()}, with the public key ${publicKey}.`);
   }
 }
 
