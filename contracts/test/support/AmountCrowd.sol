@@ -3,13 +3,13 @@ pragma solidity 0.8.39;
 
 import {IAmountPool, Spend} from "../../src/IAmountPool.sol";
 import {AmountHarness, Commit} from "./AmountHarness.sol";
+import {CommitsCrowd} from "./CommitsCrowd.sol";
 import {OddToken} from "./OddToken.sol";
-import {QueueCrowd} from "./QueueCrowd.sol";
 import {vm} from "./Vm.sol";
 
 /// The crowd of an any-amount pool. It plays a sound circuit: an entry's nullifier hash is its index, change holds
 /// the rest of its note under the same origin, and an origin proves only lists that it is not on.
-contract AmountCrowd is AmountHarness, QueueCrowd {
+contract AmountCrowd is AmountHarness, CommitsCrowd {
     struct Note {
         /// One of `ORIGINS`, and so also a bit of a list.
         uint256 origin;

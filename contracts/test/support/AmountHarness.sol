@@ -5,9 +5,9 @@ import {Proof} from "../../src/Groth16.sol";
 import {AmountEntry, AmountPoolSettings, IAmountPool, Spend} from "../../src/IAmountPool.sol";
 import {ICommits} from "../../src/ICommits.sol";
 import {StoredKey} from "../../src/StoredKey.sol";
+import {CommitsHarness} from "./CommitsHarness.sol";
 import {OddToken} from "./OddToken.sol";
 import {Payee} from "./Payee.sol";
-import {QueueHarness} from "./QueueHarness.sol";
 import {Trapdoor} from "./Trapdoor.sol";
 import {vm} from "./Vm.sol";
 
@@ -24,7 +24,7 @@ struct Commit {
 }
 
 /// An any-amount pool on trapdoor keys, and the honest moves of each party.
-abstract contract AmountHarness is QueueHarness {
+abstract contract AmountHarness is CommitsHarness {
     uint256 internal constant MIN_DEPOSIT = 0.01 ether;
     uint256 internal constant MAX_DEPOSIT = 1000 ether;
     uint32 internal constant LIST_LIFE = 3 days;
@@ -43,7 +43,7 @@ abstract contract AmountHarness is QueueHarness {
     uint256 internal lastPoster;
     uint160 private entryCount;
 
-    function _queue() internal view override returns (ICommits) {
+    function _commits() internal view override returns (ICommits) {
         return pool;
     }
 

@@ -3,12 +3,12 @@ pragma solidity 0.8.39;
 
 import {FIELD_PRIME} from "../../src/Groth16.sol";
 import {Entry, IPool, Withdrawal} from "../../src/IPool.sol";
+import {CommitsCrowd} from "./CommitsCrowd.sol";
 import {Commit, Harness} from "./Harness.sol";
-import {QueueCrowd} from "./QueueCrowd.sol";
 import {vm} from "./Vm.sol";
 
 /// The crowd of a fixed pool.
-contract Crowd is Harness, QueueCrowd {
+contract Crowd is Harness, CommitsCrowd {
     uint256 private leafCount;
     /// Notes are spent in order, and note i has the nullifier hash i.
     uint256 private spentCount;

@@ -6,8 +6,8 @@ import {Entry, IPool, PoolSettings, Withdrawal} from "../../src/IPool.sol";
 import {ICommits} from "../../src/ICommits.sol";
 import {Batch} from "../../src/IQueue.sol";
 import {StoredKey} from "../../src/StoredKey.sol";
+import {CommitsHarness} from "./CommitsHarness.sol";
 import {OddToken} from "./OddToken.sol";
-import {QueueHarness} from "./QueueHarness.sol";
 import {Trapdoor} from "./Trapdoor.sol";
 import {vm} from "./Vm.sol";
 
@@ -22,7 +22,7 @@ struct Commit {
 }
 
 /// A fixed pool on trapdoor keys, and the honest moves of each party.
-abstract contract Harness is QueueHarness {
+abstract contract Harness is CommitsHarness {
     uint256 internal constant DENOMINATION = 1 ether;
     uint256 internal constant PRICE = DENOMINATION + COMMIT_FEE;
 
@@ -30,7 +30,7 @@ abstract contract Harness is QueueHarness {
     mapping(uint256 batch => Entry[]) internal entriesOf;
     uint160 private depositCount;
 
-    function _queue() internal view override returns (ICommits) {
+    function _commits() internal view override returns (ICommits) {
         return pool;
     }
 

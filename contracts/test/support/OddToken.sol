@@ -7,7 +7,12 @@ contract OddToken {
         None,
         KeepsAFee,
         ReturnsNothing,
-        ReturnsFalse
+        ReturnsFalse,
+        MovesAndReturnsFalse,
+        /// It follows its `true` with 300 kB.
+        ReturnsMuch,
+        /// `transfer` calls its payee, and fails as that call does.
+        CallsPayee
     }
 
     mapping(address owner => uint256) public balanceOf;
@@ -39,6 +44,12 @@ contract OddToken {
     }
 
     function transfer(address to, uint256 amount) external returns (bool) {
+        if (habit == Habit.CallsPayee) {
+            (bool ok, bytes memory returned) = to.call("");
+            assembly ("memory-safe") {
+                if iszero(ok) { revert(add(returned, 32), mload(returned)) }
+            }
+        }
         return _move(msg.sender, to, amount);
     }
 
@@ -60,9 +71,12 @@ contract OddToken {
 
         balanceOf[from] -= amount;
         balanceOf[to] += habit == Habit.KeepsAFee ? amount - 1 : amount;
-        if (habit != Habit.ReturnsNothing) return true;
-        assembly ("memory-safe") {
-            return(0, 0)
+        if (habit == Habit.MovesAndReturnsFalse) return false;
+        if (habit != Habit.ReturnsNothing && habit != Habit.ReturnsMuch) return true;
+        uint256 size = habit == Habit.ReturnsMuch ? 300_000 : 0;
+        assembly {
+            mstore(0, true)
+            return(0, size)
         }
     }
 }

@@ -10,6 +10,7 @@ interface Vm {
     }
 
     function accesses(address account) external returns (bytes32[] memory reads, bytes32[] memory writes);
+    function addr(uint256 secret) external pure returns (address);
     function assertEq(uint256 left, uint256 right) external pure;
     function assertEq(bool left, bool right) external pure;
     function assertEq(bytes32 left, bytes32 right) external pure;
@@ -18,12 +19,14 @@ interface Vm {
     function assume(bool condition) external pure;
     function chainId(uint256 id) external;
     function clearMockedCalls() external;
+    function cloneAccount(address source, address target) external;
     function computeCreateAddress(address deployer, uint256 nonce) external pure returns (address);
     function deal(address account, uint256 balance) external;
     function etch(address account, bytes calldata code) external;
     function expectCall(address callee, bytes calldata data) external;
     function expectCall(address callee, bytes calldata data, uint64 count) external;
     function expectCall(address callee, uint256 value, bytes calldata data) external;
+    function expectCall(address callee, uint256 value, uint64 gas, bytes calldata data) external;
     function expectEmit() external;
     function expectRevert(bytes4 selector) external;
     function expectRevert(bytes calldata reason) external;
@@ -40,6 +43,7 @@ interface Vm {
     function recordLogs() external;
     function revertToState(uint256 snapshot) external returns (bool);
     function revertToStateAndDelete(uint256 snapshot) external returns (bool);
+    function sign(uint256 secret, bytes32 hash) external pure returns (uint8 v, bytes32 r, bytes32 s);
     function snapshotState() external returns (uint256);
     function store(address account, bytes32 slot, bytes32 value) external;
     function toString(bytes calldata value) external pure returns (string memory);
