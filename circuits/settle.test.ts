@@ -79,9 +79,10 @@ const quiet = vi.spyOn(console, "error").mockImplementation(() => {});
 afterAll(() => quiet.mockRestore());
 
 // The calculator never gives an assigned signal another value, so no witness below would miss its constraint.
+// Without a linear one, the optimiser leaves as many constraints as before, and one more wire.
 test("the circuit has lost no constraint, and with its three public signals fits a domain of 2^15", () => {
   const header = readHeader(r1cs);
-  expect(header).toMatchObject({ constraints: 30_128, publicSignals: 3 });
+  expect(header).toMatchObject({ constraints: 30_128, wires: 30_195, publicSignals: 3 });
   expect(groth16Power(header)).toBe(15);
 });
 

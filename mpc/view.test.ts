@@ -141,7 +141,7 @@ function listSecrets({ wires, witnesses }) {
   return secrets;
 }
 
-test("no secret is in what a party receives, alone or with the part that it sent in that round", () => {
+test("no secret is in what a party receives, alone or with its own part of that round or its two of a key", () => {
   const secrets = listSecrets(again);
   expect(secrets.size).toBeGreaterThan(5000);
   const lists = whole.views.map((view) => elementsOf(view, "pass", "reshare", "open"));
@@ -150,6 +150,9 @@ test("no secret is in what a party receives, alone or with the part that it sent
     const forms = lists
       .filter((_, other) => other !== index)
       .flatMap((sent) => received.flatMap((value, at) => [value, mod(value + sent[at]), value ^ sent[at]]));
+    const arrived = new Set(received);
+    const owners = [...task.accounts.keys()].filter((owner) => arrived.has(shareOf(owner, (index + 1) % 3)));
+    expect(owners, "the accounts whose third part arrived").toEqual([]);
     expect(forms.filter((value) => secrets.has(value)).length).toBe(0);
   }
 });
