@@ -1,7 +1,7 @@
 rule_files: [alerts.yml]
 evaluation_interval: 1m
 tests:
-  - name: A busy and healthy sequencer raises no alert
+  - name: A busy and healthy sequencer and node raise no alert
     interval: 1m
     input_series:
       - { series: 'up{job="slotpool"}', values: 1x300 }
@@ -14,6 +14,9 @@ tests:
       - { series: 'slotpool_balance{account="a"}', values: 5-0.0001x300 }
       - { series: 'slotpool_ledger{entry="budget"}', values: 0.05-0.0001x300 }
       - { series: 'slotpool_list_age_seconds{list="a"}', values: 3600x300 }
+      - { series: 'slotpool_waiting_batches{contract="c"}', values: 2x300 }
+      - { series: 'slotpool_next_batch{contract="c"}', values: 0+1x300 }
+      - { series: 'slotpool_settlement_seconds{contract="c"}', values: 5x300 }
     promql_expr_test:
       - { expr: ALERTS, eval_time: 5h, exp_samples: [] }
 
@@ -33,6 +36,9 @@ tests:
       - { series: 'slotpool_balance{account="a"}', values: 5-0.01x300 }
       - { series: 'slotpool_ledger{entry="budget"}', values: 0.05x100 0.005x200 }
       - { series: 'slotpool_list_age_seconds{list="a"}', values: 200000x300 }
+      - { series: 'slotpool_waiting_batches{contract="c"}', values: 1x300 }
+      - { series: 'slotpool_next_batch{contract="c"}', values: 7x300 }
+      - { series: 'slotpool_settlement_seconds{contract="c"}', values: 50x300 }
     promql_expr_test:
       - expr: count by (alertname) (ALERTS{alertstate="firing"})
         eval_time: 5h
@@ -46,3 +52,5 @@ tests:
           - { labels: '{alertname="SlotpoolBudgetLow"}', value: 1 }
           - { labels: '{alertname="SlotpoolListOld"}', value: 1 }
           - { labels: '{alertname="SlotpoolManyRefusals"}', value: 1 }
+          - { labels: '{alertname="SlotpoolSettlementsStuck"}', value: 1 }
+          - { labels: '{alertname="SlotpoolSettlementSlow"}', value: 1 }

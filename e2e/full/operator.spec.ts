@@ -4,7 +4,6 @@ import { cp, mkdir, readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { serveStatic } from "@hono/node-server/serve-static";
 import { expect, test } from "@playwright/test";
-import { execa } from "execa";
 import getPort from "get-port";
 import { Hono } from "hono";
 import { cors } from "hono/cors";
@@ -17,7 +16,6 @@ import { closeServer } from "../../services/http.ts";
 import { scratchStorage } from "../../services/storage.fixture.ts";
 import { startAnvil } from "../../tools/anvil.ts";
 import { readArtifact } from "../../tools/build/contracts.ts";
-import { ROOT } from "../../tools/paths.ts";
 import { serveOnLoopback } from "../../tools/serve.ts";
 import { spawnService } from "../../tools/spawn.ts";
 import { drive } from "../app.ts";
@@ -26,29 +24,10 @@ import { unusedAddress } from "../chain.ts";
 import { scratchFolder, slotpool } from "../stack.ts";
 import { installWallet, WALLET_NAME } from "../wallet.ts";
 import { startHederaRpc } from "./hedera-rpc.ts";
+import { checkAlertMetrics, startCaddy } from "./ops.ts";
 
 const HBAR = 10n ** 8n;
 const urlOf = (server) => `http://127.0.0.1:${server.address().port}`;
-
-/** Runs the `caddy` that is on the path with ops/Caddyfile, on loopback only. */
-async function startCaddy(folder, env) {
-  const example = await readFile(join(ROOT, "ops/Caddyfile"), "utf8");
-  const config = join(folder, "Caddyfile");
-  await writeFile(config, example.replace(/^\{$/m, "{\n\tadmin off\n\tdefault_bind 127.0.0.1"));
-  const caddy = execa("caddy", ["run", "--config", config], {
-    env: { ...env, XDG_CONFIG_HOME: folder, XDG_DATA_HOME: folder },
-    reject: false,
-  });
-  const isUp = () => fetch(env.SLOTPOOL_SITE).then(Boolean, () => false);
-  const ended = await Promise.race([caddy, expect.poll(isUp).toBe(true)]);
-  if (ended) throw new Error(`caddy did not start: ${ended.stderr || ended.shortMessage}`);
-  return {
-    stop() {
-      caddy.kill();
-      return caddy;
-    },
-  };
-}
 
 test("a deployment on Hedera's units takes deposits and relays withdrawals, from the page and a terminal", async ({
   page,
@@ -172,7 +151,7 @@ test("a deployment on Hedera's units takes deposits and relays withdrawals, from
       await replica.url;
     }
 
-    const caddy = await startCaddy(cwd, {
+    const caddy = await startCaddy("Caddyfile", site, cwd, {
       SLOTPOOL_SITE: site,
       SLOTPOOL_API: api,
       SLOTPOOL_FOLDER: join(cwd, "out"),
@@ -272,9 +251,7 @@ test("a deployment on Hedera's units takes deposits and relays withdrawals, from
     });
 
     await test.step("the alert rules name only metrics that the sequencer has", async () => {
-      const metrics = await (await fetch(`${await writer.url}/metrics`)).text();
-      for (const name of (await readFile(join(ROOT, "ops/alerts.yml"), "utf8")).match(/slotpool_\w+/g))
-        expect(metrics).toContain(`# TYPE ${name} `);
+      await checkAlertMetrics("sequencer", await writer.url);
       expect((await fetch(`${api}/metrics`)).status).toBe(404);
     });
 
