@@ -1,6 +1,6 @@
 // One Groth16 proof from three parties' shares of the wires (Ozdemir and Boneh, ePrint 2021/1530), for an ordinary key.
 import { concatBytes } from "@noble/hashes/utils.js";
-import { invert, mod } from "../protocol/field.ts";
+import { FIELD_PRIME, invert, mod } from "../protocol/field.ts";
 import type { Proof } from "../protocol/proof.ts";
 import { ELEMENT_BYTES, encodeElements } from "../prover/binary-file.ts";
 import { type Group, loadBn254 } from "../prover/bn254.ts";
@@ -119,7 +119,9 @@ function pointsOf(group: Group<unknown>): Points {
       const points = Array.from({ length: message.length / bytes }, (_, at) =>
         Uint8Array.from(message.subarray(at * bytes, (at + 1) * bytes)),
       );
-      return points.every((point) => group.isValid(point)) ? points : undefined;
+      const isInGroup = (point: Point): boolean =>
+        group.isValid(point) && group.isZero(group.timesScalar(point, FIELD_PRIME));
+      return points.every(isInGroup) ? points : undefined;
     },
   };
 }

@@ -35,6 +35,10 @@ abstract contract Accounts is Credits, EIP712("Slotpool accounts", "1") {
     uint256 private constant IS_OPEN = 4;
     uint256 private constant IS_PAID = 8;
 
+    /// Among a batch's settled bits, it tells a batch with a dropped deposit from one that has expired. A dropped action
+    /// pays its fee too, or anyone could make the nodes settle garbage at a loss.
+    uint32 private constant FEES_EARNED = 2 ** 31;
+
     address private immutable settleKey;
 
     Node[3] private _nodes;
@@ -105,7 +109,6 @@ abstract contract Accounts is Credits, EIP712("Slotpool accounts", "1") {
 
         uint256[VALUE_COUNT] memory values;
         uint32 settled;
-        uint256 fees;
         for (uint256 i; i < actions.length; ++i) {
             Action calldata action = actions[i];
             if (!_hasBit(dropped, i)) {
@@ -118,9 +121,8 @@ abstract contract Accounts is Credits, EIP712("Slotpool accounts", "1") {
             // `i` is below 16.
             // forge-lint: disable-next-line(unsafe-typecast)
             settled |= uint32(2 ** i);
-            fees += actionFee;
         }
-        _finish(batch, settled);
+        _finish(batch, settled == _allOf(actions.length) ? settled : settled | FEES_EARNED);
         uint256 alpha = _checkProof(batch, values, settlement.batchSalt, settlement.beta, settlement.proof);
         _checkSignatures(batch, digest, alpha, signatures);
         _announce(settlement, digest, values);
@@ -130,7 +132,7 @@ abstract contract Accounts is Credits, EIP712("Slotpool accounts", "1") {
                 _payOut(actions[i].owner, actions[i].value);
             }
         }
-        if (fees != 0) _sendCoin(msg.sender, fees);
+        if (actionFee != 0) _sendCoin(msg.sender, actions.length * actionFee);
     }
 
     function reclaim(uint256 batch, Action[] calldata actions, uint256 position) external {
@@ -139,7 +141,7 @@ abstract contract Accounts is Credits, EIP712("Slotpool accounts", "1") {
         Action calldata action = actions[position];
         if (action.kind == Kind.Withdrawal) revert WithdrawalIsNotReclaimed();
         _payOut(action.owner, _depositOf(action));
-        _returnFee(action.owner);
+        if (_settled[batch] & FEES_EARNED == 0) _returnFee(action.owner);
     }
 
     function settleOwn(

@@ -143,10 +143,10 @@ interface IAccounts is IQueue {
 
     /// Settles the next batch that has not expired. Only a node may, with the EIP-712 signatures of
     /// `Settlement(uint256 batch,uint256 digest,uint256 alpha)` by the next node and by the one after. It earns the
-    /// fee of every action but a dropped one with a deposit.
+    /// fee of every action, dropped or not.
     function settle(Settlement calldata settlement, bytes[2] calldata signatures) external;
 
-    /// Pays back the fee and any deposit of an expired action, or of a dropped one with a deposit. Anyone may.
+    /// Pays back the deposit of a dropped action, or the deposit and the fee of an expired one. Anyone may.
     function reclaim(uint256 batch, Action[] calldata actions, uint256 position) external;
 
     /// Settles the caller's expired withdrawal, as the only action of a batch, and returns its fee. Until this or

@@ -23,6 +23,8 @@ export type AccountsSystem = System<AccountsState, AccountsEvent, AccountsSnapsh
 export type AccountsReading = Reading<AccountsState, AccountsEvent, AccountsSnapshot>;
 
 const BATCHES_PER_CALL = 1000;
+/** The contract adds this to the settled bits of a batch that was settled with something to reclaim. */
+const FEES_EARNED = 2 ** 31;
 
 /** What its checks ask of the RPC depends on the contract alone, never on an account. */
 export function accountsSystem(contract: AccountsContract, keccak: Hashes["keccak"]): AccountsSystem {
@@ -69,7 +71,7 @@ export function accountsSystem(contract: AccountsContract, keccak: Hashes["kecca
       for (const [place, [number, batch]] of part.entries()) {
         const record = records[place];
         const settled = batch.settlement
-          ? 2 ** batch.actions.length - 1 - reclaimableBits(batch)
+          ? FEES_EARNED + 2 ** batch.actions.length - 1 - reclaimableBits(batch)
           : batch.reclaimed;
         expect(record?.digest === batch.digest && record.settled === settled, `batch ${number}`);
         sealedAt.set(number, Number(record.sealedAt));

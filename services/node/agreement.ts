@@ -63,7 +63,9 @@ export async function agree(
 
   const hash = bytesToHex(sha256(utf8ToBytes(stringify([sealedIn, task, [...task.accounts]]))));
   const hashes = await tellAll(channel, index, bytes32, hash);
-  return hashes.every((each) => each === hash) ? task : undefined;
+  // Links that are out of step end here too, and only new ones can mend that.
+  if (hashes.some((each) => each !== hash)) throw new PeerError("The nodes see different actions or states.");
+  return task;
 }
 
 /** Sends a value to both peers as JSON, and gives all three nodes' by their index. */

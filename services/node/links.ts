@@ -50,11 +50,24 @@ export function createLinks(
   /** By peer: its newest connection, and the one in use. */
   const [newest, used] = [new Map<number, Link>(), new Map<number, Link>()];
 
+  function drop(): void {
+    for (const { socket } of used.values()) socket.destroy();
+    used.clear();
+  }
+
+  function keep(peer: number, socket: TLSSocket): Link {
+    const link = frame(socket, nameOf(peer));
+    newest.set(peer, link);
+    // Otherwise this node could wait on its other peer, which in turn waits for the one that is gone.
+    socket.on("close", () => used.get(peer) === link && drop());
+    return link;
+  }
+
   const servers = keys.slice(0, index).map((key, peer) =>
     createServer({ ...TLS_OPTIONS, handshakeTimeout: HANDSHAKE_MS, pskCallback: () => key }, (socket) => {
       // A peer connects again only when it has given its earlier connection up.
       newest.get(peer)?.socket.destroy();
-      newest.set(peer, frame(socket, nameOf(peer)));
+      keep(peer, socket);
     }).on("tlsClientError", (_, socket) => socket.destroy()),
   );
 
@@ -68,8 +81,7 @@ export function createLinks(
     ).catch((cause: unknown) => {
       throw new PeerError(`${nameOf(peer)} cannot be reached, or has another key.`, { cause });
     });
-    newest.set(peer, frame(socket, nameOf(peer)));
-    return newest.get(peer) as Link;
+    return keep(peer, socket);
   }
 
   return {
@@ -89,9 +101,7 @@ export function createLinks(
       const links: Record<Peer, Link> = { next, previous };
       return { send: (to, message) => links[to].send(message), receive: (from) => links[from].receive() };
     },
-    drop() {
-      for (const { socket } of used.values()) socket.destroy();
-    },
+    drop,
     stop() {
       for (const { socket } of newest.values()) socket.destroy();
     },
@@ -116,6 +126,7 @@ async function dial(url: string, psk: Buffer): Promise<TLSSocket> {
   const socket = connect({
     ...TLS_OPTIONS,
     socket: plain.setNoDelay(),
+    rejectUnauthorized: true,
     pskCallback: () => ({ psk, identity: PROTOCOL }),
     // This is asked only of a server that has ignored the key, and offers some certificate instead.
     checkServerIdentity: () => new Error("The peer did not use the pre-shared key."),

@@ -52,8 +52,7 @@ export type NodeOptions = {
 
 type Served = { address: Address; latest(): AccountsSnapshot; links: Links; settler: Settler };
 
-/** A smart account's signature can be long. */
-const MAX_BODY_BYTES = 16_384;
+const MAX_BODY_BYTES = 8192;
 const SHARE_RATE = { perClient: 30, overall: 1200, seconds: 60 };
 /** A transaction that is not mined after this many polls is sent again. */
 const POLLS_PER_REPEAT = 30;
@@ -122,7 +121,7 @@ export async function startNode(options: NodeOptions): Promise<Service> {
     });
     served.push({ address, latest, links, settler });
 
-    const giveShare = createShareRoute(wallet, own);
+    const giveShare = createShareRoute(own);
     api.post(`/accounts/${address}/share`, (c) => limit(c).then(() => giveShare(c)));
     // Whatever fails here fails again in the loop, which reports it.
     await catchUp().catch(() => {});

@@ -6,7 +6,7 @@ import { withBit } from "../../protocol/batch.ts";
 import { type ActiveList, exclusionOf } from "../screening/lists.ts";
 
 /** What proving a batch and getting it mined are allowed, unless that is over a quarter of the deadline. */
-const SETTLE_SECONDS = 120;
+const SETTLE_SECONDS = 60;
 
 function expiryOf({ contract, clock }: AccountsSnapshot, batch: number): number {
   return (clock.sealedAt.get(batch) ?? 0) + contract.commitDeadline;
@@ -20,21 +20,13 @@ export function waitingBatches(snapshot: AccountsSnapshot): number[] {
 }
 
 /**
- * The oldest batch that can be finished in time. Under a backlog, the oldest of all would expire while it was proved,
- * and so would each after it. One that is not the oldest can be sent only between the expiry of the batch before it and
- * its own, so that window must be wide enough, or else the widest there is.
+ * The oldest batch that can be finished in time, or else the oldest. Under a backlog, that one would expire while it was
+ * proved, and so would each after it. A later one can be sent only once those before it have expired.
  */
 export function dueBatch(snapshot: AccountsSnapshot): number | undefined {
   const needed = Math.min(SETTLE_SECONDS, snapshot.contract.commitDeadline / 4);
   const waiting = waitingBatches(snapshot);
-  const windowOf = (batch: number): number =>
-    batch === waiting[0]
-      ? needed
-      : Math.min(needed, expiryOf(snapshot, batch) - expiryOf(snapshot, batch - 1));
-  const inTime = waiting.filter(
-    (batch) => expiryOf(snapshot, batch) - snapshot.clock.now >= needed && windowOf(batch) > 0,
-  );
-  return inTime.toSorted((a, b) => windowOf(b) - windowOf(a))[0] ?? waiting[0];
+  return waiting.find((batch) => expiryOf(snapshot, batch) - snapshot.clock.now >= needed) ?? waiting[0];
 }
 
 /** One bit for each action that the contract or these lists rule out. No list stops a withdrawal. */

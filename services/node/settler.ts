@@ -8,7 +8,7 @@ import { counted, type Traffic } from "../../mpc/channel.ts";
 import { type Channel, startParty } from "../../mpc/party.ts";
 import { type Prover, type Stage, settleTogether } from "../../mpc/settle.ts";
 import { accountsAbi } from "../../protocol/abi.ts";
-import { type Action, depositOf } from "../../protocol/accounts/action.ts";
+import type { Action } from "../../protocol/accounts/action.ts";
 import {
   encodeSettle,
   PAYOUT_GAS,
@@ -21,6 +21,7 @@ import type { AccountsSnapshot, ActionBatch } from "../../protocol/accounts/stat
 import { hasBit, withBit } from "../../protocol/batch.ts";
 import { toWei } from "../../protocol/coin.ts";
 import type { AccountsContract } from "../../protocol/deployment.ts";
+import { readMarket } from "../../sdk/chain/gas.ts";
 import { least, most } from "../bids.ts";
 import { type Confirmations, confirmedBlock } from "../confirmations.ts";
 import type { Lists } from "../screening/lists.ts";
@@ -66,6 +67,10 @@ export type Settler = {
 const SEAL_TURN_SECONDS = 15;
 /** A node that could not send leaves that to the others for this many polls. */
 const REST_POLLS = 30;
+/** After this many polls, a settlement that is still not mined no longer keeps the other nodes from sending their own. */
+const STUCK_POLLS = 120;
+/** About what one more action adds to a settlement. */
+const ACTION_GAS = 25_000n;
 /** The most gas that a transaction may ask for on every supported chain. */
 const GAS_CAP = 15_000_000n;
 
@@ -76,7 +81,7 @@ export function createSettler(options: SettlerOptions): Settler {
     options;
   const target = { to: contract.address, errors: accountsAbi };
   let firstSeen: { batch: number; at: number } | undefined;
-  let isSending = false;
+  let sendingSince: number | undefined;
   let failure: { error: unknown; at: number } | undefined;
   let effort: Effort | undefined;
 
@@ -90,6 +95,7 @@ export function createSettler(options: SettlerOptions): Settler {
   }
 
   async function makeOffer(): Promise<Offer | undefined> {
+    const isSending = sendingSince !== undefined && Date.now() < sendingSince + STUCK_POLLS * pollMs;
     if (isSending || waitingBatches(latest()).length === 0) return undefined;
     const snapshot = await refresh();
     const batch = dueBatch(snapshot);
@@ -101,7 +107,12 @@ export function createSettler(options: SettlerOptions): Settler {
       (bits, action, position) => (canDeriveShare(action) ? bits : withBit(bits, position)),
       screenBatch(snapshot.state, batch, await options.lists.current()),
     );
-    return { snapshot, batch, dropped, canSend: Date.now() > (failure?.at ?? 0) + REST_POLLS * pollMs };
+    return {
+      snapshot,
+      batch,
+      dropped,
+      canSend: sendingSince === undefined && Date.now() > (failure?.at ?? 0) + REST_POLLS * pollMs,
+    };
   }
 
   async function compute(channel: Channel, task: Task): Promise<Settlement> {
@@ -129,6 +140,18 @@ export function createSettler(options: SettlerOptions): Settler {
     return settlement;
   }
 
+  /** What the best run of the batches behind this one would gain. A small batch at a loss must not hold them up. */
+  async function gainAfter(batch: number, gas: bigint): Promise<bigint> {
+    const [snapshot, { price }] = [latest(), await readMarket(wallet)];
+    const perAction = toWei(place.chainId, contract.actionFee) - ACTION_GAS * price;
+    let [sum, best] = [0n, 0n];
+    for (const later of waitingBatches(snapshot).filter((each) => each > batch)) {
+      sum += BigInt(snapshot.state.batches[later]?.actions.length ?? 0) * perAction - gas * price;
+      best = most(best, sum);
+    }
+    return best;
+  }
+
   async function send(task: Task, settlement: Settlement, signatures: [Hex, Hex]): Promise<void> {
     const { batch, actions } = task;
     const isWanted = async (): Promise<boolean> => waitingBatches(latest()).includes(batch);
@@ -137,16 +160,16 @@ export function createSettler(options: SettlerOptions): Settler {
       await setTimeout(pollMs, undefined, { signal });
     if (!(await isWanted())) return;
 
-    const { dropped, paid } = settlement.outcome;
+    const { paid } = settlement.outcome;
     const call = { ...target, data: encodeSettle(task, settlement, signatures) };
     const gas = await sender.simulate(call);
-    const earning = actions.filter((action, at) => !hasBit(dropped, at) || depositOf(action) === 0n);
     const payouts = actions.filter(
       ({ kind }, at) => kind === "withdrawal" && hasBit(paid, at) && contract.token,
     );
     const { mined } = await sender.submit({
       ...{ ...call, gas, isWanted },
-      income: toWei(place.chainId, BigInt(earning.length) * contract.actionFee),
+      income: toWei(place.chainId, BigInt(actions.length) * contract.actionFee),
+      gainAfter: await gainAfter(batch, gas),
       // A payee may use up its allowance in the block, although it did not in the simulation.
       spareGas: most(least(BigInt(payouts.length) * PAYOUT_GAS, GAS_CAP - (3n * gas) / 2n), 0n),
     });
@@ -163,13 +186,13 @@ export function createSettler(options: SettlerOptions): Settler {
     const signatures = await tellAll(channel, index, signatureSchema, own);
     if (task.caller !== sender.address) return;
 
-    isSending = true;
+    sendingSince = Date.now();
     void send(task, settlement, [signatures[(index + 1) % 3], signatures[(index + 2) % 3]] as [Hex, Hex])
       .catch((error: unknown) => {
         failure = { error, at: Date.now() };
       })
       .finally(() => {
-        isSending = false;
+        sendingSince = undefined;
       });
   }
 

@@ -2,16 +2,7 @@
 import { gcm } from "@noble/ciphers/aes.js";
 import { managedNonce } from "@noble/ciphers/utils.js";
 import type { Context } from "hono";
-import {
-  bytesToHex,
-  type Client,
-  type Hex,
-  hashTypedData,
-  isAddressEqual,
-  numberToBytes,
-  recoverAddress,
-} from "viem";
-import { verifyHash } from "viem/actions";
+import { bytesToHex, type Hex, hashTypedData, isAddressEqual, numberToBytes, recoverAddress } from "viem";
 import {
   SHARE_REQUEST_LIFE,
   shareRequestMessage,
@@ -23,7 +14,7 @@ import type { SettlerOptions } from "./settler.ts";
 
 type Served = Pick<SettlerOptions, "place" | "contract" | "index" | "secret" | "latest">;
 
-export function createShareRoute(rpc: Client, served: Served): (c: Context) => Promise<Response> {
+export function createShareRoute(served: Served): (c: Context) => Promise<Response> {
   const { place, contract, index, secret, latest } = served;
   const node = contract.nodes[index]?.address as Hex;
   /** The requests that were answered, until they expire. A restart forgets them, but an answer is of use only to its signer. */
@@ -42,11 +33,12 @@ export function createShareRoute(rpc: Client, served: Served): (c: Context) => P
 
     const hash = hashTypedData(shareRequestMessage(place, node, request));
     const signer = await recoverAddress({ hash, signature }).catch(() => undefined);
-    // A smart account's signature is for its own code to judge.
-    const isSigned =
-      (signer && isAddressEqual(signer, owner)) ||
-      (await verifyHash(rpc, { address: owner, hash, signature }));
-    if (!isSigned) throw httpError(403, "The request is not signed by the account's address, for this node.");
+    // A smart account's signature is not taken. Only the RPC could vouch for it, and would so have every share.
+    if (!signer || !isAddressEqual(signer, owner))
+      throw httpError(
+        403,
+        "The request is not signed for this node, with the private key of the account's address.",
+      );
     for (const [each, until] of answered) if (until < now) answered.delete(each);
     if (answered.has(hash)) throw httpError(409, "This request has been answered already. Sign a new one.");
 
