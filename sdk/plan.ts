@@ -83,7 +83,9 @@ export type WarningCode =
   /** The device stores nothing, so a payment that is cut short leaves no trace on it. */
   | "no-record"
   /** It repeats a payment that a wallet or a relayer may still send. */
-  | "may-pay-twice";
+  | "may-pay-twice"
+  /** A withdrawal from a private account is covered only if its queued transfers are not settled. */
+  | "uncovered";
 
 /** What an operation's steps have in common. */
 export const headerSchema = z.object({

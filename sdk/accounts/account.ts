@@ -1,15 +1,17 @@
 // What the holder of a private account's key can do. The key reads and seals amounts. Only the address can spend.
 import type { Address } from "viem";
+import { BATCH_ACTIONS } from "../../protocol/accounts/events.ts";
 import type { AccountsContract } from "../../protocol/deployment.ts";
 import { parseRecipient } from "../../protocol/recipient.ts";
 import { encodeAccountKey } from "../../protocol/sharing.ts";
 import { rethrow, SlotpoolError } from "../errors.ts";
 import { randomId } from "../plan.ts";
 import type { PoolStatus } from "../pools.ts";
-import { type AccountOperation, openAccountJournal, repeatWarnings, viewOperation } from "./operations.ts";
+import { type AccountOperation, openAccountJournal, viewOperation } from "./operations.ts";
 import { type AccountPlan, actionCount, checkOrder, type Order } from "./planning.ts";
 import { type AccountSendOptions, sendOrder } from "./send.ts";
 import { type AccountSession, type AccountView, currentReading, type Remedy, viewAccount } from "./view.ts";
+import { orderWarnings } from "./warnings.ts";
 
 export type Account = {
   address: Address;
@@ -53,7 +55,11 @@ export function createAccount(session: AccountSession): Account {
   }
 
   async function plan(kind: Order["kind"], parts: Partial<Order>): Promise<AccountPlan> {
+    const { records } = await journal.read();
+    const reading = currentReading(session);
+    const { batches, openBatch } = reading.state;
     const order: Order = {
+      nextIndex: openBatch * BATCH_ACTIONS + (batches[openBatch]?.actions.length ?? 0),
       operation: randomId(),
       kind,
       contract: contract.address,
@@ -64,11 +70,9 @@ export function createAccount(session: AccountSession): Account {
     };
     if (typeof order.amount !== "bigint")
       throw new SlotpoolError("invalid-input", "An amount must be a bigint.");
-    const { records } = await journal.read();
-    const reading = currentReading(session);
     checkOrder(session, reading, order);
     const fee = BigInt(actionCount(order)) * contract.actionFee;
-    return { ...order, fee, warnings: repeatWarnings(session, reading, records, order) };
+    return { ...order, fee, warnings: orderWarnings(session, reading, records, order) };
   }
 
   return {

@@ -6,15 +6,13 @@ import { bytesToBigInt, type Hex, numberToBytes } from "viem";
 import * as z from "zod/mini";
 import { SALT_BYTES } from "../../protocol/accounts/cipher.ts";
 import { placeOfAction } from "../../protocol/accounts/state.ts";
-import { describeAmount } from "../../protocol/amount.ts";
 import { hasBit } from "../../protocol/batch.ts";
 import { count } from "../../protocol/json.ts";
 import type { AccountsReading } from "../chain/accounts.ts";
 import { type Encrypted, openEncrypted } from "../encrypted.ts";
 import { attemptSchema, OPERATIONS_KEPT } from "../journal.ts";
-import type { Warning } from "../plan.ts";
-import { type Order, orderSchema } from "./planning.ts";
-import { type AccountSession, actionsOf, viewAccount } from "./view.ts";
+import { isCounted, type Order, orderSchema } from "./planning.ts";
+import { type AccountSession, actionsOf } from "./view.ts";
 
 /** It is written before the order is handed to a wallet. */
 const recordSchema = z.object({
@@ -25,6 +23,10 @@ const recordSchema = z.object({
   attempt: attemptSchema,
   /** The user has been told how it ended, or has given it up. */
   isClosed: z.optional(z.boolean()),
+  /** A `send` has resolved with it. */
+  isReported: z.optional(z.boolean()),
+  /** The positions of the payments that a later order has repeated, with the user's consent. */
+  told: z.optional(z.array(count)),
 });
 
 const contentSchema = z.object({ version: z.literal(1), records: z.array(recordSchema) });
@@ -49,7 +51,10 @@ export function openAccountJournal(session: AccountSession): AccountJournal {
   return openEncrypted(session, keyBytes(session), {
     parse: (json) => (json === undefined ? { version: 1, records: [] } : contentSchema.safeParse(json).data),
     encode({ version, records }) {
-      const kept = records.filter(({ isClosed }, at) => !isClosed || at >= records.length - OPERATIONS_KEPT);
+      // Only its record keeps a transfer that was cut short from being paid twice.
+      const isNeeded = ({ order, isClosed, isReported, told = [] }: OrderRecord): boolean =>
+        !isClosed || (!isReported && told.length < order.payments.length);
+      const kept = records.filter((record, at) => isNeeded(record) || at >= records.length - OPERATIONS_KEPT);
       return z.encode(contentSchema, { version, records: kept });
     },
   });
@@ -133,7 +138,9 @@ export function viewOperation(
   record: OrderRecord,
 ): AccountOperation {
   const { order, ordinal, attempt, createdAt, isClosed } = record;
-  const isOver = reading.cursor.block >= (attempt.nonceUsedIn ?? Number.POSITIVE_INFINITY);
+  // One whose ordinal a later order has taken cannot be told from that one, so it is never called void.
+  const isTraceable = ordinal !== undefined || !isCounted(order);
+  const isOver = isTraceable && reading.cursor.block >= (attempt.nonceUsedIn ?? Number.POSITIVE_INFINITY);
   const now: OrderState =
     effectOf(session, reading, order, ordinal) ??
     (isOver
@@ -146,52 +153,4 @@ export function viewOperation(
     transaction: attempt.transaction,
     isUnfinished: !isClosed && now.state !== "void",
   };
-}
-
-/** Warns of a payment that equals one which is under way, or which has arrived without the user having been told. */
-export function repeatWarnings(
-  session: AccountSession,
-  reading: AccountsReading,
-  records: readonly OrderRecord[],
-  { operation, payments }: Order,
-): Warning[] {
-  const { history } = viewAccount(session, reading);
-  const stateAt = (index: number | undefined): string | undefined =>
-    history.find((entry) => entry.index === index)?.state;
-  const earlier = records
-    .filter(({ order }) => order.operation !== operation)
-    .map((record) => viewOperation(session, reading, record))
-    .flatMap((each) =>
-      each.payments.map((payment, at) => ({
-        ...payment,
-        // Giving an order up does not call its transaction back.
-        isUnderWay: each.state === "pending",
-        isUnreported: each.state === "done" && each.isUnfinished && stateAt(each.indices[at]) === "settled",
-      })),
-    );
-  const queued = history.filter(({ kind, state }) => kind === "sent" && state === "queued");
-
-  return payments.flatMap(({ to, amount }): Warning[] => {
-    const equal = earlier.filter((each) => each.to === to && each.amount === amount);
-    const payment = `An earlier payment of ${describeAmount(amount, session.contract)} to ${to}`;
-    if (
-      equal.some(({ isUnderWay }) => isUnderWay) ||
-      queued.some((each) => each.party === to && each.amount === amount)
-    )
-      return [
-        {
-          code: "may-pay-twice",
-          kind: "money",
-          message: `${payment} may be under way. With this one, both could arrive.`,
-        },
-      ];
-    if (!equal.some(({ isUnreported }) => isUnreported)) return [];
-    return [
-      {
-        code: "paid-already",
-        kind: "money",
-        message: `${payment} was cut short here, and has arrived since.`,
-      },
-    ];
-  });
 }

@@ -30,6 +30,8 @@ export const orderSchema = z.object({
   /** What an open, a deposit or a withdrawal moves, or what all the payments of a transfer add up to. */
   amount: uint256,
   payments: z.array(z.object({ to: address, amount: uint256 })),
+  /** The index that the next action would have had when this was planned. */
+  nextIndex: count,
   /** The action that a remedy is for. */
   index: z.optional(count),
 });
@@ -42,9 +44,13 @@ export type AccountPlan = Order & { fee: bigint; warnings: Warning[] };
 
 const invalid = (message: string): SlotpoolError => new SlotpoolError("invalid-input", message);
 
+/** Whether an order queues one action that only its ordinal tells from an equal one. */
+export const isCounted = ({ kind }: Order): boolean =>
+  kind === "open" || kind === "deposit" || kind === "withdrawal";
+
 /** How many actions an order queues. */
-export function actionCount({ kind, payments }: Order): number {
-  return kind === "transfer" ? payments.length : Number(["open", "deposit", "withdrawal"].includes(kind));
+export function actionCount(order: Order): number {
+  return order.payments.length + Number(isCounted(order));
 }
 
 /** Throws, with the reason, unless the chain as it stands would carry the order out. */
@@ -84,7 +90,8 @@ export function checkOrder(session: AccountSession, reading: AccountsReading, or
   if (kind === "withdrawal" && reading.state.accounts.get(owner)?.withdrawal !== undefined)
     throw invalid("An earlier withdrawal is not settled yet, and an account has one at a time.");
   for (const { to } of payments) checkReceiver(session, reading, to);
-  if (kind !== "deposit" && amount > view.available) {
+  // With the nodes gone, queued transfers will expire, and one withdrawal must be able to take everything.
+  if (kind !== "deposit" && amount > (kind === "withdrawal" ? view.balance : view.available)) {
     const [asked, left] = [amount, view.available].map((each) => describeAmount(each, contract));
     const under = view.available < view.balance ? ", after what is on its way out" : "";
     throw new SlotpoolError("funds", `${asked} is more than the balance. The account has ${left}${under}.`);

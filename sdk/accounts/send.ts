@@ -31,12 +31,12 @@ import {
   effectOf,
   equalActions,
   type OrderRecord,
-  repeatWarnings,
   saltOf,
   viewOperation,
 } from "./operations.ts";
-import { type AccountPlan, actionCount, checkOrder, type Order, orderSchema } from "./planning.ts";
+import { type AccountPlan, actionCount, checkOrder, isCounted, type Order, orderSchema } from "./planning.ts";
 import { type AccountSession, currentReading, type HistoryEntry, viewAccount } from "./view.ts";
+import { markTold, orderWarnings } from "./warnings.ts";
 
 /** With `until: "queued"`, `send` does not wait for the nodes. */
 export type AccountSendOptions = SendOptions & { until?: "queued" | "settled" };
@@ -76,7 +76,7 @@ export async function sendOrder(
   function check(records: readonly OrderRecord[]): AccountsReading {
     const reading = currentReading(session);
     checkOrder(session, reading, order);
-    checkAccepted(repeatWarnings(session, reading, records, order), accept);
+    checkAccepted(orderWarnings(session, reading, records, order), accept);
     return reading;
   }
 
@@ -102,8 +102,8 @@ export async function sendOrder(
       const now = known ? viewOperation(session, latest(), known) : effectOf(session, latest(), order);
       if (now && now.state !== "void") return false;
       const reading = check(content.records);
-      const isCounted = order.kind !== "transfer" && actionCount(order) > 0;
-      const ordinal = isCounted ? equalActions(session, reading, order).length : undefined;
+      markTold(session, reading, content.records, order);
+      const ordinal = isCounted(order) ? equalActions(session, reading, order).length : undefined;
       content.records = content.records.filter((each) => each !== known);
       if (ordinal !== undefined) takeOrdinal(content.records, ordinal);
       content.records.push({ order, ordinal, createdAt: Date.now(), attempt: { id, from: owner } });
@@ -135,6 +135,44 @@ export async function sendOrder(
     } while (!(await awaitOutcome(wait, wallet, { read, amend })));
   }
 
+  /** Waits, if asked to, until none of the order's actions is queued. */
+  async function awaitNodes(wait: Wait): Promise<{ operation: AccountOperation; entries: HistoryEntry[] }> {
+    const sealedBy = Date.now() + 1000 * contract.maxWait + session.patienceMs;
+    for (;;) {
+      const { attempt: _, ...operation } = { attempt: undefined, ...(await read()) };
+      if (operation.state === "void") throw new SlotpoolError("void", operation.problem);
+      if (operation.state === "unsent")
+        throw new SlotpoolError(
+          "unconfirmed",
+          "The chain has reorganised, and does not show the transaction now.",
+        );
+      if (operation.state === "pending") {
+        await queue(wait);
+        continue;
+      }
+      const entries = viewAccount(session, latest()).history.filter(({ index }) =>
+        operation.indices.includes(index),
+      );
+      const queued = entries.filter((entry) => entry.state === "queued");
+      if (until === "queued" || queued.length === 0) return { operation, entries };
+      if (Date.now() > sealedBy && queued.some(({ sealed }) => !sealed)) {
+        throw new SlotpoolError(
+          "unconfirmed",
+          "It is queued, but no node has sealed its batch. Wait for the nodes, or seal it yourself to start its deadline.",
+        );
+      }
+      await nextChange(wait);
+    }
+  }
+
+  /** A remedy's record is dropped: the chain shows all there is to know, and a later credit would make a `collect` look undone. */
+  const close = (isReported: boolean): Promise<void> =>
+    journal.update((content) => {
+      const record = recordIn(content.records);
+      if (record) Object.assign(record, { isClosed: true, isReported });
+      if (actionCount(order) === 0) content.records = content.records.filter((each) => each !== record);
+    });
+
   async function work(signal: AbortSignal): Promise<AccountOperation> {
     const wait: Wait = {
       ...{ ...session, signal, refresh: followed.refresh },
@@ -144,26 +182,15 @@ export async function sendOrder(
     wait.report("check");
     checkAccepted(plan.warnings, accept);
     if ((await read()).state !== "done") await queue(wait);
+    if (until === "settled" && actionCount(order) > 0) wait.report("settle");
+    const { operation, entries } = await awaitNodes(wait);
 
-    for (let isReported = false; ; isReported = true) {
-      const { attempt: _, ...operation } = { attempt: undefined, ...(await read()) };
-      if (operation.state === "void") throw new SlotpoolError("void", operation.problem);
-      // A reorg may have taken the transaction out of the chain again.
-      const indices = operation.state === "done" ? operation.indices : [];
-      const entries = viewAccount(session, latest()).history.filter(({ index }) => indices.includes(index));
-      if (
-        operation.state === "done" &&
-        (until === "queued" || entries.every(({ state }) => state !== "queued"))
-      ) {
-        await journal.update(
-          ({ records }) => void Object.assign(recordIn(records) ?? {}, { isClosed: true }),
-        );
-        if (until === "settled") checkSettled(entries);
-        return { ...operation, isUnfinished: false };
-      }
-      if (!isReported) wait.report("settle");
-      await nextChange(wait);
-    }
+    const failure = until === "settled" ? failureOf(entries) : undefined;
+    signal.throwIfAborted();
+    // The outcome stands even if it cannot be recorded.
+    await close(!failure).catch(() => {});
+    if (failure) throw failure;
+    return { ...operation, isUnfinished: false };
   }
 
   return untilStopped(session, options.signal, work).catch(async (thrown: unknown) => {
@@ -190,7 +217,7 @@ function readOrder({ contract, owner }: AccountSession, plan: AccountPlan): Orde
   throw new SlotpoolError("invalid-input", "This is not a plan that this account can send.");
 }
 
-function checkSettled(entries: readonly HistoryEntry[]): void {
+function failureOf(entries: readonly HistoryEntry[]): SlotpoolError | undefined {
   const problems = entries.flatMap(({ state, kind, party }) =>
     FAILURES[state]
       ? [
@@ -198,9 +225,9 @@ function checkSettled(entries: readonly HistoryEntry[]): void {
         ]
       : [],
   );
-  if (problems.length === 0) return;
+  if (problems.length === 0) return undefined;
   const rest = problems.length < entries.length ? "The other payments have arrived." : "No money is lost.";
-  throw new SlotpoolError("void", [...problems, rest].join(" "));
+  return new SlotpoolError("void", [...problems, rest].join(" "));
 }
 
 async function callOf(session: AccountSession, wait: Wait, order: Order): Promise<Call> {
