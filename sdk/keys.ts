@@ -162,7 +162,8 @@ export function openKeys(context: Context, rpc: Client, folder: URL): Keys {
       const all = wanted.map((name): KeysStatus => statuses.get(name) ?? { state: "loading" });
       const firstThat = (state: KeysStatus["state"]): KeysStatus | undefined =>
         all.find((each) => each.state === state);
-      return firstThat("failed") ?? firstThat("loading") ?? (all[0] as KeysStatus);
+      // A deployment of accounts alone has no keys to fetch ahead.
+      return firstThat("failed") ?? firstThat("loading") ?? all[0] ?? { state: "loading" };
     },
     async load() {
       const asked = askEveryPool();
