@@ -58,3 +58,13 @@ export function spawnService(
     },
   };
 }
+
+/** Calls `listener` with each entry of a service's log. */
+export function onLog<Entry extends { msg: string }>(
+  { log }: ServiceProcess,
+  listener: (entry: Entry) => void,
+): void {
+  createInterface({ input: log }).on("line", (line) => {
+    if (line.startsWith("{")) listener(JSON.parse(line));
+  });
+}

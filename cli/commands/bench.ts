@@ -101,6 +101,24 @@ export function addBenchCommand(program: Command): void {
     });
 
   bench
+    .command("accounts")
+    .description(
+      "time three nodes' settling of private accounts, beside the paper's figures and a plain proof",
+    )
+    .option("--batches <number>", "of transfers, after one to warm up", wholeNumber(1, 100), 9)
+    .option(
+      "--delay <list>",
+      "the milliseconds that a message takes from one node to another",
+      listOf(wholeNumber(0, 200)),
+      [0, 20],
+    )
+    .option("--json", "print JSON")
+    .action(async (options) => {
+      const { document, text } = await (await import("../../tools/bench/accounts.ts")).benchAccounts(options);
+      print(options, document, text);
+    });
+
+  bench
     .command("crowd")
     .description("time the results service's summary of 100,000 synthetic submissions")
     .option("--json", "print JSON")

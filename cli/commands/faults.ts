@@ -1,4 +1,4 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { print, wholeNumber } from "../options.ts";
 
 export function addFaultsCommand(program: Command): void {
@@ -13,14 +13,25 @@ export function addFaultsCommand(program: Command): void {
       "in place of that, run a relayer through changing gas, dropped transactions and kills",
       wholeNumber(20, 10_000),
     )
-    .option("--seed <number>", "of the deposits and the faults", wholeNumber(0, 2 ** 31), 1)
+    .addOption(
+      new Option(
+        "--actions <number>",
+        "in place of that, run three nodes and private accounts through kills, reorgs, garbage and an outage",
+      )
+        .argParser(wholeNumber(96, 10_000))
+        .conflicts(["deposits", "withdrawals"]),
+    )
+    .option("--seed <number>", "of what the users do, and of the faults", wholeNumber(0, 2 ** 31), 1)
     .option("--json", "print JSON")
     .action(async (options) => {
-      const report = options.withdrawals
-        ? await (await import("../../tools/faults/withdrawals.ts")).runWithdrawalFaults(options)
-        : await (await import("../../tools/faults/run.ts")).runFaults(options);
+      const report = options.actions
+        ? await (await import("../../tools/faults/accounts/run.ts")).runAccountFaults(options)
+        : options.withdrawals
+          ? await (await import("../../tools/faults/withdrawals.ts")).runWithdrawalFaults(options)
+          : await (await import("../../tools/faults/run.ts")).runFaults(options);
+      const width = Math.max(...Object.keys(report).map(({ length }) => length)) + 2;
       const lines = Object.entries(report).map(
-        ([name, value]) => `${name.padEnd(15)}${String(value) || "none"}`,
+        ([name, value]) => `${name.padEnd(width)}${String(value) || "none"}`,
       );
       print(options, report, lines.join("\n"));
       if (report.violations[0]) throw new Error(report.violations[0]);

@@ -36,3 +36,22 @@ test("a synthetic pool of several pages opens from either source, and again from
     { deposits: 9600, source: "rpc", amountRestoreMs: expect.any(Number) },
   ]);
 });
+
+test("three nodes are timed through a delaying network, in stages whose traffic adds up", async () => {
+  const { stdout, stderr, exitCode } = await slotpool(
+    "bench accounts --batches 1 --delay 1 --json".split(" "),
+  );
+  expect(exitCode, stderr).toBe(0);
+  const { rows, networks } = JSON.parse(stdout);
+  expect(rows).toHaveLength(12);
+  const [outcome, witness, proof, all] = rows.filter(({ kind }) => kind === "transfer");
+  for (const figure of ["rounds", "bytes"]) {
+    expect(outcome[figure]).toBeLessThan(witness[figure]);
+    expect(witness[figure] + proof[figure]).toBe(all[figure]);
+  }
+  // The paper sends 64.5 kB for a transfer.
+  expect(all.bytes / 16).toBeLessThan(64_500);
+  expect(networks).toMatchObject([
+    { delayMs: 1, transfersPerSecond: expect.any(Number), processorRatio: expect.any(Number) },
+  ]);
+});

@@ -18,3 +18,14 @@ test("a relayer on its default options pays what it quoted, and reports nothing 
   expect(report).toMatchObject({ withdrawals: 24, kills: 1, violations: [] });
   expect(report.paid).toBeGreaterThanOrEqual(18);
 });
+
+test("a short fault run on accounts leaves every balance right to the wei, and uses no nonce twice", async () => {
+  const { stdout, stderr, exitCode } = await slotpool(["faults", "--actions", "96", "--json"]);
+  expect(exitCode, stderr).toBe(0);
+  const report = JSON.parse(stdout);
+  expect(report).toMatchObject({ actions: 96, batches: 5, expired: 16, surplus: "0", violations: [] });
+  const faults = ["kills", "reorgs", "undone", "paid", "uncovered", "reclaimed", "cancelled", "settledOwn"];
+  for (const figure of [...faults, "falseOpens", "repeatedOpens", "tooLarge", "listed", "frozen", "credited"])
+    expect(report[figure], figure).toBeGreaterThan(0);
+  expect(report.settlementsSeen).toBeGreaterThan(report.batches);
+});

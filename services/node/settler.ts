@@ -50,8 +50,9 @@ export type SettlerOptions = {
   log: Logger;
 };
 
-/** What one node took for one settlement. `processorMs` is of its whole process. */
-export type Effort = Traffic & Record<`${Stage}Ms` | "processorMs" | "actions", number>;
+/** What one node took for one settlement. `processorMs` is of its whole process. The rest of the traffic is the witness's. */
+export type Effort = Traffic &
+  Record<`${Stage}Ms` | `${"outcome" | "proof"}${"Rounds" | "Bytes"}` | "processorMs" | "actions", number>;
 
 export type Settler = {
   /** Seals the open batch once its oldest action has waited long enough. */
@@ -116,21 +117,27 @@ export function createSettler(options: SettlerOptions): Settler {
   }
 
   async function compute(channel: Channel, task: Task): Promise<Settlement> {
-    const [traffic, usage, begun] = [{ rounds: 0, bytes: 0 }, process.cpuUsage(), performance.now()];
-    const starts = { outcome: 0, witness: 0, proof: 0 };
+    log.info({ contract: contract.address, batch: task.batch }, "Proving a settlement");
+    const [traffic, usage] = [{ rounds: 0, bytes: 0 }, process.cpuUsage()];
+    const mark = (): Traffic & { ms: number } => ({ ...traffic, ms: Math.round(performance.now()) });
+    const begun = mark();
+    const starts = { outcome: begun, witness: begun, proof: begun };
     const shares = new Map<Address, bigint>();
     for (const [owner, { publicKey }] of task.accounts)
       shares.set(owner, keyShare(secret, publicKey, place, owner));
     const party = await startParty(index, counted(channel, traffic));
     const settlement = await settleTogether(party, options.prover, task, shares, (stage) => {
-      starts[stage] = performance.now();
+      starts[stage] = mark();
     });
     const { user, system } = process.cpuUsage(usage);
+    const { witness, proof } = starts;
     effort = {
       ...{ actions: task.actions.length, ...traffic, processorMs: Math.round((user + system) / 1000) },
-      outcomeMs: Math.round(starts.witness - begun),
-      witnessMs: Math.round(starts.proof - starts.witness),
-      proofMs: Math.round(performance.now() - starts.proof),
+      outcomeMs: witness.ms - begun.ms,
+      witnessMs: proof.ms - witness.ms,
+      proofMs: mark().ms - proof.ms,
+      ...{ outcomeRounds: witness.rounds, proofRounds: traffic.rounds - proof.rounds },
+      ...{ outcomeBytes: witness.bytes, proofBytes: traffic.bytes - proof.bytes },
     };
     const { dropped, paid } = settlement.outcome;
     log.info(

@@ -58,8 +58,11 @@ const LAG_BLOCKS = 3;
 /** Real nodes keep 128, which a short run would never pass. */
 const STATES_KEPT = 2;
 
-/** Starts one in front of `target`. */
-export async function startFaultyRpc(target: string): Promise<FaultyRpc> {
+/** Starts one in front of `target`. `onRequest` sees every request, whether or not it is passed on. */
+export async function startFaultyRpc(
+  target: string,
+  onRequest?: (request: Request) => void,
+): Promise<FaultyRpc> {
   async function forward(request: Request): Promise<{ result?: unknown }> {
     const init = { method: "POST", headers: { "content-type": "application/json" } };
     return (await fetch(target, { ...init, body: JSON.stringify({ jsonrpc: "2.0", ...request }) })).json();
@@ -115,6 +118,7 @@ export async function startFaultyRpc(target: string): Promise<FaultyRpc> {
     .post("/", async (c) => {
       const request = await c.req.json<Request>();
       rpc.callCount++;
+      onRequest?.(request);
       const wrong = await misbehave(request);
       if (wrong) rpc.faultCount++;
       if (wrong === "bad-gateway") return c.html("<html><title>502 Bad Gateway</title></html>", 502);

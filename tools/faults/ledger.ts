@@ -44,21 +44,25 @@ export type Ledger = { pool: Pool; logs: Log[]; balances: Record<Address, bigint
 const RECLAIM_GAS = 400_000n;
 const RECLAIMS_PER_BLOCK = 25;
 
-const COUNTERS = ["index", "batch", "seat", "postedAt"];
+const COUNTERS = ["index", "batch", "count", "seat", "postedAt", "time"];
 
-export async function readLedger(client: AnvilClient, pool: Pool): Promise<Ledger> {
+/** An event's arguments, with addresses in lower case and counters as numbers. */
+export function fieldsOf(args: object): object {
   const read = (name: string, value: unknown): unknown => {
     if (Array.isArray(value)) return value.map((each) => read(name, each));
     if (COUNTERS.includes(name)) return Number(value);
     return typeof value === "string" ? value.toLowerCase() : value;
   };
+  return Object.fromEntries(Object.entries(args).map(([name, value]) => [name, read(name, value)]));
+}
+
+export async function readLedger(client: AnvilClient, pool: Pool): Promise<Ledger> {
   const { address } = pool;
   const logs: Log[] = [];
   const balances = { [address]: await client.getBalance({ address }) };
   const events = await client.getContractEvents({ address, abi: abiOf(pool), fromBlock: 0n });
   for (const { eventName: kind, args, blockNumber, transactionHash } of events) {
-    const fields = Object.entries(args).map(([name, value]) => [name, read(name, value)]);
-    const log: Log = { kind, ...Object.fromEntries(fields) };
+    const log = { kind, ...fieldsOf(args) } as Log;
     if (log.kind === "Withdrawn") {
       log.time = Number((await client.getBlock({ blockNumber })).timestamp);
       log.transaction = transactionHash;

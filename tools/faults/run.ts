@@ -1,6 +1,4 @@
-import { rename, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import pLimit from "p-limit";
 import { type Address, parseEther } from "viem";
 import { BATCH_SIZE, type Entry } from "../../protocol/batch.ts";
 import { type AmountPool, allPools, isAmountPool, type Pool } from "../../protocol/deployment.ts";
@@ -12,6 +10,7 @@ import { withProgress } from "../progress.ts";
 import type { ServiceProcess } from "../spawn.ts";
 import { startTestStack, type TestStack } from "../test-stack.ts";
 import { auditDeposits, auditLists, auditPayments, type Outcome, outcomeOf } from "./audit.ts";
+import { createDenyList } from "./deny-list.ts";
 import { startFaultyRpc } from "./faulty-rpc.ts";
 import { type Ledger, readLedger, reclaimAll } from "./ledger.ts";
 import { PAYERS_PER_TROUPE, type Payers, startPayers } from "./payers.ts";
@@ -155,27 +154,6 @@ function planDeposits(count: number, random: SeededRandom): { entries: Entry[]; 
     entries,
     denied: new Set(entries.filter(() => random.below(10) === 0).map(({ depositor }) => depositor)),
   };
-}
-
-/** A file that is replaced whole at each change, as an operator's should be. */
-async function createDenyList(
-  path: string,
-  first: ReadonlySet<Address>,
-): Promise<{
-  path: string;
-  addresses: ReadonlySet<Address>;
-  set(address: Address, isDenied: boolean): Promise<void>;
-}> {
-  const addresses = new Set(first);
-  const inTurn = pLimit(1);
-  async function set(address: Address, isDenied: boolean): Promise<void> {
-    addresses[isDenied ? "add" : "delete"](address);
-    await writeFile(`${path}.new`, ["# Denied in this run", ...addresses].join("\n"));
-    await rename(`${path}.new`, path);
-  }
-  // A list with no address would be taken for one that was cut off.
-  await set(`0x${"d".repeat(40)}`, true);
-  return { path, addresses, set: (address, isDenied) => inTurn(set, address, isDenied) };
 }
 
 async function servesHistory({ client }: TestStack, pool: Pool, url: string): Promise<boolean> {

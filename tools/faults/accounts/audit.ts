@@ -1,0 +1,235 @@
+// Judges a fault run on accounts. It keeps the books in the clear, from the final chain's actions and the owners' keys,
+// and holds every bit, state and wei against them. It shares no code with the nodes' settling.
+import { type Address, encodePacked, keccak256 } from "viem";
+import { type Action, actionOf, depositOf, partiesOf, sidesOf } from "../../../protocol/accounts/action.ts";
+import {
+  AMOUNT_BOUND,
+  type HiddenBalance,
+  nonceOf,
+  readBalance,
+  unsealAmount,
+} from "../../../protocol/accounts/cipher.ts";
+import { type AccountsEvent, BATCH_ACTIONS, isQueued } from "../../../protocol/accounts/events.ts";
+import { hasBit } from "../../../protocol/batch.ts";
+import type { Owner } from "../../accounts-owners.ts";
+import type { Ledger } from "./ledger.ts";
+import type { Outage } from "./plan.ts";
+
+/** A listing may have reached the batches from `mayFrom` on, and must have reached those from `mustFrom` on. */
+export type Listing = { mayFrom: number; mustFrom: number };
+
+/** What the run knows, and the chain does not show. */
+export type Secrets = {
+  count: number;
+  owners: readonly Owner[];
+  /** It has code, so what a settlement by the nodes pays it is credited. */
+  payee: Address;
+  listings: ReadonlyMap<Address, Listing>;
+  outage: Outage;
+};
+
+const DROP_CAUSES = ["falseOpens", "repeatedOpens", "tooLarge", "listed", "frozen"] as const;
+const COUNTS = [
+  "paid",
+  "uncovered",
+  "credited",
+  ...DROP_CAUSES,
+  "expired",
+  "reclaimed",
+  "cancelled",
+  "settledOwn",
+] as const;
+
+type DropCause = (typeof DROP_CAUSES)[number];
+
+/** The actions, counted by what became of them. A dropped one counts under its cause. */
+export type Audit = Record<
+  (typeof COUNTS)[number] | "actions" | "accounts" | "batches" | "nonces",
+  number
+> & {
+  /** What the contract holds beyond B1's sum, in wei. */
+  surplus: string;
+  violations: string[];
+};
+
+/** One owner's page of the books. It has a `state` once its account is open. Times are places in the log. */
+type Page = Owner &
+  Record<"balance" | "gained" | "credit", bigint> & {
+    state?: HiddenBalance;
+    withdrawal?: number;
+    thawedAt?: number;
+  };
+
+const batchOf = (index: number): number => Math.floor(index / BATCH_ACTIONS);
+
+export function auditAccounts(ledger: Ledger, secrets: Secrets): Audit {
+  const { fee, logs } = ledger;
+  const violations: string[] = [];
+  const counts = Object.fromEntries(COUNTS.map((name) => [name, 0])) as Record<
+    (typeof COUNTS)[number],
+    number
+  >;
+  const pages = new Map<Address, Page>(
+    secrets.owners.map((owner) => [owner.address, { ...owner, balance: 0n, gained: 0n, credit: 0n }]),
+  );
+  const pageOf = (owner: Address): Page => pages.get(owner) as Page;
+  const actions = new Map<number, Action>();
+  /** The actions whose deposit and fee the contract still holds. */
+  const held = new Map<number, Action>();
+  const [sealedAt, settled] = [new Map<number, number>(), new Set<number>()];
+
+  function amountOf(action: Action): bigint {
+    const { kind, owner, value } = action;
+    return kind === "transfer" ? unsealAmount(pageOf(owner).key, action.salt, value) : value;
+  }
+
+  /** Why an action must be dropped, and why it may be: a node can have proved before a listing, or before a thaw. */
+  function causesOf(action: Action, index: number): Record<"must" | "may", DropCause | undefined> {
+    const [batch, page, parties] = [batchOf(index), pageOf(action.owner), partiesOf(action)];
+    if (action.kind === "withdrawal") return { must: undefined, may: undefined };
+    const isOpen = action.kind === "open";
+    const earlier = Array.from({ length: index % BATCH_ACTIONS }, (_, back) => actions.get(index - 1 - back));
+    const isListed = (from: keyof Listing): boolean =>
+      parties.some((party) => batch >= (secrets.listings.get(party)?.[from] ?? Number.POSITIVE_INFINITY));
+    const must = {
+      falseOpens:
+        isOpen && (action.publicKey !== page.publicKey || readBalance(page.key, action.first) !== 0n),
+      repeatedOpens: isOpen && page.state !== undefined,
+      tooLarge: amountOf(action) >= AMOUNT_BOUND,
+      listed: isListed("mustFrom"),
+      frozen: parties.map(pageOf).some(({ withdrawal = index }) => batchOf(withdrawal) < batch),
+    };
+    const may: Partial<typeof must> = {
+      repeatedOpens: isOpen && earlier.some((each) => each?.kind === "open" && each.owner === action.owner),
+      listed: isListed("mayFrom"),
+      frozen: parties.map(pageOf).some(({ thawedAt = -1 }) => thawedAt > (sealedAt.get(batch) as number)),
+    };
+    return {
+      must: DROP_CAUSES.find((cause) => must[cause]),
+      may: DROP_CAUSES.find((cause) => must[cause] || may[cause]),
+    };
+  }
+
+  /** Books an action as it should have gone, and compares that with its `paid` bit and its new states. */
+  function apply(index: number, isPaid: boolean, stateOf: (side: number) => HiddenBalance): void {
+    const action = actions.get(index) as Action;
+    const [amount, sides] = [amountOf(action), sidesOf(action).map((owner) => owner && pageOf(owner))];
+    const [sender, receiver] = sides;
+    const isCovered = !sender || sender.balance >= amount;
+    if (isPaid !== isCovered)
+      violations.push(`Action ${index} was ${isPaid ? "paid without cover" : "covered, and not paid"}.`);
+    if (isCovered && sender) sender.balance -= amount;
+    if (isCovered && receiver) receiver.balance += amount;
+    if (sender && !receiver) {
+      sender.withdrawal = undefined;
+      const isCredited = sender.address === secrets.payee && settled.has(batchOf(index));
+      if (isCovered) sender[isCredited ? "credit" : "gained"] += amount;
+      if (isCovered && isCredited) counts.credited++;
+    }
+    for (const [side, page] of sides.entries()) {
+      if (!page) continue;
+      page.state = stateOf(side);
+      if (readBalance(page.key, page.state) !== page.balance)
+        violations.push(`Action ${index} left ${page.address} with a wrong balance.`);
+    }
+    counts[isCovered ? "paid" : "uncovered"]++;
+    held.delete(index);
+  }
+
+  function settle({ batch, dropped, paid, batchSalt, states }: AccountsEvent & { kind: "Settled" }): void {
+    if (settled.has(batch)) violations.push(`Batch ${batch} was settled twice.`);
+    settled.add(batch);
+    for (let position = 0; position < BATCH_ACTIONS; position++) {
+      const index = batch * BATCH_ACTIONS + position;
+      const action = actions.get(index);
+      if (!action) break;
+      const { must, may } = causesOf(action, index);
+      if (hasBit(dropped, position)) {
+        if (may) counts[may]++;
+        else violations.push(`Action ${index} was dropped without a cause.`);
+        if (depositOf(action) === 0n) held.delete(index);
+        continue;
+      }
+      if (must) violations.push(`Action ${index} was not dropped, although it is among the ${must}.`);
+      apply(index, hasBit(paid, position), (side) => {
+        const [cipher, tag] = states.slice(4 * position + 2 * side) as [bigint, bigint];
+        return { cipher, tag, nonce: nonceOf(batchSalt, position, side) };
+      });
+    }
+  }
+
+  function refund(index: number): void {
+    const action = held.get(index);
+    if (action) pageOf(action.owner).gained += depositOf(action) + fee;
+    else violations.push(`Action ${index} was paid back, although nothing was owed for it.`);
+    held.delete(index);
+  }
+
+  for (const [time, log] of logs.entries()) {
+    if (isQueued(log)) {
+      const action = actionOf(log);
+      for (const map of [actions, held]) map.set(log.index, action);
+      pageOf(log.owner).gained -= depositOf(action) + fee;
+      if (action.kind === "withdrawal") pageOf(log.owner).withdrawal = log.index;
+    } else if (log.kind === "Sealed") sealedAt.set(log.batch, time);
+    else if (log.kind === "Settled") settle(log);
+    else if (log.kind === "Reclaimed") {
+      refund(log.index);
+      counts.reclaimed++;
+    } else if (log.kind !== "CreditChanged") {
+      const page = pageOf(log.owner);
+      const index = page.withdrawal as number;
+      refund(index);
+      if (log.kind === "SettledOwn")
+        apply(index, log.isPaid, () => ({ ...log, nonce: nonceOf(log.batchSalt, 0, 0) }));
+      Object.assign(page, { withdrawal: undefined, thawedAt: time });
+      counts[log.kind === "SettledOwn" ? "settledOwn" : "cancelled"]++;
+    }
+  }
+
+  const expired = [...actions.keys()].map(batchOf).filter((batch) => !settled.has(batch));
+  for (const batch of new Set(expired))
+    if (batch < secrets.outage.first || batch >= secrets.outage.end)
+      violations.push(`Batch ${batch} was never settled, although the nodes were up.`);
+  if (actions.size !== secrets.count)
+    violations.push(`${actions.size} of ${secrets.count} actions were queued.`);
+  for (const index of held.keys()) violations.push(`Action ${index} is neither settled nor paid back.`);
+
+  const debts = [
+    ...Array.from(pages.values(), ({ balance, credit }) => balance + credit),
+    ...Array.from(held.values(), (action) => depositOf(action) + fee),
+  ];
+  const surplus = debts.reduce((rest, debt) => rest - debt, ledger.coin);
+  if (surplus !== 0n) violations.push(`The contract's balance is off by ${surplus} wei.`);
+  violations.push(
+    ...[...pages.values()].flatMap((page) => auditHoldings(ledger, page)),
+    ...auditNonces(ledger),
+  );
+  return {
+    actions: actions.size,
+    accounts: [...pages.values()].filter(({ state }) => state).length,
+    batches: settled.size,
+    ...{ ...counts, expired: expired.length, nonces: ledger.nonces.length },
+    ...{ surplus: String(surplus), violations },
+  };
+}
+
+/** The 224 bits that the contract stores of a state. */
+export function stateHashOf({ cipher, tag }: HiddenBalance): bigint {
+  return BigInt.asUintN(224, BigInt(keccak256(encodePacked(["uint256", "uint256"], [cipher, tag]))));
+}
+
+function auditHoldings({ owners }: Ledger, { address, state, gained, credit }: Page): string[] {
+  const found = owners.get(address);
+  return [
+    found?.stateHash !== (state ? stateHashOf(state) : 0n) &&
+      `The contract stores another state for ${address}.`,
+    found?.gained !== gained && `${address} has gained ${found?.gained} wei, and not ${gained}.`,
+    found?.credit !== credit && `${address} has a credit of ${found?.credit} wei, and not ${credit}.`,
+  ].filter((each) => each !== false);
+}
+
+function auditNonces({ nonces }: Ledger): string[] {
+  const uses = nonces.map(({ owner, nonce }) => `${owner} has had the nonce ${nonce} twice.`).sort();
+  return uses.filter((use, at) => use === uses[at - 1]);
+}
