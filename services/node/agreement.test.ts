@@ -1,3 +1,4 @@
+import { zeroHash } from "viem";
 import { expect, test } from "vitest";
 import { localChannels } from "../../mpc/channel.ts";
 import { PeerError } from "../../mpc/party.ts";
@@ -24,6 +25,15 @@ const inProposal = (changes) => (text) =>
   text.startsWith("{") ? JSON.stringify({ ...JSON.parse(text), ...changes }) : text;
 const NO_TASK = [undefined, undefined, undefined];
 
+function withState(offer, change) {
+  change(offer.snapshot.state);
+  return offer;
+}
+
+async function expectFailure(meetings, message) {
+  for (const { reason } of await Promise.allSettled(meetings)) expect(reason).toEqual(new PeerError(message));
+}
+
 test("three equal offers give all three the same task", async () => {
   const [task, ...others] = await meet(allOffer());
   expect(task).toMatchObject({ chainId: 31337, contract: addressOf(9000), batch: 0, actions, dropped: 0 });
@@ -34,12 +44,10 @@ test("three equal offers give all three the same task", async () => {
 test.each([
   ["nothing", () => undefined],
   ["another batch", (offer) => ({ ...offer, batch: 1 })],
-  ...Object.entries({
-    "another history": (state) => Object.assign(state, { historyHash: `0x${"11".repeat(32)}` }),
-    "other actions": (state) => Object.assign(state.batches[0], { actions: actions.slice(1) }),
-    "a seal in another block": (state) => Object.assign(state.batches[0], { sealedIn: 77 }),
-    "another old state": (state) => state.accounts.get(addressOf(0)).latest.hidden.cipher++,
-  }).map(([name, change]) => [name, (offer) => [change(offer.snapshot.state), offer][1]]),
+  [
+    "another history",
+    (offer) => withState(offer, (state) => Object.assign(state, { historyHash: zeroHash })),
+  ],
 ])("if any node offers %s, none gets a task, and the next meeting is in step", async (_, change) => {
   const channels = localChannels();
   for (const odd of [0, 1, 2]) {
@@ -48,6 +56,18 @@ test.each([
   }
   expect(await meet([undefined, undefined, undefined], { channels })).toEqual(NO_TASK);
   expect(await meet(allOffer(), { channels })).not.toContain(undefined);
+});
+
+test.each([
+  ["other actions", (state) => Object.assign(state.batches[0], { actions: actions.slice(1) })],
+  ["a seal in another block", (state) => Object.assign(state.batches[0], { sealedIn: 77 })],
+  ["another old state", (state) => state.accounts.get(addressOf(0)).latest.hidden.cipher++],
+])("if any node sees %s, all three give the meeting up", async (_, change) => {
+  for (const odd of [0, 1, 2]) {
+    const offers = allOffer();
+    withState(offers[odd], change);
+    await expectFailure(start(offers), "The nodes see different actions or states.");
+  }
 });
 
 test("an action is dropped if any node says so", async () => {
@@ -60,14 +80,15 @@ test.each([
   ["a withdrawal", 0b00100],
   ["an action beyond the batch", 0b10000],
 ])("no peer can drop %s", async (_, dropped) => {
-  const outcomes = await Promise.allSettled(start([offerOf(), offerOf(), offerOf({ dropped })]));
-  for (const { reason } of outcomes)
-    expect(reason).toEqual(new PeerError("A peer would drop what cannot be dropped."));
+  await expectFailure(
+    start([offerOf(), offerOf(), offerOf({ dropped })]),
+    "A peer would drop what cannot be dropped.",
+  );
 });
 
 test("each attempt has a new salt of 120 bits, even if both peers repeat themselves", async () => {
   const proposal = { batch: 0, history: offerOf().snapshot.state.historyHash, dropped: 0, canSend: true };
-  const repeated = Buffer.from(JSON.stringify({ ...proposal, random: `0x${"00".repeat(32)}` }));
+  const repeated = Buffer.from(JSON.stringify({ ...proposal, random: zeroHash }));
   const salts = [];
   for (const index of [0, 1, 2, 0, 1, 2]) {
     // The peers confirm whatever hash the node sends.
@@ -84,9 +105,9 @@ test("each attempt has a new salt of 120 bits, even if both peers repeat themsel
 });
 
 test("a peer that tells the two others different things gives neither a task", async () => {
-  for (const changes of [{ dropped: 1 }, { random: `0x${"00".repeat(32)}` }]) {
+  for (const changes of [{ dropped: 1 }, { random: zeroHash }]) {
     const rewrite = (text, to) => (to === "next" ? inProposal(changes)(text) : text);
-    expect(await meet(allOffer(), { rewrite })).toEqual(NO_TASK);
+    await expectFailure(start(allOffer(), { rewrite }), "The nodes see different actions or states.");
   }
 });
 
@@ -100,8 +121,7 @@ test.each([
   ["a batch that is no whole number", inProposal({ batch: 0.5 })],
   ["no hash to compare", (text) => (text.startsWith("{") ? text : "null")],
 ])("a peer that sends %s is refused", async (_, rewrite) => {
-  for (const { reason } of await Promise.allSettled(start(allOffer(), { rewrite }).slice(0, 2)))
-    expect(reason).toEqual(new PeerError("A peer sent a malformed message."));
+  await expectFailure(start(allOffer(), { rewrite }).slice(0, 2), "A peer sent a malformed message.");
 });
 
 test("the nodes take turns at sending, and one that cannot send passes its turn", async () => {

@@ -234,6 +234,13 @@ test("what a peer sent before it left is still read", async () => {
   await expect(channel.receive("previous")).rejects.toThrow("Node 1 has disconnected.");
 });
 
+test("a node that waits for one peer is released when the other leaves", async () => {
+  const { socket, channel } = await facingHandMadePeer();
+  const receiving = channel.receive("next");
+  socket.destroy();
+  await expect(receiving).rejects.toThrow("has disconnected.");
+});
+
 test("a silent peer is given up", async () => {
   const { channel } = await facingHandMadePeer();
   vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });

@@ -3,7 +3,7 @@ import { addressOf, deposit, opening, transfer, withdrawal } from "../../protoco
 import { dueBatch, screenBatch, waitingBatches } from "./schedule.ts";
 import { snapshotOf } from "./snapshot.fixture.ts";
 
-/** Unless `options` say otherwise, a batch expires 1,000 s after its seal, and so needs 120 s. */
+/** Unless `options` say otherwise, a batch expires 1,000 s after its seal, and so needs 60 s. */
 const at = (now, sealedAt, options) =>
   snapshotOf(Array(sealedAt.length).fill([deposit(0, 1n)]), { now, sealedAt, ...options });
 const listOf = (kind, ...who) => ({ kind, label: { name: kind }, addresses: new Set(who.map(addressOf)) });
@@ -17,12 +17,11 @@ test("a batch waits from its seal until it is settled, or until the last second 
 });
 
 test.each([
-  ["the oldest, while there is time for it", at(880, [0, 200, 400]), 0],
+  ["the oldest, while there is time for it", at(940, [0, 200, 400]), 0],
   ["the oldest, even if the next was sealed with it", at(0, [0, 0, 400]), 0],
-  ["the next, once the oldest would expire first", at(881, [0, 200, 400]), 1],
-  ["none that expires too soon after the one before it", at(950, [0, 100, 100, 300, 600]), 3],
-  ["the one with the widest window, if none has enough", at(990, [0, 115, 130, 249]), 3],
-  ["the oldest, if no other could be sent", at(950, [0, 0, 0]), 0],
+  ["the next, once the oldest would expire first", at(941, [0, 200, 400]), 1],
+  ["the first with time left, however many lack it", at(990, [0, 20, 49, 50, 300]), 3],
+  ["the oldest, if none has time left", at(950, [0, 0, 0]), 0],
   ["the oldest with a quarter of a short deadline left", at(30, [0, 20], { commitDeadline: 40 }), 0],
   ["the next with less than that left", at(31, [0, 20], { commitDeadline: 40 }), 1],
 ])("the due batch is %s", (_, snapshot, batch) => {
@@ -30,18 +29,13 @@ test.each([
 });
 
 test("under a backlog the nodes keep settling, where the oldest batch would always expire first", () => {
-  const [PROVING, END] = [100, 6000];
+  const [PROVING, END] = [50, 6000];
   const seals = Array.from({ length: END / 20 }, (_, batch) => 20 * batch);
   function settledLate(choose) {
     let [nextBatch, count] = [0, 0];
     for (let now = 0; now < END; ) {
-      const batch = choose(
-        at(
-          now,
-          seals.filter((time) => time <= now),
-          { nextBatch },
-        ),
-      );
+      const sealed = seals.filter((time) => time <= now);
+      const batch = choose(at(now, sealed, { nextBatch }));
       // It can be sent only once the batches that it passes over have expired.
       now = Math.max(now + PROVING, batch > nextBatch ? seals[batch - 1] + 1001 : 0);
       if (now <= seals[batch] + 1000) [nextBatch, count] = [batch + 1, count + Number(now > END / 2)];
@@ -49,7 +43,7 @@ test("under a backlog the nodes keep settling, where the oldest batch would alwa
     return count;
   }
   expect(settledLate((snapshot) => waitingBatches(snapshot)[0])).toBe(0);
-  expect(settledLate(dueBatch)).toBeGreaterThanOrEqual(END / 2 / 125);
+  expect(settledLate(dueBatch)).toBeGreaterThanOrEqual(END / 2 / 80);
 });
 
 const mixed = [
