@@ -7,13 +7,20 @@ export const TOKEN_OPTION = ["--token <symbol>", "the asset (default: the chain'
 
 /** Reads `--token`, and gives one of that asset's pools. */
 export function readAsset(deployment: Deployment, symbol: string | undefined): Pool {
-  const pools = allPools(deployment);
-  const [first, ...others] = pools.filter((pool) =>
-    symbol ? [pool.symbol.toLowerCase(), pool.token].includes(symbol.toLowerCase()) : !pool.token,
+  return chooseAsset(allPools(deployment), symbol);
+}
+
+/** Gives the first of these contracts that holds the asset which `--token` names. */
+export function chooseAsset<Held extends Pick<Pool, "token" | "symbol">>(
+  contracts: readonly Held[],
+  symbol: string | undefined,
+): Held {
+  const [first, ...others] = contracts.filter((each) =>
+    symbol ? [each.symbol.toLowerCase(), each.token].includes(symbol.toLowerCase()) : !each.token,
   );
   if (first && others.every(({ token }) => token === first.token)) return first;
   throw new Error(
-    `Choose one asset with --token, of ${[...new Set(pools.map((pool) => pool.symbol))].join(", ")}.`,
+    `Choose one asset with --token, of ${[...new Set(contracts.map((each) => each.symbol))].join(", ")}.`,
   );
 }
 

@@ -57,8 +57,10 @@ export function explain(error: SlotpoolError): string {
   return [(cause instanceof LocalFileError ? cause : error).message, ADVICE[error.code]].join(" ").trim();
 }
 
+export const isUrl = (pathOrUrl: string): boolean => /^https?:\/\//i.test(pathOrUrl);
+
 function locate(pathOrUrl: string): URL {
-  return /^https?:\/\//i.test(pathOrUrl) ? new URL(pathOrUrl) : pathToFileURL(pathOrUrl);
+  return isUrl(pathOrUrl) ? new URL(pathOrUrl) : pathToFileURL(pathOrUrl);
 }
 
 const fetchOrRead: typeof fetch = async (url, init) => {

@@ -1,5 +1,6 @@
 import { Command } from "commander";
 import { describeFailure } from "../services/failure.ts";
+import { addAccountCommand } from "./commands/account.ts";
 import { addBenchCommand } from "./commands/bench.ts";
 import { addBuildCommand } from "./commands/build.ts";
 import { addCommitCommand } from "./commands/commit.ts";
@@ -45,6 +46,7 @@ addRequestCommand(program);
 addViewKeyCommand(program);
 addReceiptCommand(program);
 addNoteCommand(program);
+addAccountCommand(program);
 addGasCommand(program);
 addBenchCommand(program);
 addListCommand(program);

@@ -1,14 +1,18 @@
-// The files that hold a user's money: a recovery phrase or notes, or that stand for it: a view key or a payment
-// request. None is ever overwritten.
+// The files that hold a user's money: a recovery phrase or notes, or that stand for it: a view key, a payment
+// request or an account key. None is ever overwritten.
 import { writeFile } from "node:fs/promises";
 import { MAX_BACKUP_LENGTH, readNotes } from "../protocol/fixed/note.ts";
 import { parsePhrase } from "../protocol/phrase.ts";
-import { readRequest, readViewKeys, sharedKindOf } from "../protocol/sharing.ts";
+import { readAccountKeys, readRequest, readViewKeys, sharedKindOf } from "../protocol/sharing.ts";
 import type { Secret } from "../sdk/index.ts";
 import { readTextFile } from "./text-file.ts";
 
 export const SECRET_FILE = "a file with a recovery phrase or notes, or - for standard input";
 export const PHRASE_FILE = "a file with a recovery phrase, or - for standard input";
+export const ACCOUNT_FILE = "a file with a recovery phrase or an account key, or - for standard input";
+
+/** What reads a private account. */
+export type AccountSecret = { phrase: string } | { key: string };
 
 export async function readSecretFile(path: string): Promise<Secret> {
   return parseSecret(await readTextFile(path, "The file of the phrase or notes", MAX_BACKUP_LENGTH));
@@ -20,6 +24,14 @@ export async function readSpendingFile(path: string): Promise<Secret> {
   if ("viewKey" in secret)
     throw new Error("This is a view key. It shows notes, and can spend nothing. Give the phrase's file.");
   return secret;
+}
+
+export async function readAccountFile(path: string): Promise<AccountSecret> {
+  const text = await readTextFile(path, "The file of the phrase or account key", MAX_BACKUP_LENGTH);
+  if (sharedKindOf(text) === "accountKey") return readAccountKeys(text) && { key: text };
+  const secret = parseSecret(text);
+  if ("phrase" in secret) return secret;
+  throw new Error("This file is for the pools. A private account takes a phrase, or an account key.");
 }
 
 /** Notes and phrases both have checksums, so a guess at which was meant only ever chooses between two errors. */
@@ -34,6 +46,10 @@ export function parseSecret(text: string): Secret {
     } catch (phraseError) {
       if (sharedKindOf(text) === "viewKey") return readViewKeys(text) && { viewKey: text };
       if (sharedKindOf(text) === "request") return readRequest(text) && { request: text };
+      if (sharedKindOf(text) === "accountKey")
+        throw new Error(
+          "This is an account key. It reads a private account, and no pool. Give it to `slotpool account`.",
+        );
       // Even a damaged note has many digits between letters, and a phrase has none.
       const wasNote = /slotpool1/i.test(text) || (text.match(/[a-z]\d+[a-z]/gi)?.length ?? 0) > 3;
       throw wasNote ? noteError : phraseError;
@@ -45,6 +61,7 @@ function isSecret(text: string): boolean {
   try {
     return Boolean(parseSecret(text));
   } catch {
+    if (sharedKindOf(text) === "accountKey") return true;
     // A phrase with a typing mistake is still a secret.
     return /^(\p{L}+\s+){11,}\p{L}+$/u.test(text.trim());
   }

@@ -21,17 +21,19 @@ export type Consent = (warning: Warning) => true | string;
 /** A step that the chain shows. */
 export type DoneStep = StepView & { state: "done" };
 
-const TIMEOUT_SECONDS = 600;
+export const TIMEOUT_SECONDS = 600;
 
 const STAGES: Partial<Record<Progress["stage"], string>> = {
   earlier: "Waiting for the account's earlier transaction",
   reset: "Clearing the token's allowance",
   approve: "Approving the token",
   change: "Waiting for change to be committed",
+  keys: "Fetching the keys",
   witness: "Proving",
   sign: "Sending",
   relay: "Handing over to the relayer",
   wait: "Waiting for the chain",
+  settle: "Waiting for the nodes to settle it",
 };
 
 type Sending = SendOptions & {
@@ -43,6 +45,51 @@ type Sending = SendOptions & {
   changeWait?: number;
 };
 
+export type Watch = {
+  /** Is aborted by Ctrl-C, and by a stage that lasts too long. */
+  signal: AbortSignal;
+  /** Those that were reached. */
+  stages: ReadonlySet<Progress["stage"]>;
+  show(stage: Progress["stage"], detail?: string): void;
+  /** Stops the clock until the next stage. */
+  pause(): void;
+  /** Why a send has ended. */
+  reasonOf(error: SlotpoolError): string;
+};
+
+/** Shows each stage of a send on stderr, and allows it so many seconds. */
+export function watchSending(seconds: number): Watch {
+  const controller = new AbortController();
+  const { signal } = controller;
+  // These stay to the end, since npm passes a Ctrl-C on to a process that has already had it from the terminal.
+  for (const name of ["SIGINT", "SIGTERM"])
+    process.on(name, () => controller.abort("The command was stopped."));
+
+  let timer: NodeJS.Timeout | undefined;
+  let shown: string | undefined;
+  const stages = new Set<Progress["stage"]>();
+  return {
+    signal,
+    stages,
+    show(stage, detail = "") {
+      stages.add(stage);
+      const line = `${STAGES[stage]}${detail}`;
+      if (!STAGES[stage] || line === shown) return;
+      shown = line;
+      warn(line);
+      // A first proof waits for nobody, so the clock starts after it.
+      if (stage !== "witness" && stage !== "keys")
+        timer ??= setTimeout(() => controller.abort(`The wait ended after ${seconds} s.`), seconds * 1000);
+      timer?.refresh();
+    },
+    pause() {
+      clearTimeout(timer);
+      [timer, shown] = [undefined, undefined];
+    },
+    reasonOf: (error) => (error.code === "aborted" && signal.aborted ? signal.reason : explain(error)),
+  };
+}
+
 /** Gives the plan's steps once the chain shows them all. */
 export async function send(
   owner: Owner,
@@ -53,26 +100,10 @@ export async function send(
   const seconds =
     timeout ??
     TIMEOUT_SECONDS + changeWait + Math.max(...plan.steps.map((each) => each.relayer?.quote.wait ?? 0));
-  const controller = new AbortController();
-  const { signal } = controller;
-  // These stay to the end, since npm passes a Ctrl-C on to a process that has already had it from the terminal.
-  for (const name of ["SIGINT", "SIGTERM"])
-    process.on(name, () => controller.abort("The command was stopped."));
-
-  let timer: NodeJS.Timeout | undefined;
-  let shown: string | undefined;
-  const stages = new Set<Progress["stage"]>();
+  const { signal, stages, show, pause, reasonOf } = watchSending(seconds);
   function onProgress({ stage, position }: Progress): void {
-    stages.add(stage);
     const at = plan.steps.findIndex((step) => step.position === position);
-    const line = `${STAGES[stage]}${at >= 0 && plan.steps.length > 1 ? ` (${at + 1} of ${plan.steps.length})` : ""}`;
-    if (!STAGES[stage] || line === shown) return;
-    shown = line;
-    warn(line);
-    // A first proof waits for nobody, so the clock starts after it.
-    if (stage !== "witness")
-      timer ??= setTimeout(() => controller.abort(`The wait ended after ${seconds} s.`), seconds * 1000);
-    timer?.refresh();
+    show(stage, at >= 0 && plan.steps.length > 1 ? ` (${at + 1} of ${plan.steps.length})` : "");
   }
 
   const operation = await owner
@@ -81,11 +112,11 @@ export async function send(
       const operations = await owner.operations().catch(() => []);
       const now = operations.find(({ id }) => id === plan.operation);
       if (now?.state === "done") return now;
-      const why = error.code === "aborted" && signal.aborted ? signal.reason : explain(error);
+      const why = reasonOf(error);
       const end = error.sent ? describeEnd(plan, now, why, finish) : `${why} ${describeUnsent(plan, stages)}`;
       throw new Error(end, { cause: error });
     })
-    .finally(() => clearTimeout(timer));
+    .finally(pause);
   return operation.steps.filter(
     (step): step is DoneStep =>
       step.state === "done" && plan.steps.some(({ position }) => position === step.position),
@@ -93,7 +124,7 @@ export async function send(
 }
 
 /** Stops at once with every warning that is not accepted, so that a flag is never given for only half of what it accepts. */
-function acceptWarnings({ warnings }: Plan, consent: Consent): WarningCode[] {
+export function acceptWarnings({ warnings }: Pick<Plan, "warnings">, consent: Consent): WarningCode[] {
   const refused = warnings.filter((warning) => consent(warning) !== true);
   if (refused.length > 0) {
     throw new Error([...refused.map(({ message }) => message), ...new Set(refused.map(consent))].join(" "));

@@ -2,9 +2,9 @@ import { readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { expect, test } from "@playwright/test";
 import { createPublicClient, http, parseEther } from "viem";
-import { amountPoolAbi } from "../protocol/abi.ts";
+import { accountsAbi, amountPoolAbi } from "../protocol/abi.ts";
 import { toVerifyingKey, verifyingKeyHash } from "../protocol/proof.ts";
-import { scratchFolder, slotpool } from "./stack.ts";
+import { awaitAccounts, scratchFolder, slotpool } from "./stack.ts";
 
 test("a port in use and a bad deny list are each named in one line, before anything is reset", async () => {
   const data = await scratchFolder();
@@ -44,6 +44,29 @@ test("each any-amount pool checks its proofs with the keys that the site serves"
         verifyingKeyHash(key),
       );
   }
+});
+
+test("the accounts have the served settle key, demo accounts to pay, and three nodes behind the gateway", async () => {
+  const get = async (url) => (await fetch(new URL(url, process.env.SLOTPOOL_URL))).json();
+  const { accounts, accountsProgress, demo, rpcUrl } = await awaitAccounts(process.env.SLOTPOOL_URL);
+  expect(accountsProgress).toBeUndefined();
+  expect(accounts).toMatchObject([{ symbol: "ETH" }, { symbol: "TUSD" }]);
+  expect(demo.payees).toHaveLength(3);
+
+  const { settle } = await get("/circuits/manifest.json");
+  const keyHash = verifyingKeyHash(toVerifyingKey(await get(`/circuits/${settle.verificationKey.path}`)));
+  const rpc = createPublicClient({ transport: http(rpcUrl) });
+  for (const { address } of accounts) {
+    const read = (functionName, ...args) =>
+      rpc.readContract({ address, abi: accountsAbi, functionName, args });
+    expect(await read("settleKeyHash")).toBe(keyHash);
+    for (const payee of demo.payees) expect((await read("accounts", payee))[0]).not.toBe(0n);
+  }
+  for (const { url, address } of accounts[0].nodes)
+    expect(
+      (await (await fetch(`${url}/metrics`)).text()).toLowerCase(),
+      "each URL is its own node's",
+    ).toContain(address);
 });
 
 test("another site cannot drive the local chain, and a wallet can", async () => {

@@ -9,7 +9,7 @@ import { glob } from "tinyglobby";
 import { ROOT } from "../../tools/paths.ts";
 import { drive } from "../app.ts";
 import { connect, unusedAddress } from "../chain.ts";
-import { copyBuild, scratchFolder } from "../stack.ts";
+import { awaitAccounts, copyBuild, scratchFolder } from "../stack.ts";
 
 /** A user installs Slotpool from `source` in a new project, with an empty cache folder. */
 async function install(home, name, source, flags = []) {
@@ -58,9 +58,17 @@ async function depositAndWithdraw(page, url) {
   expect(await chain.balance(recipient)).toBeGreaterThan(0n);
 }
 
-async function runMainJob(page, { project, installed, slotpool, data }) {
+async function runMainJob(page, { project, installed, slotpool, data, build }, { hasAccounts }) {
   // The deny list is found only if a relative path starts from the user's own folder.
-  const stack = slotpool(["local", "--port", "0", "--json", "--deny-list", "deny.txt"], {
+  const args = [
+    "--port",
+    "0",
+    "--json",
+    "--deny-list",
+    "deny.txt",
+    ...(hasAccounts ? [] : ["--no-accounts"]),
+  ];
+  const stack = slotpool(["local", ...args], {
     reject: false,
     stderr: "inherit",
   });
@@ -68,11 +76,13 @@ async function runMainJob(page, { project, installed, slotpool, data }) {
     const { value } = await createInterface({ input: stack.stdout })[Symbol.asyncIterator]().next();
     expect(value, "the stack prints its URL").toBeDefined();
     await depositAndWithdraw(page, JSON.parse(value).url);
+    if (hasAccounts) await awaitAccounts(JSON.parse(value).url);
   } finally {
     stack.kill();
     await stack;
   }
   expect(existsSync(join(data, "chain.json"))).toBe(true);
+  expect(await readdir(join(build, "../..")), "the nodes run in the stack's own workspace").toHaveLength(1);
   expect(await listFiles(project)).toEqual(installed);
   expect(
     installed.filter((file) => /^node_modules\/slotpool\/(?!node_modules).*\.(test|fixture|t)\./.test(file)),
@@ -98,12 +108,12 @@ test("installed from the pack's file or from git, it runs the main job and write
     await copyBuild(fromPack.build);
     for (const output of ["circuits/withdraw.r1cs", "circuits/withdraw.zkey", "contracts", "kernel.js"])
       await rm(join(fromPack.build, output), { recursive: true });
-    await test.step("run the pack", () => runMainJob(page, fromPack));
+    await test.step("run the pack", () => runMainJob(page, fromPack, { hasAccounts: true }));
 
     // The second install builds only the site. It finds the first one's chain in the data folder, as an upgrade does.
     const fromGit = await test.step("install from git", () => installing[1]);
     await copyBuild(fromGit.build, fromPack.build);
-    await test.step("run from git", () => runMainJob(page, fromGit));
+    await test.step("run from git", () => runMainJob(page, fromGit, { hasAccounts: false }));
   } finally {
     await settled;
     await rm(scratch, { recursive: true });

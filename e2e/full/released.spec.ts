@@ -10,7 +10,7 @@ import { foundry } from "viem/chains";
 import { toSubmission } from "../../bench/submissions.ts";
 import { drive } from "../app.ts";
 import { fixture, readFixture, restoreDataFolder } from "../released/restore.ts";
-import { scratchFolder, slotpool, startStack } from "../stack.ts";
+import { awaitAccounts, scratchFolder, slotpool, startStack } from "../stack.ts";
 
 const PASSPHRASE = "correct horse battery";
 
@@ -120,8 +120,8 @@ test("it gains the any-amount pools, with their demo deposits committed, and kee
 
   const served = await stack.getJson("/circuits/manifest.json");
   expect(served).toMatchObject(await readFixture("data/withdraw-keys/manifest.json"));
-  expect(served).toMatchObject(
-    JSON.parse(await readFile(join(stack.data, "slot-keys/manifest.json"), "utf8")),
+  expect(served.slot).toEqual(
+    JSON.parse(await readFile(join(stack.data, "slot-keys/manifest.json"), "utf8")).slot,
   );
   for (const { zkey } of [served.spend, served.slot])
     expect((await stack.get(`/circuits/${zkey.path}`)).ok).toBe(true);
@@ -229,6 +229,18 @@ test("refused and expired deposits go back whole, and each refusal keeps its rea
   }
   for (const [pool, refusals] of Object.entries(answers.refusals))
     expect(await stack.getJson(`/api/pools/${pool}/refusals`)).toMatchObject(refusals);
+});
+
+test("it gains private accounts, whose nodes have settled the opening of the demo accounts", async ({
+  stack,
+}) => {
+  const { accounts, demo } = await awaitAccounts(stack.url);
+  expect(accounts).toMatchObject([{ token: null }, { token: token.token }]);
+  const abi = parseAbi(["function accounts(address) view returns (uint224 stateHash)"]);
+  for (const { address } of accounts)
+    expect(await stack.client.readContract({ address, abi, args: [demo.payees[0]] })).not.toBe(0n);
+  const { settle } = await stack.getJson("/circuits/manifest.json");
+  expect((await stack.get(`/circuits/${settle.zkey.path}`)).ok).toBe(true);
 });
 
 test("the benchmark's result is served, its browser can delete it, and its file can be submitted again", async ({

@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { mkdir, rename, rm, stat } from "node:fs/promises";
+import { mkdir, readFile, rename, rm, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { expect, test } from "@playwright/test";
 import { execa } from "execa";
@@ -26,20 +26,59 @@ async function signalAll({ pid }, signal, target = -pid) {
   await expect.poll(left, { timeout: 180_000 }).toEqual([]);
 }
 
-// The second test goes on with the new chain that the first one ends on.
+// Each test goes on with the chain that the one before it ends on.
 let [data, stack] = [];
 test.beforeAll(async () => {
   data = await scratchFolder();
-  stack = await startStack({ data, detached: true });
+  stack = await startStack({ data, args: ["--no-accounts"], detached: true });
 });
 test.afterAll(async () => {
   await stack?.stop();
   await rm(data, { recursive: true });
 });
 
-test("a note and a waiting job survive kill -9, a closed terminal and Ctrl-C, and only --reset starts over", async () => {
+test("accounts survive a kill during their set-up and after it, a lost node stops nothing else, and no node outlives the stack", async () => {
+  const served = async () => (await fetch(`${stack.url}/deployment.json`)).json();
   const start = async (...args) => {
     stack = await startStack({ data, args, detached: true });
+  };
+  const addresses = ({ accounts, demo }) =>
+    [...accounts, ...accounts[0].nodes].map(({ address }) => address).concat(demo.payees);
+  await stack.stop();
+
+  await start();
+  await expect
+    .poll(served, { intervals: [100] })
+    .toMatchObject({ accountsProgress: "Opening the demo accounts" });
+  expect((await served()).accounts).toBeUndefined();
+  expect(await stack.nodePids()).toHaveLength(3);
+  await signalAll(stack, "SIGKILL", stack.pid);
+
+  await start();
+  const first = addresses(await stack.awaitAccounts());
+  expect((await stat(join(data, "stack.json"))).mode & 0o777).toBe(0o600);
+  await signalAll(stack, "SIGKILL");
+
+  await start();
+  const { accounts, ...rest } = await stack.awaitAccounts();
+  expect(addresses({ accounts, ...rest })).toEqual(first);
+  const [lost, ...others] = await stack.nodePids();
+  process.kill(lost, "SIGKILL");
+  const answers = () =>
+    Promise.all(accounts[0].nodes.map(async ({ url }) => (await fetch(`${url}/metrics`)).status));
+  await expect.poll(async () => (await answers()).sort()).toEqual([200, 200, 502]);
+  expect(await stack.nodePids()).toEqual(others);
+  expect((await served()).accounts).toEqual(accounts);
+  const { exitCode, stderr } = await stack.stop();
+  expect([exitCode, stderr.match(/has stopped, and is not restarted/g).length]).toEqual([0, 1]);
+
+  await start("--no-accounts");
+  expect(await stack.nodePids()).toEqual([]);
+});
+
+test("a note and a waiting job survive kill -9, a closed terminal and Ctrl-C, and only --reset starts over", async () => {
+  const start = async (...args) => {
+    stack = await startStack({ data, args: ["--no-accounts", ...args], detached: true });
     return connect(stack.url);
   };
   const end = (signal) => signalAll(stack, signal);
@@ -70,6 +109,7 @@ test("a note and a waiting job survive kill -9, a closed terminal and Ctrl-C, an
   expect((await stack.stop()).exitCode).toBe(0);
 
   expect((await start("--reset")).pool.address).not.toBe(address);
+  expect(await readFile(join(data, "stack.json"), "utf8")).not.toContain("nodeKeys");
 });
 
 const DEPOSITS = Number(process.env.SLOTPOOL_DEPOSITS ?? 500);
@@ -147,7 +187,7 @@ test(`a large chain keeps ${DEPOSITS} deposits and all that a client saw, and sa
     const times = [performance.now()];
     await signalAll(stack, signal, signal === "SIGKILL" ? stack.pid : -stack.pid);
     times.push(performance.now());
-    stack = await startStack({ data, detached: true });
+    stack = await startStack({ data, args: ["--no-accounts"], detached: true });
     const [stop, start] = [times[1] - times[0], performance.now() - times[1]].map((ms) =>
       (ms / 1000).toFixed(1),
     );
