@@ -82,11 +82,13 @@ contract TokenAccountsDepositTest is DepositTests, WithToken {
     }
 
     /// Property B1.
-    function test_noTokenLeavesWhileADepositArrives() public {
+    function test_aTokensHookCanNeitherBePaidNorTurnAPayoutIntoACredit() public {
         _add(_deposit(BOB, AMOUNT));
         token.callBackOnce(_reclaim(CALLER, _expiredBatch(), 0).data);
         _add(_deposit(ALICE, AMOUNT));
-        _assertCredit(BOB, AMOUNT, 0);
-        _assertOwes(2 * HELD + 2 * AMOUNT, ACTION_FEE);
+        vm.assertEq(token.callbackError(), abi.encodeWithSignature("ReentrancyGuardReentrantCall()"));
+        _assertOwes(2 * HELD + 2 * AMOUNT, 2 * ACTION_FEE);
+        _send(_reclaim(CALLER, 1, 0));
+        _assertHolds(BOB, AMOUNT, ACTION_FEE);
     }
 }

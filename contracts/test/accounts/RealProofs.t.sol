@@ -139,10 +139,10 @@ contract AccountsRealProofsTest is SettleHarness {
         _wait(DEADLINE + 1);
         _send(Call(ALICE, 0, story.batches[2].data));
         _send(_reclaim(CALLER, 2, 0));
-        _assertHolds(ALICE, 9 + 74, 3 * ACTION_FEE);
+        _assertHolds(ALICE, 9 + 74, 2 * ACTION_FEE);
         _assertHolds(BOB, 0, 0);
         _assertHolds(CAROL, 60, 0);
-        _assertHolds(_owner(3), 7, ACTION_FEE);
+        _assertHolds(_owner(3), 7, 0);
         _assertOwes(20, 0);
     }
 

@@ -20,7 +20,7 @@ abstract contract ReclaimTests is SettleHarness {
         _add(_opening(CAROL, 0));
     }
 
-    /// Properties B1 and B4.
+    /// Properties B1 and B4. The fee goes back too, unless a node has earned it.
     function test_aDroppedOrExpiredDepositGoesBackWholeAndOnce(uint256 amount, bool isOpen, bool expires)
         public
     {
@@ -34,7 +34,7 @@ abstract contract ReclaimTests is SettleHarness {
         vm.expectEmit();
         emit IQueue.Reclaimed(16 + 6);
         _send(_reclaim(CALLER, 1, 6));
-        _assertHolds(owner, amount, ACTION_FEE);
+        _assertHolds(owner, amount, expires ? ACTION_FEE : 0);
         _assertOwes(total - amount, expires ? 6 * ACTION_FEE : 0);
         _expectRefused(_reclaim(CALLER, 1, 6), IQueue.AlreadySettled.selector);
     }
@@ -43,8 +43,23 @@ abstract contract ReclaimTests is SettleHarness {
     function test_anExpiredTransferIsVoidAndOnlyItsFeeGoesBack() public {
         _send(_reclaim(CALLER, _expiredBatch(), 2));
         _assertHolds(ALICE, 0, ACTION_FEE);
+        _send(_reclaim(CALLER, 1, 4));
+        _assertHolds(ALICE, 0, 2 * ACTION_FEE);
         _assertAccount(ALICE, HELD, 0);
         _assertAccount(BOB, HELD, 2);
+    }
+
+    /// Property B1.
+    function test_noFeeGoesBackOfABatchThatWasDroppedWhole() public {
+        _send(_honestSettle(_bit(5)));
+        _add(_deposit(ALICE, AMOUNT));
+        _add(_deposit(ALICE, 1));
+        _send(_honestSettle(_first(2)));
+        _send(_reclaim(CALLER, 2, 0));
+        _wait(DEADLINE + 1);
+        _send(_reclaim(CALLER, 2, 1));
+        _assertHolds(ALICE, AMOUNT + 1, 0);
+        _assertOwes(2 * HELD + 3, 0);
     }
 
     /// Property B1: the node has earned the fee of each.
@@ -102,7 +117,7 @@ abstract contract ReclaimTests is SettleHarness {
         }
         _send(_reclaim(CALLER, 1, 1));
         _send(_reclaim(CALLER, 2, 0));
-        _assertHolds(ALICE, AMOUNT + 1, 2 * ACTION_FEE);
+        _assertHolds(ALICE, AMOUNT + 1, ACTION_FEE);
         _expectRefused(_reclaim(CALLER, 1, 0), IQueue.AlreadySettled.selector);
         _expectRefused(_reclaim(CALLER, 0, 0), IQueue.AlreadySettled.selector);
     }

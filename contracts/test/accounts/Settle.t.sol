@@ -40,10 +40,11 @@ abstract contract SettleTests is SettleHarness {
         else _assertAccount(CAROL, 3, 0);
 
         uint32 reclaimable = dropped & _first(2);
-        vm.assertEq(_batch(1).settled, _first(5) - reclaimable);
+        // The top bit says that the node has the fees of what can still be reclaimed.
+        vm.assertEq(_batch(1).settled, _first(5) - reclaimable + (reclaimable == 0 ? 0 : _bit(31)));
         _assertHolds(BOB, HELD, 0);
-        _assertHolds(settle.caller, 0, (5 - _countBits(reclaimable)) * ACTION_FEE);
-        _assertOwes(HELD + 23, _countBits(reclaimable) * ACTION_FEE);
+        _assertHolds(settle.caller, 0, 5 * ACTION_FEE);
+        _assertOwes(HELD + 23, 0);
     }
 
     function test_aFullBatchPassesMoneyBackAndForth() public {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-only
 pragma solidity 0.8.39;
 
-import {IAccounts} from "../../src/IAccounts.sol";
+import {Action, IAccounts} from "../../src/IAccounts.sol";
 import {IQueue} from "../../src/IQueue.sol";
 import {Settle, SettleHarness, WithToken} from "../support/SettleHarness.sol";
 import {vm} from "../support/Vm.sol";
@@ -54,7 +54,9 @@ abstract contract SignaturesTests is SettleHarness {
     }
 
     function test_aSignatureHoldsOnlyForItsChainContractAndBatch() public {
-        Settle memory settle = _honestSettle(0);
+        // Batch 2 has the same digest.
+        _add(actionsOf[1][0]);
+        Settle memory settle = _honestSettle(1, 0, 1);
         uint256 alpha = _alphaOf(settle);
         bytes32[3] memory messages = [
             _message(block.chainid + 1, address(accounts), 1, alpha),
@@ -72,6 +74,21 @@ abstract contract SignaturesTests is SettleHarness {
         (keeps.signatures, drops.signatures) = (drops.signatures, keeps.signatures);
         _expectRefused(keeps, IAccounts.WrongSignature.selector);
         _expectRefused(drops, IAccounts.WrongSignature.selector);
+    }
+
+    /// The proof does not say whose an `open` is, so it holds for another's with the same first state.
+    function test_afterAReorgASignatureOpensNoOtherAddressesAccount() public {
+        _send(_honestSettle(0));
+        uint256 snapshot = vm.snapshotState();
+        _add(_opening(CAROL, AMOUNT));
+        Settle memory settle = _honestSettle(0);
+
+        vm.revertToState(snapshot);
+        Action memory other = _opening(_owner(3), AMOUNT, _hide(CAROL, 0, 0));
+        _add(other);
+        _sealedBatch();
+        settle.settlement.actions[0] = other;
+        _expectRefused(settle, IAccounts.WrongSignature.selector);
     }
 
     function test_aSettlementHoldsOnlyForItsCaller() public {

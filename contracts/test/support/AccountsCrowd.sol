@@ -26,7 +26,7 @@ contract AccountsCrowd is SettleHarness, QueueCrowd {
     uint256 private constant OWNERS = 5;
 
     mapping(address party => Books) private books;
-    /// The actions whose deposit and fee the contract no longer keeps for them.
+    /// The actions of which nothing is left to reclaim.
     mapping(uint256 batch => uint32) private ended;
     uint256 private unsettledDeposits;
     uint256 private unearnedFees;
@@ -216,8 +216,7 @@ contract AccountsCrowd is SettleHarness, QueueCrowd {
         for (uint256 i; i < _count(batch); ++i) {
             Action memory action = actionsOf[batch][i];
             if (!_has(dropped, i)) _bookAction(action, made.caller);
-            else if (_depositOf(action) != 0) continue;
-            ended[batch] |= _bit(i);
+            if (!_has(dropped, i) || _depositOf(action) == 0) ended[batch] |= _bit(i);
             unearnedFees -= actionFee;
             books[made.caller].coins += actionFee;
         }
@@ -240,7 +239,7 @@ contract AccountsCrowd is SettleHarness, QueueCrowd {
         ended[batch] |= _bit(position);
         unsettledDeposits -= _depositOf(action);
         _bookPayout(action.owner, _depositOf(action), caller);
-        _bookFee(action.owner, caller);
+        if (!committed[batch]) _bookFee(action.owner, caller);
     }
 
     function _collectAs(address owner, bool isFees) private {

@@ -95,7 +95,7 @@ abstract contract SettleHarness is AccountsHarness {
     /// The EIP-712 hash of a settlement.
     function _message(uint256 chainId, address place, uint256 batch, uint256 alpha)
         internal
-        pure
+        view
         returns (bytes32)
     {
         bytes32 domainType = keccak256(
@@ -103,8 +103,8 @@ abstract contract SettleHarness is AccountsHarness {
         );
         bytes32 domain =
             keccak256(abi.encode(domainType, keccak256("Slotpool accounts"), keccak256("1"), chainId, place));
-        bytes32 body =
-            keccak256(abi.encode(keccak256("Settlement(uint256 batch,uint256 alpha)"), batch, alpha));
+        bytes32 bodyType = keccak256("Settlement(uint256 batch,uint256 digest,uint256 alpha)");
+        bytes32 body = keccak256(abi.encode(bodyType, batch, _digest(batch), alpha));
         return keccak256(abi.encodePacked(hex"1901", domain, body));
     }
 
