@@ -5,6 +5,7 @@ const LONG = [
   "bench/circuits/hashes/nodes.test.ts",
   "bench/suites/path-circuits.test.ts",
   "mpc/random-batches.test.ts",
+  "services/node/three-nodes.test.ts",
   "tools/gas/measure.test.ts",
   "tools/idle-calls.test.ts",
 ];
