@@ -1,13 +1,16 @@
 // The packed SDK, as another project gets it. The program under test is the example of docs/sdk.md.
 import { mkdir, readFile, rm, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { expect, test } from "@playwright/test";
 import { execa } from "execa";
 import { glob } from "tinyglobby";
 import { parseEther } from "viem";
 import { generatePrivateKey, privateKeyToAddress } from "viem/accounts";
 import { preview } from "vite";
-import { ROOT } from "../../tools/paths.ts";
+import { createPhrase } from "../../sdk/index.ts";
+import { startAccountsStack } from "../../tools/accounts-stack.ts";
+import { PUBLIC_CIRCUITS, ROOT } from "../../tools/paths.ts";
 import { connect, unusedAddress } from "../chain.ts";
 import { scratchFolder } from "../stack.ts";
 
@@ -19,6 +22,7 @@ import { createClient, SlotpoolError } from "slotpool-sdk";
 const client = await createClient({ deployment: "" });
 const me = await client.open({ phrase: "" });
 const plan = await me.planWithdrawal({ to: "", notes: [] });
+const account = await client.openAccount({ key: "" });
 ${[
   "createClient({ deployment: '', transport: 1 })",
   "client.deployment.pools[0]!.denomination satisfies string",
@@ -29,6 +33,12 @@ ${[
   "plan.steps[0]!.relayer!.quote.fee satisfies string",
   "me.send(plan, { accept: ['no-such-warning'] })",
   "me.planDeposit({ token: null, amount: 1, from: '' })",
+  "client.openAccount({ address: '', token: null })",
+  "(await account.view()).history[0]!.amount satisfies string | undefined",
+  "(await account.operations())[0]!.payments[0]!.amount satisfies string",
+  "account.contract.nodes[0].publicKey satisfies number",
+  "account.planTransfer({ payments: [{ to: '', amount: 1 }] })",
+  "account.send(await account.planOpen(), { until: 'never' })",
   "new SlotpoolError('no-such-code', '')",
 ]
   .map((line) => `// @ts-expect-error\n${line};`)
@@ -131,6 +141,60 @@ test("in an empty Node project the SDK is small, type-checks, pays privately and
   expect(await project.compile({ module: "nodenext", lib: ["es2023"], types: ["node"] })).toEqual([]);
   // The program never calls process.exit, so this returns only if the stopped client holds nothing open.
   await expectPaid((await project.run("node", ["main.js"])).stdout);
+});
+
+test("the packed SDK opens a private account, and empties it by its own proof once the nodes are gone", async () => {
+  const project = await createProject("accounts");
+  await project.install("viem", packed);
+  const stack = await startAccountsStack({ maxWait: 1, commitDeadline: 10_000 });
+  try {
+    const [key, [contract]] = [generatePrivateKey(), stack.deployment.accounts];
+    await stack.client.setBalance({ address: privateKeyToAddress(key), value: parseEther("1") });
+    await project.write(
+      "step.js",
+      `
+      import { readFile } from "node:fs/promises";
+      import { createClient, memoryStore } from "slotpool-sdk";
+      import { createWalletClient, http } from "viem";
+      import { privateKeyToAccount } from "viem/accounts";
+
+      const signer = createWalletClient({ account: privateKeyToAccount("${key}"), transport: http("${stack.url}") });
+      const client = await createClient({
+        deployment: JSON.parse(await readFile(${JSON.stringify(join(stack.folder, "deployment.json"))})),
+        circuits: "${pathToFileURL(PUBLIC_CIRCUITS)}",
+        fetch: async (url, init) =>
+          String(url).startsWith("file:") ? new Response(await readFile(new URL(url))) : fetch(url, init),
+        store: memoryStore(),
+        sequencers: [],
+      });
+      const account = await client.openAccount({ address: signer.account.address, token: null, phrase: "${createPhrase()}" });
+      const { state, remedies: [remedy] } = await account.view();
+      const plan = remedy ? account.planRemedy(remedy) : state === "none" ? account.planOpen({ amount: 7n }) : account.planWithdrawal();
+      await account.send(await plan, { signer, until: state === "none" ? "settled" : "queued" });
+      console.log((await plan).kind, String((await account.view()).balance));
+      await client.stop();
+      `,
+    );
+    /** Lets time pass, and then runs the program, which does whatever comes next. */
+    async function stepAfter(seconds) {
+      await stack.client.increaseTime({ seconds });
+      await stack.client.mine({ blocks: 1 });
+      return (await project.run("node", ["step.js"])).stdout;
+    }
+
+    const nodes = [0, 1, 2].map((index) => stack.spawn(index));
+    await Promise.all(nodes.map(({ url }) => url));
+    // The nodes seal by the chain's clock, which stands still without blocks.
+    await stack.client.setIntervalMining({ interval: 1 });
+    expect(await stepAfter(0)).toBe("open 7");
+    await Promise.all(nodes.map((node) => node.stop("SIGKILL")));
+    expect(await stepAfter(0)).toBe("withdrawal 7");
+    expect(await stepAfter(contract.maxWait)).toBe("seal 7");
+    expect(await stepAfter(contract.commitDeadline + 1)).toBe("settle 0");
+    expect(await stack.client.getBalance(contract)).toBe(0n);
+  } finally {
+    await stack.close();
+  }
 });
 
 test("in an empty Vite project the SDK type-checks, and its build pays privately from another origin", async ({
