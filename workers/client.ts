@@ -2,31 +2,15 @@
 import { expose, type ProxyMarked, proxy, transferHandlers } from "comlink";
 import { type Address, custom, type Transport } from "viem";
 import { defaultStore } from "#store";
-import type { Deployment } from "../protocol/deployment.ts";
+import type { AccountsContract, Deployment } from "../protocol/deployment.ts";
 import type { Hashes } from "../protocol/hashes/hashes.ts";
 import { loadTreeHashes } from "../prover/kernel/tree-hashes.ts";
-import { unlessAborted } from "../sdk/abort.ts";
 import { type Client, type ClientStatus, startClient } from "../sdk/client.ts";
-import { keepErrorsWhole, SlotpoolError } from "../sdk/errors.ts";
-import type {
-  NoteView,
-  Operation,
-  Owner,
-  Plan,
-  PoolView,
-  Progress,
-  RequestView,
-  WarningCode,
-} from "../sdk/index.ts";
-import type { Signer } from "../sdk/signer.ts";
+import { keepErrorsWhole } from "../sdk/errors.ts";
+import type { AccountName, NoteView, Operation, Owner, Plan, PoolView, RequestView } from "../sdk/index.ts";
+import type { AccountRequest, WorkerAccount } from "./account.ts";
 import { linkProver, type PageProver } from "./prover-link.ts";
-
-type Call = { method: string; params?: unknown };
-
-/** A wallet's `request`. It gives a failure as a value, because comlink would drop a thrown error's code. */
-export type Wallet = (
-  call: Call,
-) => Promise<{ result: unknown } | { error: { code?: number; message: string } }>;
+import { adaptSend, ask, type Sending, signerOf, type Wallet } from "./sending.ts";
 
 export type Settings = { readThrough: "site" | "wallet"; preferredRelayer: string | null };
 
@@ -41,20 +25,15 @@ export type OwnerView = {
   request?: RequestView;
 };
 
-export type WorkerOwner = Omit<Owner, "problems" | "request" | "send"> & {
-  view(): Promise<OwnerView>;
-  send(
-    plan: Plan,
-    accept: WarningCode[],
-    wallet: Wallet | undefined,
-    onProgress: (progress: Progress) => void,
-  ): Promise<void>;
-  /** Ends the `send` of an operation. */
-  stop(operation: string): void;
-};
+export type WorkerOwner = Omit<Owner, "problems" | "request" | "send"> &
+  Sending<Plan> & { view(): Promise<OwnerView> };
 
-export type WorkerClient = Pick<Client, "refresh" | "compareDeposits" | "verifyReceipt"> & {
+export type WorkerClient = Pick<Client, "refresh" | "compareDeposits" | "verifyReceipt" | "findAccount"> & {
   open(secret: Parameters<Client["open"]>[0]): Promise<WorkerOwner & ProxyMarked>;
+  /** Names the contracts that a local stack has deployed since the start. It must come before any question about an account. */
+  addAccounts(contracts: AccountsContract[]): void;
+  openAccount(request: AccountRequest): Promise<WorkerAccount & ProxyMarked>;
+  recoverAccountKey(name: AccountName, wallet: Wallet, onNode: (index: number) => void): Promise<string>;
   configure(settings: Settings): void;
   drawFromFaucet(token: Address, wallet: Wallet): Promise<bigint>;
 };
@@ -103,6 +82,17 @@ async function start(
     compareDeposits: client.compareDeposits,
     verifyReceipt: client.verifyReceipt,
     open: async (secret) => proxy(adaptOwner(client, await client.open(secret))),
+    addAccounts(contracts) {
+      client.deployment.accounts = contracts;
+    },
+    findAccount: client.findAccount,
+    openAccount: async (request) => proxy((await import("./account.ts")).adaptAccount(client, request)),
+    recoverAccountKey: async (name, wallet, onNode) =>
+      client.recoverAccountKey({
+        ...name,
+        signer: await signerOf(wallet),
+        onNode: (index) => void onNode(index),
+      }),
     configure(next) {
       client.preferRelayer(next.preferredRelayer ?? undefined);
       client.readThrough(transportOf(next));
@@ -121,7 +111,6 @@ async function loadPlainHashes(): Promise<Hashes> {
 }
 
 function adaptOwner(client: Client, owner: Owner): WorkerOwner {
-  const controllers = new Map<string, AbortController>();
   return {
     ...owner,
     async view() {
@@ -129,39 +118,7 @@ function adaptOwner(client: Client, owner: Owner): WorkerOwner {
       const [notes, operations] = await Promise.all([owner.notes(), owner.operations()]);
       return { pools, notes, operations, problems: owner.problems, request: owner.request };
     },
-    async send(plan, accept, wallet, onProgress) {
-      const controller = new AbortController();
-      const { signal } = controller;
-      controllers.set(plan.operation, controller);
-      const signer = wallet && (await unlessAborted(signal, () => signerOf(wallet)));
-      await owner.send(plan, { accept, signer, signal, onProgress: (progress) => void onProgress(progress) });
-    },
-    stop: (operation) =>
-      controllers.get(operation)?.abort(new SlotpoolError("aborted", "The operation was stopped.")),
-  };
-}
-
-async function ask(wallet: Wallet, call: Call): Promise<unknown> {
-  const answer = await wallet(call);
-  if ("error" in answer) throw Object.assign(new Error(answer.error.message), answer.error);
-  return answer.result;
-}
-
-/** Signs for the account that the wallet is on now, which the SDK holds against the plan's. */
-async function signerOf(wallet: Wallet): Promise<Signer> {
-  const currentAccount = async (): Promise<string> =>
-    ((await ask(wallet, { method: "eth_accounts" })) as string[])[0] ?? "";
-  const address = await currentAccount().catch(({ message }: Error) => {
-    throw new SlotpoolError("wallet", `The wallet reported an error: “${message}”.`);
-  });
-  return {
-    account: { address, type: "json-rpc" },
-    async request(call: Call) {
-      // The balance is asked before each transaction. An error from the sending itself would count as "may be under way".
-      if (call.method === "eth_getBalance" && (await currentAccount()) !== address)
-        throw new Error("It has moved to another account");
-      return ask(wallet, call);
-    },
+    ...adaptSend(owner.send),
   };
 }
 

@@ -1,7 +1,7 @@
 import { type KeyboardEvent, type ReactNode, useSyncExternalStore } from "react";
 import { useHashLocation } from "wouter/use-hash-location";
 import { Frame, NAVIGATION_LINK } from "../shell/frame.tsx";
-import { MAIN_PAGES, PAGE_TITLES, pathTo } from "../shell/pages.ts";
+import { ACCOUNT_PATH, MAIN_PAGES, offersAccounts, PAGE_TITLES, pathTo } from "../shell/pages.ts";
 import { Card } from "../ui/card.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { Launcher } from "./launcher.tsx";
@@ -21,7 +21,10 @@ export function BenchmarkPage({ site, runner }: { site: Site; runner: Runner }):
   const outcome = outcomes[tab.suite];
 
   return (
-    <Frame links={site.pools?.[0] && <Links pool={site.pools[0]} />} footer={`After ${tab.source}`}>
+    <Frame
+      links={site.pools?.[0] && <Links pool={site.pools[0]} hasAccounts={offersAccounts(site)} />}
+      footer={`After ${tab.source}`}
+    >
       <TabList
         current={tab}
         locked={isBusy}
@@ -61,7 +64,13 @@ export function BenchmarkPage({ site, runner }: { site: Site; runner: Runner }):
   );
 }
 
-function Links({ pool }: { pool: Parameters<typeof pathTo>[0] }): ReactNode {
+function Links({
+  pool,
+  hasAccounts,
+}: {
+  pool: Parameters<typeof pathTo>[0];
+  hasAccounts: boolean;
+}): ReactNode {
   return (
     <>
       {MAIN_PAGES.map((name) => (
@@ -69,6 +78,11 @@ function Links({ pool }: { pool: Parameters<typeof pathTo>[0] }): ReactNode {
           {PAGE_TITLES[name]}
         </a>
       ))}
+      {hasAccounts && (
+        <a href={`./#${ACCOUNT_PATH}`} className={NAVIGATION_LINK}>
+          Account
+        </a>
+      )}
       <a href="#/" aria-current="page" className={NAVIGATION_LINK}>
         Benchmark
       </a>

@@ -6,7 +6,11 @@ import { formatAddress } from "../ui/format.ts";
 type Props<Each> = { pools: Each[]; chosen: Each; onChoose(pool: Each): void };
 
 /** A choice among the assets of some pools, if they have several. An asset's first pool stands for it. */
-export function AssetChoice<Each extends Pool>({ pools, chosen, onChoose }: Props<Each>): ReactNode {
+export function AssetChoice<Each extends Pick<Pool, "address" | "token" | "symbol">>({
+  pools,
+  chosen,
+  onChoose,
+}: Props<Each>): ReactNode {
   const assets = pools.filter((pool) => pool === pools.find(({ token }) => token === pool.token));
   if (assets.length === 1) return null;
   return (

@@ -1,12 +1,9 @@
 // The button that pays for a deposit, or for what is left of one.
-import { useMutation } from "@tanstack/react-query";
-import { proxy, type Remote } from "comlink";
-import { Droplet } from "lucide-react";
+import type { Remote } from "comlink";
 import type { ReactNode } from "react";
 import type { Address } from "viem";
 import { isLocal } from "../../protocol/deployment.ts";
 import type { Plan, WarningCode } from "../../sdk/index.ts";
-import { poolsOf } from "../../sdk/plan.ts";
 import type { WorkerOwner } from "../../workers/client.ts";
 import { type Run, useOwnerQuery, useSend } from "../runtime/owner.ts";
 import { type Owner, useRuntime } from "../runtime/runtime.ts";
@@ -15,8 +12,9 @@ import { Consent } from "../ui/consent.tsx";
 import { formatCount, formatTotal } from "../ui/format.ts";
 import { Notice } from "../ui/notice.tsx";
 import { Waiting } from "../ui/spinner.tsx";
-import { type Sender, walletOf } from "../wallet/config.ts";
+import type { Sender } from "../wallet/config.ts";
 import { WithSender } from "../wallet/with-sender.tsx";
+import { Faucet } from "./faucet.tsx";
 
 type Props = {
   owner: Owner;
@@ -96,31 +94,5 @@ export function RunError({ run }: { run?: Run }): ReactNode {
     <Notice tone="danger" title="The deposit has stopped">
       {run.error.message} Another try pays only for what is neither in the pool nor under way.
     </Notice>
-  );
-}
-
-/** The local chain's test token mints for whoever asks. */
-function Faucet({ token, sender }: { token: Address; sender: Sender }): ReactNode {
-  const { deployment, ask } = useRuntime();
-  const faucet = useMutation({
-    mutationFn: () => ask((client) => client.drawFromFaucet(token, proxy(walletOf(sender.connector)))),
-  });
-  return (
-    <>
-      <Button look="secondary" icon={Droplet} busy={faucet.isPending} onClick={() => faucet.mutate()}>
-        Get {poolsOf(deployment, token)[0].symbol} from the faucet
-      </Button>
-      {faucet.isSuccess && (
-        <Notice tone="success" title="The faucet has paid">
-          That brought this account to {formatTotal(deployment, [{ token, amount: faucet.data }])} of play
-          money.
-        </Notice>
-      )}
-      {faucet.isError && (
-        <Notice tone="danger" title="The faucet has not paid">
-          {faucet.error.message} You can try again.
-        </Notice>
-      )}
-    </>
   );
 }

@@ -13,10 +13,16 @@ export function usePoolTime({ address }: Pool): number {
 
 /** Whether a batch that anyone can seal from `sealableAt` has waited so long that its owner should. */
 export function useIsSealOverdue(pool: Pool, sealableAt: number): boolean {
-  const poolTime = usePoolTime(pool);
+  return useIsSealOverdueAt(usePoolTime(pool), pool.maxWait, sealableAt);
+}
+
+/** The same for any queue. `chainTime` is the earliest time of the next block. */
+export function useIsSealOverdueAt(chainTime: number, maxWait: number, sealableAt: number): boolean {
   const wallClock = useNow(1000) / 1000;
   const [watchedSince] = useState(wallClock);
   // In a quiet pool a batch can be sealed from its first moment, so the sequencer gets its chance first.
-  const grace = 2 * pool.maxWait;
-  return wallClock - watchedSince >= Math.min(grace, LONGEST_WATCH_SECONDS) && poolTime >= sealableAt + grace;
+  const grace = 2 * maxWait;
+  return (
+    wallClock - watchedSince >= Math.min(grace, LONGEST_WATCH_SECONDS) && chainTime >= sealableAt + grace
+  );
 }

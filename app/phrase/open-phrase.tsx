@@ -17,13 +17,20 @@ type Open = (phrase: Phrase, state: Session["state"]) => void;
 export const VIEW_KEY_PROBLEM =
   "This is a view key, which can spend nothing. To open it, choose “I have a view key” in My notes.";
 
+const KEY_PROBLEMS: Record<string, string> = {
+  viewKey: VIEW_KEY_PROBLEM,
+  accountKey: "This is an account key. To open it, choose “I have an account key” on the Account page.",
+};
+
 /** Opens a phrase: a new one, one from its backup, or the one that this browser remembers. */
 export function OpenPhrase({
   first,
+  title = "One backup for all your notes",
   purpose = "",
   children,
 }: {
   first: Way;
+  title?: string;
   purpose?: string;
   children?: ReactNode;
 }): ReactNode {
@@ -47,7 +54,7 @@ export function OpenPhrase({
     case "choose":
       return (
         <Screen
-          title="One backup for all your notes"
+          title={title}
           lead={`${purpose} Twelve words bring back every note, on any device. You write them down once.`}
         >
           <Button onClick={() => open(createPhrase(), "new")}>Create a recovery phrase</Button>
@@ -94,7 +101,7 @@ function Enter({ onOpen }: { onOpen: Open }): ReactNode {
     try {
       onOpen(parsePhrase(given), "typed");
     } catch (error) {
-      setProblem(sharedKindOf(given) === "viewKey" ? VIEW_KEY_PROBLEM : (error as Error).message);
+      setProblem(KEY_PROBLEMS[sharedKindOf(given) ?? ""] ?? (error as Error).message);
     }
   }
 

@@ -53,7 +53,8 @@ function Confirm({ phrase, owner, state, exit }: Session & Pick<Props, "exit">):
       {exit}
     </>
   );
-  if (state === "typed" && (isSearching || hasNotes || unread.length === view?.pools.length)) {
+  const isNoneRead = unread.length > 0 && unread.length === view?.pools.length;
+  if (state === "typed" && (isSearching || hasNotes || isNoneRead)) {
     return (
       <Screen title="Looking for your notes">
         {error ? (

@@ -4,20 +4,21 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { proxy, type Remote } from "comlink";
 import type { Plan, Progress, SlotpoolError } from "../../sdk/index.ts";
 import type { OwnerView, WorkerOwner } from "../../workers/client.ts";
+import type { Sending } from "../../workers/sending.ts";
 import { type Sender, walletOf } from "../wallet/config.ts";
-import { OWNER_KEY, type Owner, useRuntime } from "./runtime.ts";
+import { type Ask, OWNER_KEY, type Owner, useRuntime } from "./runtime.ts";
 import { type State, useTabState } from "./tab-state.tsx";
 
-type Problem = Pick<SlotpoolError, "code" | "message">;
+export type Problem = Pick<SlotpoolError, "code" | "message">;
 
 /** It has neither `data` nor `error` at first. While it `isOutdated`, it answers the question before this one. */
 export type Answer<T> = { data?: T; error?: Problem; isOutdated: boolean };
 
 /** Asks again after each change that the client reports. `key` names the question, and holds no bigint. */
-export function useOwnerQuery<T>(
-  owner: Owner,
+export function useOwnerQuery<T, Api = Remote<WorkerOwner>>(
+  owner: { id: number | string; ask: Ask<Api> },
   key: readonly unknown[],
-  question: (remote: Remote<WorkerOwner>) => Promise<T>,
+  question: (remote: Api) => Promise<T>,
 ): Answer<T> {
   const { data, isPlaceholderData } = useQuery({
     queryKey: [OWNER_KEY, owner.id, ...key],
@@ -41,8 +42,8 @@ export function useOwnerView(owner: Owner): { view?: OwnerView; error?: Problem;
 }
 
 /** One call of `send` in this tab. Times are in milliseconds since 1970. */
-export type Run = {
-  plan: Plan;
+export type Run<Sent = Plan> = {
+  plan: Sent;
   timeline: (Progress & { at: number })[];
   endedAt?: number;
   /** Why it ended early. That says nothing of whether the payment was made. */
@@ -56,20 +57,28 @@ const useRunState = (): State<Record<string, Run>> => useTabState<Record<string,
 
 export const useRuns = (): Record<string, Run> => useRunState()[0];
 
-export const isRunning = (run: Run | undefined): boolean => run !== undefined && run.endedAt === undefined;
+export const isRunning = (run: Run<unknown> | undefined): boolean =>
+  run !== undefined && run.endedAt === undefined;
 
 /** Gives a function that sends a plan, for a button that waits until the user has accepted the plan's warnings. */
 export function useSend(owner: Owner): (plan: Plan, sender?: Sender) => Promise<void> {
+  return useSendThrough(owner.ask, useRunState()[1]);
+}
+
+/** The same for any kind of plan. It keeps each run in `setRuns`, by its operation. */
+export function useSendThrough<Sent extends Pick<Plan, "operation" | "warnings">>(
+  ask: Ask<{ send: Sending<Sent>["send"]; stop(operation: string): Promise<void> }>,
+  setRuns: State<Record<string, Run<Sent>>>[1],
+): (plan: Sent, sender?: Sender) => Promise<void> {
   const { reread } = useRuntime();
-  const [, setRuns] = useRunState();
 
   return async (plan, sender) => {
-    let run: Run = {
+    let run: Run<Sent> = {
       plan,
       timeline: [],
-      stop: () => void owner.ask((remote) => remote.stop(plan.operation)).catch(() => {}),
+      stop: () => void ask((remote) => remote.stop(plan.operation)).catch(() => {}),
     };
-    function update(change: Partial<Run>): void {
+    function update(change: Partial<Run<Sent>>): void {
       if (run.endedAt) return;
       run = { ...run, ...change };
       setRuns((runs) => ({ ...runs, [plan.operation]: run }));
@@ -81,12 +90,10 @@ export function useSend(owner: Owner): (plan: Plan, sender?: Sender) => Promise<
     const onProgress = proxy((progress: Progress) =>
       update({ timeline: [...run.timeline, { ...progress, at: Date.now() }] }),
     );
-    const error = await owner
-      .ask((remote) => remote.send(plan, accept, wallet, onProgress))
-      .then(
-        () => undefined,
-        (thrown: SlotpoolError) => thrown,
-      );
+    const error = await ask((remote) => remote.send(plan, accept, wallet, onProgress)).then(
+      () => undefined,
+      (thrown: SlotpoolError) => thrown,
+    );
     // Otherwise a page could show the run as over beside a record from before it.
     await reread();
     update({ endedAt: Date.now(), error });

@@ -14,17 +14,17 @@ import { pageProver } from "./prover.ts";
 import { openSettings, type SettingsStore } from "./settings.ts";
 
 /** Puts a question to something in the worker. It rejects if the worker has stopped. */
-type Ask<Api> = <T>(question: (api: Remote<Api>) => Promise<T>) => Promise<T>;
+export type Ask<Api> = <T>(question: (api: Api) => Promise<T>) => Promise<T>;
 
 /** A phrase, some notes, a view key or a payment request that the worker has open. If they cannot be opened, every question says why. */
-export type Owner = { id: number; isReadOnly: boolean; ask: Ask<WorkerOwner> };
+export type Owner = { id: number; isReadOnly: boolean; ask: Ask<Remote<WorkerOwner>> };
 
 export type Runtime = {
   deployment: Deployment;
   settings: SettingsStore;
   wallets: Config;
   queries: QueryClient;
-  ask: Ask<WorkerClient>;
+  ask: Ask<Remote<WorkerClient>>;
   open(secret: Parameters<WorkerClient["open"]>[0]): Owner;
   /** Resolves once every query under `OWNER_KEY` has an answer that is newer than this call. */
   reread(): Promise<void>;

@@ -3,7 +3,7 @@ import { type ComponentType, lazy, type ReactNode, Suspense, useEffect } from "r
 import { WagmiProvider } from "wagmi";
 import { Redirect, Router, useLocation, useRoute } from "wouter";
 import { useHashLocation } from "wouter/use-hash-location";
-import { allPools, isLocal, type Pool } from "../../protocol/deployment.ts";
+import { allPools, isLocal } from "../../protocol/deployment.ts";
 import { type Runtime, RuntimeContext, useRuntime } from "../runtime/runtime.ts";
 import { TabStateProvider } from "../runtime/tab-state.tsx";
 import { Button } from "../ui/button.tsx";
@@ -11,7 +11,15 @@ import { Screen } from "../ui/card.tsx";
 import { Waiting } from "../ui/spinner.tsx";
 import { PageBoundary } from "./breakdown.tsx";
 import { Layout } from "./layout.tsx";
-import { isPageName, PAGE_TITLES, PAY_PATH, type PageName, type PageProps, pathTo } from "./pages.ts";
+import {
+  ACCOUNT_PATH,
+  isPageName,
+  PAGE_TITLES,
+  PAY_PATH,
+  type PageName,
+  type PageProps,
+  pathTo,
+} from "./pages.ts";
 
 const VIEWS: Record<PageName, ComponentType<PageProps>> = {
   deposit: lazy(() => import("../deposit/deposit-page.tsx")),
@@ -25,6 +33,7 @@ const VIEWS: Record<PageName, ComponentType<PageProps>> = {
   settings: lazy(() => import("../settings/settings-page.tsx")),
 };
 
+const AccountPage = lazy(() => import("../account/account-page.tsx"));
 const PayRequestPage = lazy(() => import("../request/pay-page.tsx"));
 
 export function App({ runtime }: { runtime: Runtime }): ReactNode {
@@ -47,21 +56,36 @@ function Routes(): ReactNode {
   const pools = allPools(useRuntime().deployment);
   const [, params] = useRoute("/:address/:page");
   const [location] = useLocation();
-  const firstPool = pools[0] as Pool;
+  const [firstPool] = pools;
+  if (location === ACCOUNT_PATH) {
+    return (
+      <Layout pool={firstPool}>
+        <Page title="Account">
+          <AccountPage />
+        </Page>
+      </Layout>
+    );
+  }
+  if (!firstPool) return <Redirect replace to={ACCOUNT_PATH} />;
   if (location.startsWith(PAY_PATH)) {
     return (
       <Layout pool={firstPool}>
-        <Page pool={firstPool} title="Pay a request" View={PayRequestPage} />
+        <Page title="Pay a request">
+          <PayRequestPage />
+        </Page>
       </Layout>
     );
   }
   if (!params || !isPageName(params.page)) return <Redirect replace to={pathTo(firstPool, "deposit")} />;
 
   const pool = pools.find(({ address }) => address === params.address.toLowerCase());
+  const View = VIEWS[params.page];
   return (
     <Layout pool={pool ?? firstPool}>
       {pool ? (
-        <Page pool={pool} title={PAGE_TITLES[params.page]} View={VIEWS[params.page]} />
+        <Page title={PAGE_TITLES[params.page]}>
+          <View pool={pool} />
+        </Page>
       ) : (
         <UnknownPool instead={pathTo(firstPool, params.page)} />
       )}
@@ -69,11 +93,7 @@ function Routes(): ReactNode {
   );
 }
 
-function Page({
-  pool,
-  title,
-  View,
-}: PageProps & { title: string; View: ComponentType<PageProps> }): ReactNode {
+function Page({ title, children }: { title: string; children: ReactNode }): ReactNode {
   useEffect(() => {
     document.title = `${title} · Slotpool`;
   }, [title]);
@@ -87,7 +107,7 @@ function Page({
           </div>
         }
       >
-        <View pool={pool} />
+        {children}
       </Suspense>
     </PageBoundary>
   );

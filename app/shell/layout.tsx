@@ -4,10 +4,11 @@ import { isLocal, type Pool } from "../../protocol/deployment.ts";
 import { useRuntime, useStatus } from "../runtime/runtime.ts";
 import { WalletMenu } from "../wallet/wallet-menu.tsx";
 import { Frame, NAVIGATION_LINK } from "./frame.tsx";
-import { MAIN_PAGES, PAGE_TITLES, type PageName, pathTo } from "./pages.ts";
+import { ACCOUNT_PATH, MAIN_PAGES, offersAccounts, PAGE_TITLES, type PageName, pathTo } from "./pages.ts";
 import { StatusNotices } from "./status-notices.tsx";
 
-export function Layout({ pool, children }: { pool: Pool; children: ReactNode }): ReactNode {
+/** `pool` is absent on a site that has only accounts. */
+export function Layout({ pool, children }: { pool?: Pool; children: ReactNode }): ReactNode {
   return (
     <Frame links={<Links pool={pool} />} corner={<WalletMenu />} footer={<Footer pool={pool} />}>
       <div className="mx-auto flex w-full max-w-xl flex-col gap-4 empty:hidden print:hidden">
@@ -18,21 +19,32 @@ export function Layout({ pool, children }: { pool: Pool; children: ReactNode }):
   );
 }
 
-function Links({ pool }: { pool: Pool }): ReactNode {
+function Links({ pool }: { pool?: Pool }): ReactNode {
   const [location] = useLocation();
-  const canPay = Boolean(useRuntime().deployment.amountPools?.length);
+  const { deployment } = useRuntime();
+  const canPay = Boolean(deployment.amountPools?.length);
   return (
     <>
-      {MAIN_PAGES.filter((name) => canPay || name !== "pay").map((name) => (
+      {pool &&
+        MAIN_PAGES.filter((name) => canPay || name !== "pay").map((name) => (
+          <Link
+            key={name}
+            to={pathTo(pool, name)}
+            aria-current={location.endsWith(`/${name}`) ? "page" : undefined}
+            className={NAVIGATION_LINK}
+          >
+            {PAGE_TITLES[name]}
+          </Link>
+        ))}
+      {offersAccounts(deployment) && (
         <Link
-          key={name}
-          to={pathTo(pool, name)}
-          aria-current={location.endsWith(`/${name}`) ? "page" : undefined}
+          to={ACCOUNT_PATH}
+          aria-current={location === ACCOUNT_PATH ? "page" : undefined}
           className={NAVIGATION_LINK}
         >
-          {PAGE_TITLES[name]}
+          Account
         </Link>
-      ))}
+      )}
       <a href="benchmark.html" className={NAVIGATION_LINK}>
         Benchmark
       </a>
@@ -40,7 +52,7 @@ function Links({ pool }: { pool: Pool }): ReactNode {
   );
 }
 
-function Footer({ pool }: { pool: Pool }): ReactNode {
+function Footer({ pool }: { pool?: Pool }): ReactNode {
   const { deployment } = useRuntime();
   const { keys } = useStatus();
   const pages: PageName[] = [
@@ -57,15 +69,16 @@ function Footer({ pool }: { pool: Pool }): ReactNode {
   return (
     <>
       <p className="flex flex-wrap justify-center gap-x-6 text-sm print:hidden">
-        {pages.map((name) => (
-          <Link
-            key={name}
-            to={pathTo(pool, name)}
-            className="rounded py-1 font-medium text-accent underline-offset-4 hover:underline"
-          >
-            {PAGE_TITLES[name]}
-          </Link>
-        ))}
+        {pool &&
+          pages.map((name) => (
+            <Link
+              key={name}
+              to={pathTo(pool, name)}
+              className="rounded py-1 font-medium text-accent underline-offset-4 hover:underline"
+            >
+              {PAGE_TITLES[name]}
+            </Link>
+          ))}
       </p>
       <p>{remarks.filter(Boolean).join(" · ")}</p>
     </>

@@ -22,6 +22,14 @@ export const MAIN_PAGES: PageName[] = ["deposit", "pay", "withdraw", "notes", "p
 /** A payment request follows this in its link, which names no pool. */
 export const PAY_PATH = "/pay/";
 
+/** The Account page names no pool either. */
+export const ACCOUNT_PATH = "/account";
+
+/** Whether a site has private accounts, or is setting them up. */
+export function offersAccounts(site: { accounts?: unknown[]; accountsProgress?: string }): boolean {
+  return Boolean(site.accounts?.length) || site.accountsProgress !== undefined;
+}
+
 export function isPageName(name: string): name is PageName {
   return Object.hasOwn(PAGE_TITLES, name);
 }

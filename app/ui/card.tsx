@@ -1,4 +1,4 @@
-import { type ReactNode, useEffect, useRef } from "react";
+import { type ReactNode, type RefObject, useEffect, useRef } from "react";
 
 export function Card({ children }: { children: ReactNode }): ReactNode {
   return (
@@ -10,13 +10,18 @@ export function Card({ children }: { children: ReactNode }): ReactNode {
 
 type ScreenProps = { title: string; lead?: ReactNode; children: ReactNode };
 
-/** One step of a task. The button that led here is gone, so the heading takes the focus that it left. */
-export function Screen({ title, lead, children }: ScreenProps): ReactNode {
+/** The button that led to a screen is gone, so its heading takes the focus that it left. `screen` names the screen. */
+export function useFocusOnArrival(screen: string): RefObject<HTMLHeadingElement | null> {
   const heading = useRef<HTMLHeadingElement>(null);
   useEffect(() => {
     if (document.activeElement === document.body) heading.current?.focus({ preventScroll: true });
-  }, [title]);
+  }, [screen]);
+  return heading;
+}
 
+/** One step of a task. */
+export function Screen({ title, lead, children }: ScreenProps): ReactNode {
+  const heading = useFocusOnArrival(title);
   return (
     <div className="mx-auto w-full max-w-xl print:max-w-none">
       <Card>

@@ -1,9 +1,9 @@
 import { type ReactNode, useState } from "react";
-import type { Plan, Warning } from "../../sdk/index.ts";
+import type { AccountPlan, Plan, Warning } from "../../sdk/index.ts";
 import { Checkbox } from "./choice.tsx";
 
 type Props = {
-  plan: Plan;
+  plan: Plan | AccountPlan;
   /** Gives what a warning offers in place of being accepted. */
   wayOut?(warning: Warning): ReactNode;
   children(isAccepted: boolean): ReactNode;
@@ -15,24 +15,33 @@ type Props = {
  * payment's amount change.
  */
 export function Consent(props: Props): ReactNode {
-  const { to, from, steps } = props.plan;
+  return <Checkboxes key={JSON.stringify(termsOf(props.plan))} {...props} />;
+}
+
+function termsOf(plan: Props["plan"]): unknown[] {
+  if (!("steps" in plan)) return [plan.from, plan.payments.map(({ to, amount }) => [to, String(amount)])];
+  const { to, from, steps } = plan;
   const terms = steps.map((step) => [
     ...[step.pool, step.note, step.index, !step.leftOut, step.to, step.isAlone],
     step.kind === "payment" && String(step.amount - step.fee),
   ]);
-  return <Checkboxes key={JSON.stringify([to, from, terms])} {...props} />;
+  return [to, from, terms];
 }
+
+const feesOf = (plan: Props["plan"]): bigint[] =>
+  ("steps" in plan ? plan.steps : [plan]).map(({ fee }) => fee);
 
 function Checkboxes({ plan, wayOut, children }: Props): ReactNode {
   /** By code, the plan that the user saw when they accepted the warning. */
-  const [accepted, setAccepted] = useState<Partial<Record<Warning["code"], Plan>>>({});
+  const [accepted, setAccepted] = useState<Partial<Record<Warning["code"], Props["plan"]>>>({});
   const warnings = plan.warnings.filter(({ kind }) => kind !== "crowd");
 
   function isAccepted({ code }: Warning): boolean {
     const seen = accepted[code];
+    if (!seen) return false;
     // Quotes change under the button.
-    const hasFeeRisen = plan.steps.some(({ fee }, at) => fee > (seen?.steps[at]?.fee ?? 0n));
-    return seen !== undefined && !(code === "high-fee" && hasFeeRisen);
+    const hasFeeRisen = feesOf(plan).some((fee, at) => fee > (feesOf(seen)[at] ?? 0n));
+    return !(code === "high-fee" && hasFeeRisen);
   }
 
   return (

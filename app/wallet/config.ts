@@ -3,7 +3,7 @@ import { type Address, BaseError, type EIP1193Provider, http, UserRejectedReques
 import { type Config, type Connector, type CreateConnectorFn, createConfig, mock } from "wagmi";
 import { getConnection } from "wagmi/actions";
 import { chainOf, type Deployment, isLocal } from "../../protocol/deployment.ts";
-import type { Wallet } from "../../workers/client.ts";
+import type { Wallet } from "../../workers/sending.ts";
 
 /** The account that the user saw when they agreed to send. */
 export type Sender = { address: Address; connector: Connector };

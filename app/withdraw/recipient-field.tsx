@@ -24,9 +24,10 @@ function demoAddress(): Address {
   return checksumAddress(bytesToHex(crypto.getRandomValues(new Uint8Array(ADDRESS_BYTES))));
 }
 
-type Props = { text: string; problem?: string; onChange(text: string): void };
+/** `action` takes the place of the offer of a fresh demo address. */
+type Props = { text: string; problem?: string; action?: ReactNode; onChange(text: string): void };
 
-export function RecipientField({ text, problem, onChange }: Props): ReactNode {
+export function RecipientField({ text, problem, action, onChange }: Props): ReactNode {
   const { deployment } = useRuntime();
   const [focused, setFocused] = useState(false);
   const isBeingTyped = focused && text.length < ADDRESS_LENGTH && /^(0(x[0-9a-f]*)?)$/i.test(text);
@@ -35,11 +36,12 @@ export function RecipientField({ text, problem, onChange }: Props): ReactNode {
       label="Recipient"
       problem={isBeingTyped ? undefined : problem}
       action={
-        isLocal(deployment) && (
+        action ??
+        (isLocal(deployment) && (
           <Button look="link" onClick={() => onChange(demoAddress())}>
             Use a fresh demo address
           </Button>
-        )
+        ))
       }
     >
       {(control) => (

@@ -1,0 +1,119 @@
+// The forms that move money between the wallet and its account, in public: open, top up and withdraw.
+import type { ReactNode } from "react";
+import { readAmount, writeAmount } from "../../protocol/amount.ts";
+import { AmountField } from "../deposit/amount-field.tsx";
+import { Button } from "../ui/button.tsx";
+import { Screen } from "../ui/card.tsx";
+import { formatAddress, formatAmount } from "../ui/format.ts";
+import { Notice } from "../ui/notice.tsx";
+import { type AccountProps, type ScreenProps, useDraft } from "./account.ts";
+import { Unfinished } from "./progress.tsx";
+import { BackToAccount, Review, usePlan } from "./review.tsx";
+import { Trust } from "./trust.tsx";
+
+/** The draft's amount, and the props of its field. */
+export function useAmount(view: AccountProps["view"]): {
+  amount?: bigint;
+  field: Parameters<typeof AmountField>[0];
+} {
+  const { draft, update } = useDraft(view);
+  const reading = readAmount(draft.amount, view.contract);
+  return {
+    amount: reading.state === "read" ? reading.amount : undefined,
+    field: { text: draft.amount, unit: view.contract, reading, onChange: (amount) => update({ amount }) },
+  };
+}
+
+export function OpenForm({ assets, exits, ...props }: ScreenProps): ReactNode {
+  const { account, view } = props;
+  const { amount, field } = useAmount(view);
+  const answer = usePlan(account, ["open", field.text], (remote) =>
+    amount !== undefined || field.reading.state === "blank" ? remote.planOpen({ amount }) : undefined,
+  );
+  return (
+    <>
+      <Screen
+        title="Open your account"
+        lead="Once it is open, others can pay it. You can make a first deposit now, whose amount is public."
+      >
+        <Unfinished {...props} />
+        {assets}
+        <AmountField {...field} isOptional />
+        <Review
+          {...props}
+          answer={answer}
+          verb={amount ? "Open the account with" : "Open the account"}
+          isPaidIn
+        />
+        {view.history.length > 0 ? <BackToAccount view={view} /> : exits}
+      </Screen>
+      <Trust />
+    </>
+  );
+}
+
+export function TopUpForm({ account, view }: AccountProps): ReactNode {
+  const { amount, field } = useAmount(view);
+  const answer = usePlan(account, ["deposit", field.text], (remote) =>
+    amount === undefined ? undefined : remote.planDeposit({ amount }),
+  );
+  return (
+    <Screen
+      title="Top up"
+      lead="The money comes from your wallet, and everyone sees how much. A round amount says least about the payments that follow."
+    >
+      <Unfinished account={account} view={view} />
+      <AmountField {...field} />
+      <Review account={account} view={view} answer={answer} verb="Top up" isPaidIn />
+      <BackToAccount view={view} />
+    </Screen>
+  );
+}
+
+export function WithdrawForm({ account, view }: AccountProps): ReactNode {
+  const { address, available, contract, history } = view;
+  const { amount, field } = useAmount(view);
+  const answer = usePlan(account, ["withdrawal", field.text], (remote) =>
+    amount === undefined ? undefined : remote.planWithdrawal({ amount }),
+  );
+  const problem = answer.error?.code === "funds" ? answer.error.message : undefined;
+  const transfers = history.filter(({ party, state }) => party && state === "settled");
+  const isTelling = transfers.some((transfer) => amount === transfer.amount || amount === available);
+
+  return (
+    <Screen
+      title="Withdraw"
+      lead={`You have ${formatAmount(available, contract)}. It goes to your wallet, ${formatAddress(address)}, and everyone sees how much.`}
+    >
+      <Unfinished account={account} view={view} />
+      <AmountField
+        {...field}
+        problem={problem}
+        action={
+          available > 0n && (
+            <Button look="link" onClick={() => field.onChange(writeAmount(available, contract))}>
+              Max
+            </Button>
+          )
+        }
+      />
+      <Review
+        account={account}
+        view={view}
+        answer={answer}
+        verb="Withdraw"
+        isErrorShown={problem !== undefined}
+      >
+        {answer.data && isTelling && (
+          <Notice tone="warning" title="This amount can give a hidden one away">
+            {amount === available
+              ? "From all that went in and came out, others can work out what your payments add up to."
+              : "It equals one of your hidden payments."}{" "}
+            A smaller, round amount says less.
+          </Notice>
+        )}
+      </Review>
+      <BackToAccount view={view} />
+    </Screen>
+  );
+}

@@ -1,0 +1,144 @@
+// An account's history as its owner sees it, row by row beside what the chain shows to everyone.
+import { ArrowDownLeft, ArrowDownToLine, ArrowUpRight, Lock, type LucideIcon, Plus } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { checksumAddress, numberToHex } from "viem";
+import type { HistoryEntry } from "../../sdk/index.ts";
+import { Button } from "../ui/button.tsx";
+import { Card } from "../ui/card.tsx";
+import { CopyableHex } from "../ui/copy.tsx";
+import { formatAddress, formatAmount, formatMoment } from "../ui/format.ts";
+import type { AccountProps } from "./account.ts";
+
+type View = AccountProps["view"];
+
+const FIRST_SHOWN = 20;
+
+const KINDS: Record<HistoryEntry["kind"], { title: string; Icon: LucideIcon; isIncoming: boolean }> = {
+  open: { title: "Account opening", Icon: Plus, isIncoming: true },
+  deposit: { title: "Top-up", Icon: Plus, isIncoming: true },
+  sent: { title: "To", Icon: ArrowUpRight, isIncoming: false },
+  received: { title: "From", Icon: ArrowDownLeft, isIncoming: true },
+  withdrawal: { title: "Withdrawal", Icon: ArrowDownToLine, isIncoming: false },
+};
+
+/** What has become of an action, and of its money. */
+export function describeState(entry: HistoryEntry): string {
+  const hasDeposit = (entry.kind === "open" || entry.kind === "deposit") && Boolean(entry.amount);
+  const money = (isReclaimable: boolean): string => {
+    if (!hasDeposit) return "No money moved.";
+    return isReclaimable ? "The deposit can be taken back." : "The deposit was taken back.";
+  };
+  switch (entry.state) {
+    case "queued":
+      return entry.sealed ? "Being settled by the nodes" : "Waiting for the nodes";
+    case "settled":
+      return `Settled ${formatMoment(entry.time)}`;
+    case "uncovered":
+      return "Not paid: it was more than the balance when its turn came. No money moved.";
+    case "dropped":
+      return `Dropped by the nodes, as when their screening lists a party. ${money(entry.isReclaimable)}`;
+    case "expired":
+      return `Expired: the nodes did not settle it in time. ${money(entry.isReclaimable)}`;
+    case "frozen":
+      return "The nodes did not settle it in time. The owner can settle it alone.";
+    case "cancelled":
+      return "Cancelled. No money moved.";
+  }
+}
+
+export function History({ view }: { view: View }): ReactNode {
+  const [isWhole, setWhole] = useState(false);
+  const entries = view.history.toReversed();
+  return (
+    <Card>
+      <div className="grid items-baseline gap-x-8 md:grid-cols-[3fr_2fr]">
+        <h2 className="font-semibold">History</h2>
+        <p aria-hidden className="px-4 font-medium text-muted text-sm max-md:hidden">
+          What everyone else sees
+        </p>
+      </div>
+      <ul aria-label="History" className="-my-2 divide-y divide-line">
+        {entries.slice(0, isWhole ? undefined : FIRST_SHOWN).map((entry) => (
+          <li
+            key={entry.index}
+            className="grid items-center gap-x-8 gap-y-2 py-3 text-sm md:grid-cols-[3fr_2fr]"
+          >
+            <OwnSide entry={entry} view={view} />
+            <PublicSide entry={entry} view={view} />
+          </li>
+        ))}
+      </ul>
+      {!isWhole && entries.length > FIRST_SHOWN && (
+        <Button look="link" onClick={() => setWhole(true)}>
+          Show all {entries.length}
+        </Button>
+      )}
+    </Card>
+  );
+}
+
+function OwnSide({ entry, view: { contract } }: { entry: HistoryEntry; view: View }): ReactNode {
+  const { kind, party, amount, state, balance } = entry;
+  const { title, Icon, isIncoming } = KINDS[kind];
+  const isOpen = state === "queued" || state === "frozen";
+  const look =
+    state === "settled" ? (isIncoming ? "text-accent" : "") : `text-muted ${isOpen ? "" : "line-through"}`;
+  return (
+    <div className="flex min-w-0 items-center gap-3">
+      <span className="grid size-9 shrink-0 place-items-center rounded-full bg-accent-soft text-accent max-sm:hidden">
+        <Icon aria-hidden className="size-4" />
+      </span>
+      <div className="min-w-0 grow">
+        <p className="flex flex-wrap justify-between gap-x-3 font-medium">
+          <span>
+            {title} {party && <CopyableHex value={checksumAddress(party)} name="address" />}
+          </span>
+          {amount !== undefined && amount > 0n && (
+            <span className={`wrap-anywhere tabular-nums ${look}`}>
+              {isIncoming ? "+" : "−"}
+              {formatAmount(amount, contract)}
+            </span>
+          )}
+        </p>
+        <p className="flex flex-wrap justify-between gap-x-3 text-muted text-xs">
+          <span className={state === "settled" ? "" : "font-medium text-warning"}>
+            {describeState(entry)}
+          </span>
+          {balance !== undefined && (
+            <span className="wrap-anywhere tabular-nums">Balance {formatAmount(balance, contract)}</span>
+          )}
+        </p>
+      </div>
+    </div>
+  );
+}
+
+function PublicSide({ entry, view: { address, contract } }: { entry: HistoryEntry; view: View }): ReactNode {
+  const { kind, party = address, amount = 0n, sealedAmount, state } = entry;
+  const [owner, other] = [formatAddress(address), formatAddress(party)];
+  const parties = {
+    open: `${owner} opens an account`,
+    deposit: `${owner} deposits`,
+    sent: `${owner} pays ${other}`,
+    received: `${other} pays ${owner}`,
+    withdrawal: `${owner} withdraws`,
+  };
+  return (
+    <div className="min-w-0 rounded-xl bg-well px-4 py-2 text-muted text-xs">
+      <p className="font-medium md:sr-only">Everyone else sees</p>
+      <p>
+        {parties[kind]}
+        {state !== "settled" && ` (${state === "frozen" ? "expired" : state})`}
+      </p>
+      {sealedAmount === undefined ? (
+        <p className="wrap-anywhere font-medium text-ink tabular-nums">{formatAmount(amount, contract)}</p>
+      ) : (
+        <p className="flex items-center gap-1.5 text-ink">
+          <Lock aria-hidden className="size-3 shrink-0" />
+          <span className="sr-only">Encrypted amount:</span>
+          <span className="w-0 grow truncate font-mono">{numberToHex(sealedAmount, { size: 32 })}</span>
+        </p>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,153 @@
+// An account's key reads all of it, and spends nothing. This hands it out, takes one in, and gets it back from the nodes.
+import { useMutation } from "@tanstack/react-query";
+import { proxy } from "comlink";
+import { Download } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { checksumAddress } from "viem";
+import type { AccountsContract } from "../../sdk/index.ts";
+import { useRuntime } from "../runtime/runtime.ts";
+import { Button } from "../ui/button.tsx";
+import { Screen } from "../ui/card.tsx";
+import { ConsentBox } from "../ui/consent.tsx";
+import { Form } from "../ui/field.tsx";
+import { Notice } from "../ui/notice.tsx";
+import { saveFile } from "../ui/save-file.ts";
+import { type Step, Steps } from "../ui/steps.tsx";
+import { TextOrFile } from "../ui/text-or-file.tsx";
+import { type Sender, walletOf } from "../wallet/config.ts";
+import { WithSender } from "../wallet/with-sender.tsx";
+import type { AccountProps } from "./account.ts";
+import { BackToAccount } from "./review.tsx";
+
+export function ExportKey({ account, view }: AccountProps): ReactNode {
+  const [isAccepted, setAccepted] = useState(false);
+  const exporting = useMutation({
+    async mutationFn() {
+      const text = `Slotpool account key
+
+Whoever has this file sees the balance and every payment of one private account, past and future:
+that of ${checksumAddress(view.address)} in ${view.contract.symbol}.
+It can spend nothing. To open it, go to Account and choose "I have an account key".
+
+${await account.ask((remote) => remote.exportKey())}
+`;
+      saveFile("slotpool-account-key.txt", "text/plain", text);
+    },
+  });
+  return (
+    <Screen
+      title="Export the account's key"
+      lead={`With it, an accountant sees the balance and every amount of your ${view.contract.symbol} account, and needs no wallet. It can spend nothing.`}
+    >
+      <ConsentBox checked={isAccepted} onChange={setAccepted}>
+        Whoever has the key sees this account's whole past and future, for good, and can pass it on. It cannot
+        be changed or taken back: only an account of another address is hidden from them.
+        <strong className="block font-semibold">I accept this.</strong>
+      </ConsentBox>
+      <Button icon={Download} disabled={!isAccepted} onClick={() => exporting.mutate()}>
+        Download the key
+      </Button>
+      {exporting.error && (
+        <Notice tone="danger" title="The key was not exported">
+          {exporting.error.message} No money is affected, and you can try again.
+        </Notice>
+      )}
+      <BackToAccount view={view} />
+    </Screen>
+  );
+}
+
+/** `children` is a way out. */
+type Props = { onKey(key: string): void; children: ReactNode };
+
+export function EnterKey({ onKey, children }: Props): ReactNode {
+  const { ask } = useRuntime();
+  const [text, setText] = useState("");
+  const [problem, setProblem] = useState<string>();
+  const { mutate: submit, isPending } = useMutation({
+    async mutationFn(key: string) {
+      await ask(async (client) => (await client.openAccount({ key })).view());
+      onKey(key);
+    },
+    onError: ({ message }) => setProblem(message),
+    gcTime: 0,
+  });
+  return (
+    <Screen
+      title="Open an account key"
+      lead="It shows one account's balance and history, and needs no wallet. It stays on this device."
+    >
+      <Form onSubmit={() => submit(text)}>
+        <TextOrFile
+          label="Account key"
+          kind="key"
+          text={text}
+          placeholder="slotkey1…"
+          problem={problem}
+          onType={setText}
+          file={{ onText: submit, onProblem: setProblem }}
+        />
+        <Button type="submit" busy={isPending}>
+          Open
+        </Button>
+      </Form>
+      {children}
+    </Screen>
+  );
+}
+
+export function RecoverKey({ contract, onKey, children }: Props & { contract: AccountsContract }): ReactNode {
+  const { ask } = useRuntime();
+  /** The index of the node that is being asked. */
+  const [asked, setAsked] = useState(-1);
+  const {
+    mutate: recover,
+    isPending,
+    error,
+  } = useMutation({
+    mutationFn({ address, connector }: Sender) {
+      setAsked(0);
+      const name = { address, token: contract.token };
+      return ask((client) =>
+        client.recoverAccountKey(
+          name,
+          proxy(walletOf(connector)),
+          proxy((index: number) => setAsked(index)),
+        ),
+      );
+    },
+    gcTime: 0,
+  });
+  const steps = contract.nodes.map((_, at): Step => {
+    const title = `Share from node ${at + 1}`;
+    if (at !== asked) return { title, state: at < asked ? "done" : "ahead" };
+    return error
+      ? { title, state: "failed" }
+      : { title, state: "active", detail: "Sign the request in your wallet." };
+  });
+
+  return (
+    <Screen
+      title="Recover your account's key"
+      lead={`Each of the three nodes holds a share of the key to your ${contract.symbol} account. Your wallet signs one request for each, which costs nothing.`}
+    >
+      <Notice tone="warning" title="Sign such requests only here">
+        A site that gets these three signatures can read your account for good. It could not spend from it.
+      </Notice>
+      <Steps label="Recovery" steps={steps} />
+      {error && (
+        <Notice tone="danger" title="The key was not recovered">
+          {error.message} No money is affected, and you can try again.
+        </Notice>
+      )}
+      <WithSender purpose="sign with" verb="Sign with">
+        {(sender) => (
+          <Button busy={isPending} onClick={() => recover(sender, { onSuccess: onKey })}>
+            Sign three requests
+          </Button>
+        )}
+      </WithSender>
+      {children}
+    </Screen>
+  );
+}

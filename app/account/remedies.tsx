@@ -1,0 +1,174 @@
+// What an owner can do without the nodes: start a deadline, wait it out, and then take the money.
+import type { ReactNode } from "react";
+import { coinOf } from "../../protocol/coin.ts";
+import { isLocal } from "../../protocol/deployment.ts";
+import type { HistoryEntry, Remedy } from "../../sdk/index.ts";
+import { useIsSealOverdueAt } from "../note/pool-clock.ts";
+import { useRuntime } from "../runtime/runtime.ts";
+import { Card } from "../ui/card.tsx";
+import { useNow } from "../ui/clock.ts";
+import { formatAmount, formatDuration, formatMoment } from "../ui/format.ts";
+import { Heading } from "../ui/heading.tsx";
+import { Notice } from "../ui/notice.tsx";
+import { type Step, Steps } from "../ui/steps.tsx";
+import { WithSender } from "../wallet/with-sender.tsx";
+import type { AccountProps } from "./account.ts";
+import { SendButton, usePlan } from "./review.tsx";
+
+/** For this long after a batch is sealed, the nodes are taken to be at work on it. */
+const PATIENCE_SECONDS = 90;
+
+export function Remedies(props: AccountProps): ReactNode {
+  const waiting = props.view.history.filter(
+    ({ kind, state }) => kind !== "received" && (state === "queued" || state === "frozen"),
+  );
+  const entry = waiting.find(({ kind }) => kind === "withdrawal") ?? waiting[0];
+  return (
+    <>
+      {entry && <WithoutNodes key={entry.index} {...props} entry={entry} />}
+      <Owed {...props} />
+    </>
+  );
+}
+
+/** Shows nothing while the nodes are on time with the action. */
+function WithoutNodes({ entry, ...props }: AccountProps & { entry: HistoryEntry }): ReactNode {
+  const { deployment } = useRuntime();
+  const { contract, now, remedies, operations, history } = props.view;
+  const time = Math.max(now, useNow(1000) / 1000);
+  const queued = entry.state === "queued" ? entry : undefined;
+  const sealableAt = queued && !queued.sealed ? queued.sealableAt : undefined;
+  const expiresAt = queued?.sealed ? queued.expiresAt : undefined;
+  const isSealOverdue = useIsSealOverdueAt(time, contract.maxWait, sealableAt ?? Number.POSITIVE_INFINITY);
+  const isSealedAlone = operations.some(
+    ({ kind, index }) =>
+      kind === "seal" && history.some((each) => each.index === index && each.state === "queued"),
+  );
+  const isSettlementOverdue =
+    expiresAt !== undefined &&
+    (isSealedAlone || time > expiresAt - contract.commitDeadline + PATIENCE_SECONDS);
+  if (queued && !isSealOverdue && !isSettlementOverdue) return null;
+
+  const isWithdrawal = entry.kind === "withdrawal";
+  const current = queued ? Number(queued.sealed) : 2;
+  const steps: Omit<Step, "state">[] = [
+    { title: "Start the deadline", detail: "This seals the batch in which your request waits." },
+    {
+      title: "Wait for the deadline",
+      detail: expiresAt
+        ? `It ends on ${formatMoment(expiresAt)}, in about ${formatDuration(Math.max(expiresAt - time, 0))}. Until then the nodes can still settle. You can close this page and come back.`
+        : `The nodes get ${formatDuration(contract.commitDeadline)} to come back.`,
+    },
+    isWithdrawal
+      ? {
+          title: `Settle your withdrawal of ${formatAmount(entry.amount ?? 0n, contract)} alone`,
+          detail:
+            "This device downloads a key of about 18 MB and makes the proof. You get the nodes' fee back.",
+        }
+      : {
+          title: "Take back what you paid in",
+          detail:
+            "Deposits and fees come back, and a payment stays in your account. A withdrawal can get your whole balance out in the same way.",
+        },
+  ];
+  const seal = remedies.find(({ kind }) => kind === "seal");
+
+  return (
+    <Card>
+      <Heading
+        title="The nodes have not settled your request"
+        aside="Your money is safe, and does not need them"
+      />
+      <Steps
+        label="Without the nodes"
+        steps={steps.map((step, at) => ({
+          ...step,
+          state: at < current ? "done" : at === current ? "active" : "ahead",
+          detail: at >= current && step.detail,
+        }))}
+      />
+      {isLocal(deployment) && queued && !seal && time > (expiresAt ?? 0) && (
+        <Notice tone="info" title="The local chain's clock stands still">
+          It moves on with the next transaction. Send any, such as a deposit into a pool.
+        </Notice>
+      )}
+      {current === 0 && seal && <RemedyButtons {...props} offers={[[seal, "Start the deadline"]]} />}
+      {current === 2 && (
+        <RemedyButtons
+          {...props}
+          offers={[
+            [{ kind: "settle", index: entry.index }, "Settle it alone"],
+            [{ kind: "cancel", index: entry.index }, "Cancel it, and keep the money in the account"],
+          ]}
+        />
+      )}
+    </Card>
+  );
+}
+
+/** Offers one sum at a time of those that the contract keeps for the owner's wallet. */
+function Owed(props: AccountProps): ReactNode {
+  const coin = coinOf(useRuntime().deployment);
+  const { contract, credit, history, remedies } = props.view;
+  const owed = remedies.flatMap((remedy): { remedy: Remedy; label: string; why: string }[] => {
+    const entry = history.find(({ index }) => index === remedy.index);
+    const why = "It could not be paid to your address at once, so the contract keeps it for you.";
+    if (remedy.kind === "collect")
+      return [{ remedy, why, label: `Collect ${formatAmount(credit.amount, contract)}` }];
+    if (remedy.kind === "collect-fees")
+      return [{ remedy, why, label: `Collect ${formatAmount(credit.fees, coin)} of fees` }];
+    if (remedy.kind !== "reclaim" || !entry) return [];
+    const deposit = entry.kind !== "sent" && entry.amount;
+    return [
+      {
+        remedy,
+        label: `Take back ${deposit ? formatAmount(deposit, contract) : `the fee of ${formatAmount(contract.actionFee, coin)}`}`,
+        why:
+          entry.state === "dropped"
+            ? "The nodes dropped your deposit. It can go back only to the wallet that it came from."
+            : "The nodes let a request of yours expire, so what you paid with it goes back to your wallet.",
+      },
+    ];
+  });
+  const [first] = owed;
+  if (!first) return null;
+  return (
+    <Card>
+      <Heading title="Money waits for you" aside={owed.length > 1 && `The first of ${owed.length} sums`} />
+      <p className="text-muted text-sm">{first.why} This costs only gas, and there is no deadline.</p>
+      <RemedyButtons {...props} offers={[[first.remedy, first.label]]} />
+    </Card>
+  );
+}
+
+/** The first offer is the main one. */
+function RemedyButtons({
+  offers,
+  ...props
+}: AccountProps & { offers: [Remedy, label: string][] }): ReactNode {
+  return (
+    <WithSender purpose="pay the gas" verb="Gas from">
+      {(sender) =>
+        offers.map(([remedy, label], at) => (
+          <RemedyButton
+            key={`${remedy.kind} ${remedy.index}`}
+            {...props}
+            remedy={remedy}
+            sender={sender}
+            look={at === 0 ? "primary" : "secondary"}
+          >
+            {label}
+          </RemedyButton>
+        ))
+      }
+    </WithSender>
+  );
+}
+
+function RemedyButton({
+  remedy,
+  ...props
+}: Omit<Parameters<typeof SendButton>[0], "answer"> & { remedy: Remedy }): ReactNode {
+  const answer = usePlan(props.account, [remedy], (remote) => remote.planRemedy(remedy));
+  return <SendButton {...props} answer={answer} />;
+}

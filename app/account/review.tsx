@@ -1,0 +1,158 @@
+// What a plan costs, what the owner must accept first, and the button that sends it.
+import type { Remote } from "comlink";
+import { type ReactNode, useRef } from "react";
+import { coinOf } from "../../protocol/coin.ts";
+import { allPools, isLocal } from "../../protocol/deployment.ts";
+import type { AccountPlan, Warning } from "../../sdk/index.ts";
+import type { WorkerAccount } from "../../workers/account.ts";
+import { Faucet } from "../deposit/faucet.tsx";
+import { type Answer, useOwnerQuery } from "../runtime/owner.ts";
+import { useRuntime } from "../runtime/runtime.ts";
+import { Button } from "../ui/button.tsx";
+import { Consent } from "../ui/consent.tsx";
+import { Fact, Facts } from "../ui/facts.tsx";
+import { formatAmount } from "../ui/format.ts";
+import { Notice } from "../ui/notice.tsx";
+import type { Sender } from "../wallet/config.ts";
+import { WithSender } from "../wallet/with-sender.tsx";
+import { type Account, type AccountProps, useAccountRuns, useDraft, useSendPlan } from "./account.ts";
+
+export type PlanAnswer = Answer<AccountPlan | undefined>;
+
+/** `key` names all that the plan depends on. `makePlan` gives `undefined` while there is too little to plan. */
+export function usePlan(
+  account: Account,
+  key: unknown[],
+  makePlan: (remote: Remote<WorkerAccount>) => Promise<AccountPlan> | undefined,
+): PlanAnswer {
+  return useOwnerQuery(account, ["plan", ...key], async (remote) => makePlan(remote));
+}
+
+type Props = AccountProps & {
+  answer: PlanAnswer;
+  /** Names the button, which also gets the plan's amount. */
+  verb: string;
+  /** The form shows the answer's error at one of its fields. */
+  isErrorShown?: boolean;
+  isPaidIn?: boolean;
+  children?: ReactNode;
+};
+
+export function Review({ answer, verb, isErrorShown, isPaidIn, children, ...props }: Props): ReactNode {
+  const { deployment } = useRuntime();
+  const { contract, available } = props.view;
+  const { data: plan, error } = answer;
+  const { token } = contract;
+  const hasFaucet =
+    isPaidIn && isLocal(deployment) && allPools(deployment).some((pool) => pool.token === token);
+  const count = plan?.payments.length ?? 0;
+  const amount = plan?.amount ? formatAmount(plan.amount, contract) : undefined;
+
+  return (
+    <>
+      <Unsent {...props} />
+      {error && !isErrorShown && (
+        <Notice tone="danger" title="This cannot be sent">
+          {error.message} Nothing was sent.
+        </Notice>
+      )}
+      {plan && (
+        <Facts>
+          {amount && <Fact label={count > 0 ? "Amount, hidden" : "Amount, public"}>{amount}</Fact>}
+          <Fact label="Nodes' fee, from your wallet">
+            {formatAmount(plan.fee, coinOf(deployment))} plus gas
+          </Fact>
+          <Fact label="Balance afterwards" total>
+            {formatAmount(available + (isPaidIn ? plan.amount : -plan.amount), contract)}
+          </Fact>
+        </Facts>
+      )}
+      {children}
+      <WithSender purpose="confirm this" verb="Confirm with">
+        {(sender) => (
+          <>
+            {token && hasFaucet && <Faucet token={token} sender={sender} />}
+            <SendButton {...props} answer={answer} sender={sender}>
+              {verb} {amount}
+              {count > 1 && ` in ${count} payments`}
+            </SendButton>
+          </>
+        )}
+      </WithSender>
+      {plan && (count > 1 || (isPaidIn && token && amount)) && (
+        <p className="text-center text-muted text-sm">
+          {count > 1
+            ? "Your wallet asks once, for the whole list."
+            : "Your wallet asks for an approval of the exact amount, and then for the deposit."}
+        </p>
+      )}
+    </>
+  );
+}
+
+type SendButtonProps = AccountProps & {
+  answer: PlanAnswer;
+  sender: Sender;
+  look?: "primary" | "secondary";
+  children: ReactNode;
+};
+
+export function SendButton({ answer, sender, look, children, ...props }: SendButtonProps): ReactNode {
+  const send = useSendPlan(props);
+  // Each poll makes a new plan, and two of those would be two payments. The progress replaces this button.
+  const isPressed = useRef(false);
+  const { data: plan, isOutdated } = answer;
+  if (!plan)
+    return (
+      <Button look={look} disabled>
+        {children}
+      </Button>
+    );
+  return (
+    <Consent plan={{ ...plan, warnings: byCode(plan.warnings) }}>
+      {(isAccepted) => (
+        <Button
+          look={look}
+          disabled={!isAccepted || isOutdated}
+          onClick={() => {
+            if (!isPressed.current) send(plan, sender);
+            isPressed.current = true;
+          }}
+        >
+          {children}
+        </Button>
+      )}
+    </Consent>
+  );
+}
+
+/** A warning is accepted by its code, so those of a list's payments that share one are read together. */
+function byCode(warnings: readonly Warning[]): Warning[] {
+  const merged = new Map<Warning["code"], Warning>();
+  for (const warning of warnings) {
+    const message = [merged.get(warning.code)?.message, warning.message].filter(Boolean).join(" ");
+    merged.set(warning.code, { ...warning, message });
+  }
+  return [...merged.values()];
+}
+
+/** Why the last run ended before anything of it left the device. */
+export function Unsent({ view }: AccountProps): ReactNode {
+  const { operation = "" } = useDraft(view).draft;
+  const error = useAccountRuns()[0][operation]?.error;
+  if (!error || error.code === "aborted") return null;
+  return (
+    <Notice tone="danger" title="Nothing was sent">
+      {error.message} Your money is where it was, and you can try again.
+    </Notice>
+  );
+}
+
+export function BackToAccount({ view }: Pick<AccountProps, "view">): ReactNode {
+  const { show } = useDraft(view);
+  return (
+    <Button look="link" onClick={() => show("overview")}>
+      Back to the account
+    </Button>
+  );
+}

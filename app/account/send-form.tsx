@@ -1,0 +1,119 @@
+// The form of a transfer: one payment, or a list that is reviewed whole and goes out in one transaction.
+import type { ReactNode } from "react";
+import { checksumAddress } from "viem";
+import { isLocal } from "../../protocol/deployment.ts";
+import { AmountField } from "../deposit/amount-field.tsx";
+import { ListField, usePaymentList } from "../pay/list-field.tsx";
+import { useRuntime } from "../runtime/runtime.ts";
+import { Button } from "../ui/button.tsx";
+import { Screen } from "../ui/card.tsx";
+import { Choice } from "../ui/choice.tsx";
+import { formatAmount } from "../ui/format.ts";
+import { RecipientField, readRecipient } from "../withdraw/recipient-field.tsx";
+import { type AccountProps, useDraft } from "./account.ts";
+import { useAmount } from "./forms.tsx";
+import { Unfinished } from "./progress.tsx";
+import { BackToAccount, Review, usePlan } from "./review.tsx";
+
+export function SendForm({ account, view }: AccountProps): ReactNode {
+  const { draft, update } = useDraft(view);
+  const Form = draft.isList ? ListOfPayments : OnePayment;
+  return (
+    <Screen
+      title="Send"
+      lead={`You have ${formatAmount(view.available, view.contract)}. Everyone sees whom you pay, but not how much. The recipient needs an account here.`}
+    >
+      <Unfinished account={account} view={view} />
+      <fieldset className="flex flex-wrap gap-2">
+        <legend className="sr-only">What to send</legend>
+        <Choice
+          group="form"
+          title="One payment"
+          checked={!draft.isList}
+          onChoose={() => update({ isList: false })}
+        />
+        <Choice
+          group="form"
+          title="A list"
+          checked={draft.isList}
+          onChoose={() => update({ isList: true })}
+        />
+      </fieldset>
+      <Form account={account} view={view} />
+      <BackToAccount view={view} />
+    </Screen>
+  );
+}
+
+/** The local chain's demo accounts, which are there to be paid. */
+function useDemoPayees(): string[] {
+  const { deployment } = useRuntime();
+  const payees = isLocal(deployment) ? (deployment.demo?.payees ?? []) : [];
+  return payees.map((payee) => checksumAddress(payee));
+}
+
+function OnePayment(props: AccountProps): ReactNode {
+  const { account, view } = props;
+  const { deployment } = useRuntime();
+  const { draft, update } = useDraft(view);
+  const { address: to, problem } = readRecipient(deployment, draft.recipient);
+  const { amount, field } = useAmount(view);
+  const answer = usePlan(account, ["transfer", to, field.text], (remote) =>
+    to && amount !== undefined ? remote.planTransfer({ payments: [{ to, amount }] }) : undefined,
+  );
+  const { code, message } = answer.error ?? {};
+  const ofRecipient = code === "no-account" || to === view.address ? message : undefined;
+  const ofAmount = code === "funds" ? message : undefined;
+  const payees = useDemoPayees();
+  const payee = payees[(payees.indexOf(draft.recipient) + 1) % payees.length];
+
+  return (
+    <>
+      <RecipientField
+        text={draft.recipient}
+        problem={problem ?? ofRecipient}
+        action={
+          payee !== undefined && (
+            <Button look="link" onClick={() => update({ recipient: payee })}>
+              Use a demo payee
+            </Button>
+          )
+        }
+        onChange={(recipient) => update({ recipient })}
+      />
+      <AmountField {...field} problem={ofAmount} />
+      <Review {...props} answer={answer} verb="Send" isErrorShown={Boolean(ofRecipient ?? ofAmount)} />
+    </>
+  );
+}
+
+function ListOfPayments(props: AccountProps): ReactNode {
+  const { account, view } = props;
+  const { draft, update } = useDraft(view);
+  const { payments, problem } = usePaymentList(draft.list, view.contract);
+  const answer = usePlan(
+    account,
+    ["list", draft.list],
+    (remote) => payments && remote.planTransfer({ payments }),
+  );
+  const demoList = useDemoPayees()
+    .map((payee, at) => `${payee}, 0.${at + 1}5`)
+    .join("\n");
+  return (
+    <>
+      <ListField
+        list={draft.list}
+        unit={view.contract}
+        payments={payments}
+        problem={problem}
+        onChange={(list) => update({ list })}
+      />
+      {draft.list === "" && demoList && (
+        <Button look="link" onClick={() => update({ list: demoList })}>
+          Use the demo payees
+        </Button>
+      )}
+      <Review {...props} answer={answer} verb="Send" />
+    </>
+  );
+}
