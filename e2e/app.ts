@@ -4,6 +4,7 @@ import { test as base, expect } from "@playwright/test";
 import { allPools } from "../protocol/deployment.ts";
 import { parsePhrase } from "../protocol/phrase.ts";
 import { connect } from "./chain.ts";
+import { installWallet, WALLET_NAME } from "./wallet.ts";
 
 /** The app in one tab, as a visitor drives it. */
 export function drive(page, pool) {
@@ -117,6 +118,65 @@ export function drive(page, pool) {
   };
 }
 
+/** Gives a list that fills with what the page throws, and with its breaches of the content security policy. */
+function watchFaults(page) {
+  const faults = [];
+  page.on("pageerror", (error) => faults.push(error.message));
+  page.on("console", (message) => {
+    if (message.text().includes("Content Security Policy")) faults.push(message.text());
+  });
+  return faults;
+}
+
+/** The Account page in a browser of its own, as someone with a new wallet drives it. */
+export async function visitAccount(browser, chain, baseURL = process.env.SLOTPOOL_URL) {
+  const context = await browser.newContext({ baseURL });
+  const page = await context.newPage();
+  const faults = watchFaults(page);
+  const wallet = await installWallet(page, chain);
+  const app = drive(page);
+
+  /** Goes as far as the button that opens the account, with a new phrase, and gives its backup. */
+  async function prepareOpening(asset, amount = "") {
+    await page.goto("/#/account");
+    await app.button(WALLET_NAME).click();
+    await page.getByRole("radio", { name: asset, exact: true }).check();
+    await app.button(`Open an account in ${asset}`).click();
+    await app.button("Create a recovery phrase").click();
+    const backup = await app.download("Download backup");
+    await app.answerQuiz(backup);
+    await app.amountField.fill(amount);
+    await expect(app.button(amount ? /^Open the account with/ : /^Open the account/)).toBeEnabled();
+    return backup;
+  }
+
+  /** Loads the page anew, and enters a phrase for the wallet's account. */
+  async function comeBack(phrase) {
+    await page.reload();
+    await expect(async () => {
+      if (await app.button(WALLET_NAME).isVisible()) await app.button(WALLET_NAME).click({ timeout: 1000 });
+      await app.button(/^Unlock my/).click({ timeout: 1000 });
+    }).toPass({ timeout: 60_000 });
+    await app.enterPhrase(phrase);
+  }
+
+  /** Waits for an operation's last screen, and leaves it. */
+  async function finish(title) {
+    await expect(page.getByRole("heading", { name: title, level: 1 })).toBeVisible();
+    await app.button("Back to the account").click();
+  }
+
+  return {
+    ...{ ...app, page, context, wallet, prepareOpening, comeBack, finish },
+    balance: page.locator("header dd"),
+    history: page.getByRole("list", { name: "History" }).getByRole("listitem"),
+    async leave() {
+      await context.close();
+      expect(faults).toEqual([]);
+    },
+  };
+}
+
 /** Leaves no deposit queued in any pool, so that the chain stands still. */
 export async function commitEverywhere(chains) {
   for (const chain of chains) await chain.commitAll();
@@ -135,11 +195,7 @@ export const test = base.extend({
 
   /** Also fails a test in which the page throws, or breaks its content security policy. */
   async app({ page, chain }, use) {
-    const faults = [];
-    page.on("pageerror", (error) => faults.push(error.message));
-    page.on("console", (message) => {
-      if (message.text().includes("Content Security Policy")) faults.push(message.text());
-    });
+    const faults = watchFaults(page);
     await use(drive(page, chain.pool));
     expect(faults).toEqual([]);
   },

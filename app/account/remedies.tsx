@@ -1,7 +1,6 @@
 // What an owner can do without the nodes: start a deadline, wait it out, and then take the money.
 import type { ReactNode } from "react";
 import { coinOf } from "../../protocol/coin.ts";
-import { isLocal } from "../../protocol/deployment.ts";
 import type { HistoryEntry, Remedy } from "../../sdk/index.ts";
 import { useIsSealOverdueAt } from "../note/pool-clock.ts";
 import { useRuntime } from "../runtime/runtime.ts";
@@ -9,7 +8,6 @@ import { Card } from "../ui/card.tsx";
 import { useNow } from "../ui/clock.ts";
 import { formatAmount, formatDuration, formatMoment } from "../ui/format.ts";
 import { Heading } from "../ui/heading.tsx";
-import { Notice } from "../ui/notice.tsx";
 import { type Step, Steps } from "../ui/steps.tsx";
 import { WithSender } from "../wallet/with-sender.tsx";
 import type { AccountProps } from "./account.ts";
@@ -33,7 +31,6 @@ export function Remedies(props: AccountProps): ReactNode {
 
 /** Shows nothing while the nodes are on time with the action. */
 function WithoutNodes({ entry, ...props }: AccountProps & { entry: HistoryEntry }): ReactNode {
-  const { deployment } = useRuntime();
   const { contract, now, remedies, operations, history } = props.view;
   const time = Math.max(now, useNow(1000) / 1000);
   const queued = entry.state === "queued" ? entry : undefined;
@@ -87,11 +84,6 @@ function WithoutNodes({ entry, ...props }: AccountProps & { entry: HistoryEntry 
           detail: at >= current && step.detail,
         }))}
       />
-      {isLocal(deployment) && queued && !seal && time > (expiresAt ?? 0) && (
-        <Notice tone="info" title="The local chain's clock stands still">
-          It moves on with the next transaction. Send any, such as a deposit into a pool.
-        </Notice>
-      )}
       {current === 0 && seal && <RemedyButtons {...props} offers={[[seal, "Start the deadline"]]} />}
       {current === 2 && (
         <RemedyButtons
