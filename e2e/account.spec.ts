@@ -125,7 +125,7 @@ test.describe("an open account", { tag: "@long" }, () => {
     await owner.button(/^Send 0.6\sETH in 3 payments/).click();
     await owner.sees(/Nothing was sent.*You declined/);
 
-    owner.wallet.answers = {};
+    delete owner.wallet.answers.eth_sendTransaction;
     await owner.button(/^Send 0.6\sETH in 3 payments/).dblclick();
     await owner.finish("Payment complete");
     await expect(owner.balance).toHaveText("4.4 ETH");

@@ -1,6 +1,8 @@
 import { readFile } from "node:fs/promises";
 import AxeBuilder from "@axe-core/playwright";
 import { test as base, expect } from "@playwright/test";
+import { parseEther } from "viem";
+import { generatePrivateKey, privateKeyToAccount } from "viem/accounts";
 import { allPools } from "../protocol/deployment.ts";
 import { parsePhrase } from "../protocol/phrase.ts";
 import { connect } from "./chain.ts";
@@ -133,7 +135,14 @@ export async function visitAccount(browser, chain, baseURL = process.env.SLOTPOO
   const context = await browser.newContext({ baseURL });
   const page = await context.newPage();
   const faults = watchFaults(page);
-  const wallet = await installWallet(page, chain);
+  // Anvil sends for any address, but a signature takes its key.
+  const account = privateKeyToAccount(generatePrivateKey());
+  await chain.client.setBalance({ address: account.address, value: parseEther("1000") });
+  await chain.client.impersonateAccount({ address: account.address });
+  const wallet = await installWallet(page, chain, account.address);
+  wallet.answers.eth_signTypedData_v4 = async ([, json]) => ({
+    result: await account.signTypedData(JSON.parse(json)),
+  });
   const app = drive(page);
 
   /** Goes as far as the button that opens the account, with a new phrase, and gives its backup. */
@@ -168,7 +177,7 @@ export async function visitAccount(browser, chain, baseURL = process.env.SLOTPOO
 
   return {
     ...{ ...app, page, context, wallet, prepareOpening, comeBack, finish },
-    balance: page.locator("header dd"),
+    balance: page.locator("main header dd"),
     history: page.getByRole("list", { name: "History" }).getByRole("listitem"),
     async leave() {
       await context.close();

@@ -48,7 +48,7 @@ function Entrance({ contracts }: { contracts: Contracts }): ReactNode {
     setWay(undefined);
   }
 
-  if (key) return <Opened request={{ key }} exits={link("Close this account", () => setKey(undefined))} />;
+  if (key) return <Opened request={{ key }} exits={link("Leave this view", () => setKey(undefined))} />;
   if (way === "key") return <EnterKey onKey={openKey}>{back}</EnterKey>;
   if (address && way === "recovery")
     return (

@@ -58,10 +58,10 @@ function phasesOf({ kind, amount }: Order, { token }: AccountsContract): Phase[]
       stages: ["witness", "prove", "verify"],
     },
     { title: "Confirm in your wallet", stages: ["sign"] },
-    { title: "Reach the chain", stages: ["wait"] },
+    { title: "Wait for the chain", stages: ["wait"] },
     (isPaidIn || kind === "transfer" || kind === "withdrawal") && {
-      title: "Be settled by the three nodes",
-      detail: "They prove it together. This goes on if you leave the page.",
+      title: "Wait for the three nodes",
+      detail: "They settle it with one proof, which they make together. This goes on if you leave the page.",
       stages: ["settle"],
     },
   ];
@@ -104,14 +104,16 @@ export function Progress({ account, view, order, operation, run }: Props): React
     },
     onSettled: () => show("overview"),
   });
-  const name = nameOf(order, contract);
   const outcome =
     isVoid || failed.length === entries.length ? "This was not carried out" : "Only some payments arrived";
   const ending = isVoid || failed.length > 0 ? outcome : WORDS[order.kind][1];
 
   return (
     <>
-      <Screen title={isOver || isVoid ? ending : name} lead={(isOver || isVoid) && name}>
+      <Screen
+        title={isOver || isVoid ? ending : nameOf(order, contract)}
+        lead={(isOver || isVoid) && `Your balance is ${formatAmount(view.balance, contract)}.`}
+      >
         <Steps label="Progress" steps={steps} />
         {order.payments.length > 0 && (
           <PaymentTable

@@ -58,7 +58,7 @@ export function Review({ answer, verb, isErrorShown, isPaidIn, children, ...prop
       )}
       {plan && (
         <Facts>
-          {amount && <Fact label={count > 0 ? "Amount, hidden" : "Amount, public"}>{amount}</Fact>}
+          {amount && <Fact label={count > 0 ? "Hidden amount" : "Public amount"}>{amount}</Fact>}
           <Fact label="Nodes' fee, from your wallet">
             {formatAmount(plan.fee, coinOf(deployment))} plus gas
           </Fact>

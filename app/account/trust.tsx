@@ -9,9 +9,9 @@ import { Cautions } from "../ui/cautions.tsx";
 
 const TRUST = {
   "Your money needs no honest node.":
-    "Only your wallet can spend it. If the nodes stop, you take it all out alone, with your phrase.",
+    "Three servers, the nodes, settle payments, but only your wallet can spend. If they stop, you take it all out alone, with your phrase.",
   "Your privacy needs the nodes.":
-    "Three nodes compute on shares of your key. Amounts stay hidden only if no two of them collude, and each follows the protocol. Any two could read your whole past and future.",
+    "They compute on shares of the key that reads your account. Amounts stay hidden only if no two of them collude, and each follows the protocol. Any two could read your whole past and future.",
   "Payments need all three.":
     "While one is away, nothing is settled. They also screen the parties, and can drop a payment or a deposit, but never a withdrawal.",
 };

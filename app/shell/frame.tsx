@@ -16,7 +16,7 @@ export function Frame({ links, corner, footer, children }: Props): ReactNode {
           Slotpool
         </p>
         {links && (
-          <nav className="flex flex-wrap rounded-3xl border border-line bg-card p-1 max-lg:order-last max-lg:col-span-2">
+          <nav className="flex flex-wrap rounded-3xl border border-line bg-card p-1 max-lg:order-last max-lg:col-span-2 max-[27rem]:has-[>:nth-child(7)]:*:basis-1/4">
             {links}
           </nav>
         )}

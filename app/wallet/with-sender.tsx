@@ -27,7 +27,8 @@ export function WithSender({ purpose, verb = "From", children }: Props): ReactNo
     <div className="flex flex-col gap-3">
       <div className="flex items-center justify-between gap-3 text-sm">
         <p className="text-muted">
-          {verb} {connector.name} <span className="font-mono text-ink">{formatAddress(address)}</span>
+          {verb} {connector.name}{" "}
+          <span className="whitespace-nowrap font-mono text-ink">{formatAddress(address)}</span>
         </p>
         <Button look="link" aria-label="Change wallet" onClick={() => disconnect()}>
           Change
