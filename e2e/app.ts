@@ -162,10 +162,7 @@ export async function visitAccount(browser, chain, baseURL = process.env.SLOTPOO
   /** Loads the page anew, and enters a phrase for the wallet's account. */
   async function comeBack(phrase) {
     await page.reload();
-    await expect(async () => {
-      if (await app.button(WALLET_NAME).isVisible()) await app.button(WALLET_NAME).click({ timeout: 1000 });
-      await app.button(/^Unlock my/).click({ timeout: 1000 });
-    }).toPass({ timeout: 60_000 });
+    await app.button(/^Unlock my/).click();
     await app.enterPhrase(phrase);
   }
 
