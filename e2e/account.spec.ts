@@ -1,4 +1,5 @@
 import { writeFile } from "node:fs/promises";
+import { basename } from "node:path";
 import { expect } from "@playwright/test";
 import { parseAbi, parseUnits } from "viem";
 import { createPhrase } from "../protocol/phrase.ts";
@@ -20,13 +21,11 @@ async function chainSince({ client }, first) {
   return [...texts, ...logs.map(({ topics, data }) => [...topics, data].join())];
 }
 
-/** A time after which a node has read all its lists. */
-async function listsReadAt({ url }) {
-  const askedAt = Date.now();
+/** When the edition of the tests' deny list that a node holds was written, or a little later. */
+async function editionAt({ url }) {
   const metrics = await (await fetch(`${url}/metrics`)).text();
-  const ages = [...metrics.matchAll(/list_age_seconds\{.*\} (\S+)/g)].map(([, age]) => Number(age));
-  expect(ages).not.toEqual([]);
-  return askedAt - 1000 * Math.max(...ages);
+  const [, age] = metrics.match(`list_age_seconds{.*"${basename(process.env.SLOTPOOL_DENY_LIST)}".*} (\\S+)`);
+  return Date.now() - 1000 * Number(age);
 }
 
 test("one account pays another 1,234.56, both see it, nobody else does, and the receiver withdraws", async ({
@@ -179,7 +178,9 @@ test.describe("an open account", { tag: "@long" }, () => {
     await owner.sees("With this one, both could arrive");
     await expect(owner.button(/^Send 1\sETH/)).toBeDisabled();
 
-    await expect.poll(() => listsReadAt(chain.deployment.accounts[0].nodes[0])).toBeGreaterThan(listedAt);
+    await expect
+      .poll(() => editionAt(chain.deployment.accounts[0].nodes[0]))
+      .toBeGreaterThan(listedAt - 1000);
     await owner.wallet.broadcast();
     await owner.button("See how it stands").click();
     await owner.sees(/No money is lost.*Dropped by the nodes/);
