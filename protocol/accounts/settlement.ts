@@ -48,15 +48,28 @@ export type Change = { oldState: HiddenBalance; newState: HiddenBalance };
 
 const NO_STATE: HiddenBalance = { cipher: 0n, tag: 0n, nonce: 0n };
 
-/** The actions that the nodes drop whatever their lists say: those that touch a frozen account, and a second `open`. */
+/**
+ * The actions that the nodes drop whatever their lists say: those that touch a frozen account, a second `open`, and a
+ * transfer with the salt of an earlier one from its sender. That is one payment, which two devices have both sent.
+ */
 export function mustDrop({ batches, accounts }: AccountsState, batch: number): number {
-  const opening = new Set<Address>();
+  const { actions } = batches[batch] as ActionBatch;
   const isFrozen = (owner: Address): boolean =>
     placeOfAction(accounts.get(owner)?.withdrawal ?? Number.POSITIVE_INFINITY).batch < batch;
-  return (batches[batch] as ActionBatch).actions.reduce((bits, action, position) => {
+  const nameOf = (action: Action): string =>
+    `${action.owner} ${action.kind === "transfer" ? action.salt : action.kind}`;
+
+  const salts = new Set(actions.map((action) => action.kind === "transfer" && action.salt));
+  const seen = new Set<string>();
+  for (const { actions: earlier, settlement } of batches) {
+    for (const [position, action] of earlier.entries())
+      if (action.kind === "transfer" && salts.has(action.salt) && hasBit(settlement?.paid ?? 0, position))
+        seen.add(nameOf(action));
+  }
+  return actions.reduce((bits, action, position) => {
     const { kind, owner } = action;
-    const isRepeat = kind === "open" && (accounts.has(owner) || opening.has(owner));
-    if (kind === "open") opening.add(owner);
+    const isRepeat = seen.has(nameOf(action)) || (kind === "open" && accounts.has(owner));
+    if (kind === "open" || kind === "transfer") seen.add(nameOf(action));
     return isRepeat || partiesOf(action).some(isFrozen) ? withBit(bits, position) : bits;
   }, 0);
 }

@@ -120,6 +120,16 @@ describe("what must be dropped", () => {
     expect(mustDrop(after(sealed(1, open(cat), open(ann), open(cat), deposit(ann))), 1)).toBe(0b0110);
   });
 
+  test("is a second copy of a transfer, unless the first was not paid", () => {
+    const again = sealed(2, transfer(ann, bob), transfer(bob, ann), transfer(bob, ann), {
+      ...transfer(ann, bob),
+      salt: 5n,
+    });
+    const first = sealed(1, transfer(ann, bob));
+    expect(mustDrop(after(first, settled(1, 1), again), 2)).toBe(0b0101);
+    expect(mustDrop(after(first, settled(1, 1, { paid: 0 }), again), 2)).toBe(0b0100);
+  });
+
   const touching = sealed(
     2,
     transfer(ann, bob),

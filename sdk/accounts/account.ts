@@ -84,8 +84,10 @@ export function createAccount(session: AccountSession): Account {
     ),
 
     planOpen: method(({ amount = 0n } = {}) => plan("open", { amount })),
-    planDeposit: method(({ amount }) => plan("deposit", { amount })),
+    planDeposit: method((request) => plan("deposit", { amount: request?.amount })),
     planTransfer: method((request) => {
+      if (!Array.isArray(request?.payments))
+        throw new SlotpoolError("invalid-input", "`payments` must be a list.");
       const payments = request.payments.map(({ to, amount }) => ({
         to: parseRecipient(to, deployment),
         amount,
