@@ -43,9 +43,11 @@ contract AccountsCrowd is SettleHarness, QueueCrowd {
         _settle(_sealedBatch(), 0, 0, true);
     }
 
-    function open(uint256 who, uint256 amount, uint256 falseBalance) external {
+    /// Sometimes with a false first state, and sometimes twice.
+    function open(uint256 who, uint256 amount, uint256 fault) external {
         address owner = _anyOwner(who);
-        _tryAdd(_opening(owner, _anyAmount(owner, amount), _hide(owner, 0, falseBalance % 4 == 1 ? 1 : 0)));
+        _tryAdd(_opening(owner, _anyAmount(owner, amount), _hide(owner, 0, fault % 4 == 1 ? 1 : 0)));
+        if (fault % 4 == 2) _tryAdd(_opening(owner, 1));
     }
 
     function deposit(uint256 who, uint256 amount) external {
@@ -68,7 +70,7 @@ contract AccountsCrowd is SettleHarness, QueueCrowd {
         }
     }
 
-    function withdraw(uint256 who, uint256 amount) external {
+    function withdraw(uint256 who, uint256 amount) public {
         _tryAdd(_withdrawal(_anyOwner(who), _anyAmount(_anyOwner(who), amount)));
     }
 
@@ -77,9 +79,11 @@ contract AccountsCrowd is SettleHarness, QueueCrowd {
         _wait([MAX_WAIT, MAX_WAIT, DEADLINE][span % 3] + offset % 3 - 1);
     }
 
-    /// The nodes let the open batch expire.
-    function abandon() external {
+    /// The nodes let the open batch expire, with a withdrawal, and someone then pays the frozen account.
+    function abandon(uint256 who, uint256 amount) external {
+        withdraw(who, amount);
         if (_count(openBatch) != 0) _expiredBatch();
+        transfer(who % OWNERS + 1, who, amount);
     }
 
     function playTrick(bool isFirst, uint256 trick) external {
@@ -92,9 +96,10 @@ contract AccountsCrowd is SettleHarness, QueueCrowd {
         if (_dueBatch() < openBatch) _settle(_dueBatch(), first & second, node, true);
     }
 
-    /// The nodes try a recent batch, and keep or drop actions without regard to the rules.
-    function settleAnyhow(uint256 age, uint32 dropped, uint256 node) external {
-        _settle(_recent(age), dropped, node, false);
+    /// The nodes try the open batch or a recent one, and keep or drop actions without regard to the rules.
+    function settleAnyhow(uint256 age, uint32 dropped, bool keepsAll, uint256 node) external {
+        bool isNew = _dueBatch() == openBatch && _count(openBatch) != 0;
+        _settle(isNew ? _sealedBatch() : _recent(age), keepsAll ? 0 : dropped, node, false);
     }
 
     function reclaim(uint256 age, uint256 position, bool isByOwner) external {
