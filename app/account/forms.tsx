@@ -71,7 +71,7 @@ export function TopUpForm({ account, view }: AccountProps): ReactNode {
 }
 
 export function WithdrawForm({ account, view }: AccountProps): ReactNode {
-  const { address, available, contract, history } = view;
+  const { address, available, balance, contract, history } = view;
   const { amount, field } = useAmount(view);
   const answer = usePlan(account, ["withdrawal", field.text], (remote) =>
     amount === undefined ? undefined : remote.planWithdrawal({ amount }),
@@ -97,6 +97,11 @@ export function WithdrawForm({ account, view }: AccountProps): ReactNode {
           )
         }
       />
+      {history.some(({ kind, state }) => kind === "sent" && state === "queued") && (
+        <Button look="link" onClick={() => field.onChange(writeAmount(balance, contract))}>
+          The nodes are gone: ask for all {formatAmount(balance, contract)}
+        </Button>
+      )}
       <Review
         account={account}
         view={view}

@@ -30,7 +30,9 @@ export function describeState(entry: HistoryEntry): string {
   };
   switch (entry.state) {
     case "queued":
-      return entry.sealed ? "Being settled by the nodes" : "Waiting for the nodes";
+      return entry.sealed
+        ? `Waiting for the nodes, until ${formatMoment(entry.expiresAt)} at most`
+        : "Waiting for the nodes";
     case "settled":
       return `Settled ${formatMoment(entry.time)}`;
     case "uncovered":

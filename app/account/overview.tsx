@@ -138,7 +138,12 @@ function Actions({ view }: AccountProps): ReactNode {
           <Button look={isEmpty ? "primary" : "secondary"} icon={Plus} onClick={() => show("deposit")}>
             Top up
           </Button>
-          <Button look="secondary" icon={ArrowDownToLine} disabled={isEmpty} onClick={() => show("withdraw")}>
+          <Button
+            look="secondary"
+            icon={ArrowDownToLine}
+            disabled={view.balance === 0n}
+            onClick={() => show("withdraw")}
+          >
             Withdraw
           </Button>
         </div>

@@ -75,10 +75,15 @@ export function Progress({ account, view, order, operation, run }: Props): React
   const { reread } = useRuntime();
   const { show } = useDraft(view);
   const now = useNow(1000);
-  const indices = operation?.state === "done" ? operation.indices : [];
-  const entries = history.filter(({ index }) => indices.includes(index));
-  // A remedy that someone else has carried out leaves no operation.
+  // A remedy that has been carried out leaves no operation.
   const isOnChain = operation ? operation.state === "done" : !isRunning(run);
+  const indices =
+    operation?.state === "done"
+      ? operation.indices
+      : isOnChain && order.kind === "settle"
+        ? [order.index]
+        : [];
+  const entries = history.filter(({ index }) => indices.includes(index));
   const isOver = isOnChain && entries.every(({ state }) => state !== "queued");
   const failed = entries.filter(({ state }) => state !== "queued" && state !== "settled");
   const isVoid = operation?.state === "void";

@@ -10,7 +10,7 @@ import { formatAmount, formatDuration, formatMoment } from "../ui/format.ts";
 import { Heading } from "../ui/heading.tsx";
 import { type Step, Steps } from "../ui/steps.tsx";
 import { WithSender } from "../wallet/with-sender.tsx";
-import type { AccountProps } from "./account.ts";
+import { type AccountProps, useAccountRuns } from "./account.ts";
 import { SendButton, usePlan } from "./review.tsx";
 
 /** For this long after a batch is sealed, the nodes are taken to be at work on it. */
@@ -31,15 +31,17 @@ export function Remedies(props: AccountProps): ReactNode {
 
 /** Shows nothing while the nodes are on time with the action. */
 function WithoutNodes({ entry, ...props }: AccountProps & { entry: HistoryEntry }): ReactNode {
-  const { contract, now, remedies, operations, history } = props.view;
+  const { contract, now, remedies, history } = props.view;
   const time = Math.max(now, useNow(1000) / 1000);
   const queued = entry.state === "queued" ? entry : undefined;
   const sealableAt = queued && !queued.sealed ? queued.sealableAt : undefined;
   const expiresAt = queued?.sealed ? queued.expiresAt : undefined;
   const isSealOverdue = useIsSealOverdueAt(time, contract.maxWait, sealableAt ?? Number.POSITIVE_INFINITY);
-  const isSealedAlone = operations.some(
-    ({ kind, index }) =>
-      kind === "seal" && history.some((each) => each.index === index && each.state === "queued"),
+  const isSealedAlone = Object.values(useAccountRuns()[0]).some(
+    ({ plan }) =>
+      plan.kind === "seal" &&
+      plan.contract === contract.address &&
+      history.some(({ index, state }) => index === plan.index && state === "queued"),
   );
   const isSettlementOverdue =
     expiresAt !== undefined &&

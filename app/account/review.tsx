@@ -40,13 +40,16 @@ type Props = AccountProps & {
 
 export function Review({ answer, verb, isErrorShown, isPaidIn, children, ...props }: Props): ReactNode {
   const { deployment } = useRuntime();
-  const { contract, available } = props.view;
+  const { contract, available, balance } = props.view;
   const { data: plan, error } = answer;
   const { token } = contract;
   const hasFaucet =
     isPaidIn && isLocal(deployment) && allPools(deployment).some((pool) => pool.token === token);
   const count = plan?.payments.length ?? 0;
   const amount = plan?.amount ? formatAmount(plan.amount, contract) : undefined;
+  /** A withdrawal of more than is available is paid only if the queued transfers are not. */
+  const afterwards = (moved: bigint): bigint =>
+    isPaidIn ? available + moved : (moved > available ? balance : available) - moved;
 
   return (
     <>
@@ -63,7 +66,7 @@ export function Review({ answer, verb, isErrorShown, isPaidIn, children, ...prop
             {formatAmount(plan.fee, coinOf(deployment))} plus gas
           </Fact>
           <Fact label="Balance afterwards" total>
-            {formatAmount(available + (isPaidIn ? plan.amount : -plan.amount), contract)}
+            {formatAmount(afterwards(plan.amount), contract)}
           </Fact>
         </Facts>
       )}

@@ -19,7 +19,8 @@ export function Consent(props: Props): ReactNode {
 }
 
 function termsOf(plan: Props["plan"]): unknown[] {
-  if (!("steps" in plan)) return [plan.from, plan.payments.map(({ to, amount }) => [to, String(amount)])];
+  if (!("steps" in plan))
+    return [plan.from, String(plan.amount), plan.payments.map(({ to, amount }) => [to, String(amount)])];
   const { to, from, steps } = plan;
   const terms = steps.map((step) => [
     ...[step.pool, step.note, step.index, !step.leftOut, step.to, step.isAlone],
