@@ -55,7 +55,7 @@ test("three nodes behind Caddy settle openings, a transfer and a token's withdra
     ]);
     await payer.writeContract({ address: token, abi: testTokenAbi, functionName: "faucet" });
     await run(
-      `deploy --network sepolia --rpc ${geth.url} --public-rpc ${geth.url} --out out --max-wait 2 --no-benchmark ` +
+      `deploy --network sepolia --rpc ${geth.url} --public-rpc ${geth.url} --out out --max-wait 3 --no-benchmark ` +
         `--accounts 0.001:${token} ${nodes.map(({ id, url }) => `--node ${id},${url}`).join(" ")}`,
       payeeKey,
     );
@@ -88,18 +88,18 @@ test("three nodes behind Caddy settle openings, a transfer and a token's withdra
       ),
     );
     await Promise.all([
-      from.send(await from.planOpen({ amount: 100_000_000n }), { signer: payer }),
+      from.send(await from.planOpen({ amount: 1_000_000_000n }), { signer: payer }),
       to.send(await to.planOpen(), { signer: payee }),
     ]);
-    await from.send(await from.planTransfer({ payments: [{ to: to.address, amount: 12_340_000n }] }), {
-      signer: payer,
-    });
-    await to.send(await to.planWithdrawal(), { signer: payee });
+    // These two can share a batch, which saves the time of a proof.
+    const payments = [{ to: to.address, amount: 12_340_000n }];
+    await from.send(await from.planTransfer({ payments }), { signer: payer, until: "queued" });
+    await from.send(await from.planWithdrawal({ amount: 500_000_000n }), { signer: payer });
 
-    // The payee never held the token, so the payout has created a word within its allowance of gas.
-    const balanceOf = { address: token, abi: erc20Abi, functionName: "balanceOf", args: [to.address] };
-    expect(await payee.readContract(balanceOf)).toBe(12_340_000n);
-    expect((await from.view()).balance).toBe(87_660_000n);
+    // The payer had deposited all its tokens, so the payout has created a word within its allowance of gas.
+    const balanceOf = { address: token, abi: erc20Abi, functionName: "balanceOf", args: [from.address] };
+    expect(await payer.readContract(balanceOf)).toBe(500_000_000n);
+    expect([(await from.view()).balance, (await to.view()).balance]).toEqual([487_660_000n, 12_340_000n]);
     expect(await client.recoverAccountKey({ address: to.address, token, signer: payee })).toBe(
       await to.exportKey(),
     );
