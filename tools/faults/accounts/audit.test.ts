@@ -48,7 +48,7 @@ function cleanRun() {
   const holdings = {
     ann: { stateHash: stateHashOf(stateOf(ann, 1, 1, 0, 70n)), gained: -104n, credit: 0n },
     bob: { stateHash: stateHashOf(stateOf(bob, 1, 3, 0, 125n)), gained: -102n, credit: 5n },
-    eve: { stateHash: 0n, gained: 0n, credit: 0n },
+    eve: { stateHash: 0n, gained: -1n, credit: 0n },
   };
   const nonces = [ann, bob].map(({ address: owner }) => ({ owner, nonce: 7n }));
   const listings = new Map([[eve.address, { mayFrom: 0, mustFrom: 0 }]]);

@@ -74,8 +74,8 @@ export function auditAccounts(ledger: Ledger, secrets: Secrets): Audit {
   );
   const pageOf = (owner: Address): Page => pages.get(owner) as Page;
   const actions = new Map<number, Action>();
-  /** The actions whose deposit and fee the contract still holds. */
-  const held = new Map<number, Action>();
+  /** By action: its deposit and its fee, for as long as the contract holds them for its owner. */
+  const held = new Map<number, bigint>();
   const [sealedAt, settled] = [new Map<number, number>(), new Set<number>()];
 
   function amountOf(action: Action): bigint {
@@ -148,6 +148,7 @@ export function auditAccounts(ledger: Ledger, secrets: Secrets): Audit {
         if (may) counts[may]++;
         else violations.push(`Action ${index} was dropped without a cause.`);
         if (depositOf(action) === 0n) held.delete(index);
+        else held.set(index, depositOf(action));
         continue;
       }
       if (must) violations.push(`Action ${index} was not dropped, although it is among the ${must}.`);
@@ -159,8 +160,8 @@ export function auditAccounts(ledger: Ledger, secrets: Secrets): Audit {
   }
 
   function refund(index: number): void {
-    const action = held.get(index);
-    if (action) pageOf(action.owner).gained += depositOf(action) + fee;
+    const owed = held.get(index);
+    if (owed !== undefined) pageOf((actions.get(index) as Action).owner).gained += owed;
     else violations.push(`Action ${index} was paid back, although nothing was owed for it.`);
     held.delete(index);
   }
@@ -168,7 +169,8 @@ export function auditAccounts(ledger: Ledger, secrets: Secrets): Audit {
   for (const [time, log] of logs.entries()) {
     if (isQueued(log)) {
       const action = actionOf(log);
-      for (const map of [actions, held]) map.set(log.index, action);
+      actions.set(log.index, action);
+      held.set(log.index, depositOf(action) + fee);
       pageOf(log.owner).gained -= depositOf(action) + fee;
       if (action.kind === "withdrawal") pageOf(log.owner).withdrawal = log.index;
     } else if (log.kind === "Sealed") sealedAt.set(log.batch, time);
@@ -197,7 +199,7 @@ export function auditAccounts(ledger: Ledger, secrets: Secrets): Audit {
 
   const debts = [
     ...Array.from(pages.values(), ({ balance, credit }) => balance + credit),
-    ...Array.from(held.values(), (action) => depositOf(action) + fee),
+    ...held.values(),
   ];
   const surplus = debts.reduce((rest, debt) => rest - debt, ledger.coin);
   if (surplus !== 0n) violations.push(`The contract's balance is off by ${surplus} wei.`);

@@ -140,7 +140,7 @@ export async function startWorld(
     if (node.isProving) tally.killsInProof++;
   }
 
-  /** Undoes the blocks that `work` mines. Half of the time, the actions that were in them come back in another order. */
+  /** Undoes the blocks that `work` mines. Half of the time, some of their actions come back in another order. */
   async function undo(work: () => Promise<unknown>): Promise<void> {
     const [id, start, before] = [await client.snapshot(), await client.getBlockNumber(), queue];
     await work();
@@ -151,8 +151,10 @@ export async function startWorld(
     await client.mine({ blocks: depth + 1, interval: 0 });
     queue = await readQueue(stack);
     if (random.below(2) === 0) return;
-    const rest = steps.slice(queue.nextIndex, endOfBatch(queue.nextIndex));
-    steps.splice(queue.nextIndex, rest.length, ...rest.reverse());
+    // A batch begins with the cases that every run must meet, so its first half keeps its order.
+    const end = endOfBatch(queue.nextIndex);
+    const first = Math.max(queue.nextIndex, end - BATCH_ACTIONS / 2);
+    steps.splice(first, end - first, ...steps.slice(first, end).reverse());
   }
 
   const faults: (() => Promise<void>)[] = [
