@@ -80,7 +80,7 @@ function Entrance({ contracts }: { contracts: Contracts }): ReactNode {
       <OpenPhrase
         first={held.length > 0 ? "enter" : "choose"}
         title="One backup for your account"
-        purpose="A recovery phrase reads your balance, which only your wallet can spend. It also serves the pools."
+        lead="Twelve words show your balance on any device, and get it out if the nodes stop. Only your wallet can spend it. If you have a phrase for the pools, use that one."
       >
         {isOpen && toRecovery}
         {back}

@@ -38,7 +38,7 @@ export function describeState(entry: HistoryEntry): string {
     case "uncovered":
       return "Not paid: it was more than the balance when its turn came. No money moved.";
     case "dropped":
-      return `Dropped by the nodes, as when their screening lists a party. ${money(entry.isReclaimable)}`;
+      return `Dropped by the nodes, most likely because an address is on their deny list. ${money(entry.isReclaimable)}`;
     case "expired":
       return `Expired: the nodes did not settle it in time. ${money(entry.isReclaimable)}`;
     case "frozen":

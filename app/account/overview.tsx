@@ -117,7 +117,7 @@ export function Overview({
 
 function Actions({ view }: AccountProps): ReactNode {
   const { show } = useDraft(view);
-  const isEmpty = view.available === 0n;
+  const isEmpty = view.balance === 0n;
   switch (view.state) {
     case "none":
       return <Button onClick={() => show("open")}>Open an account in {view.contract.symbol}</Button>;
@@ -132,18 +132,13 @@ function Actions({ view }: AccountProps): ReactNode {
     case "open":
       return (
         <div className="grid gap-2 sm:grid-cols-3">
-          <Button icon={ArrowUpRight} disabled={isEmpty} onClick={() => show("send")}>
+          <Button icon={ArrowUpRight} disabled={view.available === 0n} onClick={() => show("send")}>
             Send
           </Button>
           <Button look={isEmpty ? "primary" : "secondary"} icon={Plus} onClick={() => show("deposit")}>
             Top up
           </Button>
-          <Button
-            look="secondary"
-            icon={ArrowDownToLine}
-            disabled={view.balance === 0n}
-            onClick={() => show("withdraw")}
-          >
+          <Button look="secondary" icon={ArrowDownToLine} disabled={isEmpty} onClick={() => show("withdraw")}>
             Withdraw
           </Button>
         </div>

@@ -117,7 +117,7 @@ export function Progress({ account, view, order, operation, run }: Props): React
     <>
       <Screen
         title={isOver || isVoid ? ending : nameOf(order, contract)}
-        lead={(isOver || isVoid) && `Your balance is ${formatAmount(view.balance, contract)}.`}
+        lead={(isOver || isVoid) && `The account holds ${formatAmount(view.balance, contract)}.`}
       >
         <Steps label="Progress" steps={steps} />
         {order.payments.length > 0 && (
@@ -149,7 +149,11 @@ export function Progress({ account, view, order, operation, run }: Props): React
           </Notice>
         )}
         {isOver || isVoid ? (
-          <Button busy={dismissal.isPending} onClick={() => dismissal.mutate()}>
+          <Button
+            look={view.remedies.length > 0 ? "secondary" : "primary"}
+            busy={dismissal.isPending}
+            onClick={() => dismissal.mutate()}
+          >
             Back to the account
           </Button>
         ) : isOnChain || isUnknown ? (

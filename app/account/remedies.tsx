@@ -82,7 +82,7 @@ function WithoutNodes({ entry, ...props }: AccountProps & { entry: HistoryEntry 
         label="Without the nodes"
         steps={steps.map((step, at) => ({
           ...step,
-          state: at < current ? "done" : at === current ? "active" : "ahead",
+          state: at < current ? "done" : at > current ? "ahead" : queued?.sealed ? "active" : "due",
           detail: at >= current && step.detail,
         }))}
       />

@@ -27,11 +27,13 @@ export function OpenPhrase({
   first,
   title = "One backup for all your notes",
   purpose = "",
+  lead = `${purpose} Twelve words bring back every note, on any device. You write them down once.`,
   children,
 }: {
   first: Way;
   title?: string;
   purpose?: string;
+  lead?: string;
   children?: ReactNode;
 }): ReactNode {
   const { open: openOwner } = useRuntime();
@@ -53,10 +55,7 @@ export function OpenPhrase({
   switch (way) {
     case "choose":
       return (
-        <Screen
-          title={title}
-          lead={`${purpose} Twelve words bring back every note, on any device. You write them down once.`}
-        >
+        <Screen title={title} lead={lead}>
           <Button onClick={() => open(createPhrase(), "new")}>Create a recovery phrase</Button>
           <Button look="secondary" onClick={() => setWay("enter")}>
             I already have one

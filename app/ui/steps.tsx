@@ -1,12 +1,18 @@
-import { Check, X } from "lucide-react";
+import { ArrowRight, Check, X } from "lucide-react";
 import type { ReactNode } from "react";
 import { Spinner } from "./spinner.tsx";
 
-export type StepState = "done" | "active" | "failed" | "ahead";
+/** A step that is "due" waits for the user. */
+export type StepState = "done" | "due" | "active" | "failed" | "ahead";
 export type Step = { title: string; state: StepState; detail?: ReactNode; aside?: ReactNode };
 
 const MARKS: Record<StepState, { icon: ReactNode; colors: string; spoken: string }> = {
   done: { icon: <Check aria-hidden size={14} />, colors: "bg-accent text-on-accent", spoken: "done" },
+  due: {
+    icon: <ArrowRight aria-hidden size={14} />,
+    colors: "bg-accent-soft text-accent",
+    spoken: "your turn",
+  },
   active: { icon: <Spinner />, colors: "bg-accent-soft text-accent", spoken: "in progress" },
   failed: { icon: <X aria-hidden size={14} />, colors: "bg-danger text-card", spoken: "failed" },
   ahead: { icon: null, colors: "border-2 border-line", spoken: "not reached" },
@@ -18,7 +24,7 @@ export function Steps({ label, steps }: { label: string; steps: Step[] }): React
       {steps.map(({ title, state, detail, aside }) => (
         <li
           key={title}
-          aria-current={state === "active" ? "step" : undefined}
+          aria-current={state === "active" || state === "due" ? "step" : undefined}
           className="group relative flex gap-3 pb-4 last:pb-0"
         >
           <span
