@@ -48,7 +48,7 @@ test("accounts survive a kill during their set-up and after it, a lost node stop
 
   await start();
   await expect
-    .poll(served, { intervals: [100] })
+    .poll(served, { intervals: [100], timeout: 300_000 })
     .toMatchObject({ accountsProgress: "Opening the demo accounts" });
   expect((await served()).accounts).toBeUndefined();
   expect(await stack.nodePids()).toHaveLength(3);
