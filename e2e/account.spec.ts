@@ -6,7 +6,7 @@ import { createPhrase } from "../protocol/phrase.ts";
 import { test, visitAccount } from "./app.ts";
 import { anyAmount, connect, unusedAddress } from "./chain.ts";
 import { describe, holding, recordRequests } from "./requests.ts";
-import { DECLINED, SWALLOWED } from "./wallet.ts";
+import { DECLINED, installWallet, SWALLOWED, WALLET_NAME } from "./wallet.ts";
 
 const inUnits = (amount) => [10, 16].map((radix) => parseUnits(amount, 6).toString(radix));
 
@@ -192,7 +192,9 @@ test.describe("an open account", { tag: "@long" }, () => {
 test("the page follows what its site has: accounts to come, none, or no pool", { tag: "@long" }, async ({
   app,
   page,
+  chain,
 }) => {
+  await installWallet(page, chain);
   let change = { accounts: undefined, accountsProgress: "Making the accounts' keys" };
   await page.route("**/deployment.json", async (route) =>
     route.fulfill({ json: { ...(await (await route.fetch()).json()), ...change } }),
@@ -201,7 +203,7 @@ test("the page follows what its site has: accounts to come, none, or no pool", {
   await app.goTo("Account");
   await app.sees("Making the accounts' keys");
   change = {};
-  await app.button("Demo account").click();
+  await app.button(WALLET_NAME).click();
   await app.button("Open an account in ETH").click();
   await app.button("Create a recovery phrase").click();
   await app.sees("Save your recovery phrase");
