@@ -13,9 +13,13 @@ export function hasKey({ keyFile }: KeyOptions): boolean {
   return Boolean(keyFile || process.env.SLOTPOOL_KEY);
 }
 
+/** A pipe can be read only once. */
+const keyFiles = new Map<string, Promise<string>>();
+
 /** No message quotes what it was given. */
 export async function readPrivateKey({ keyFile }: KeyOptions): Promise<Hex> {
-  const text = keyFile ? await readTextFile(keyFile, "The key's file", 1000) : process.env.SLOTPOOL_KEY;
+  if (keyFile && !keyFiles.has(keyFile)) keyFiles.set(keyFile, readTextFile(keyFile, "The key's file", 1000));
+  const text = keyFile ? await keyFiles.get(keyFile) : process.env.SLOTPOOL_KEY;
   if (!text)
     throw new Error("This needs an account. Give its key with --key-file, or in the variable SLOTPOOL_KEY.");
   const digits = /^(?:0x)?([0-9a-f]{64})$/i.exec(text.trim())?.[1];

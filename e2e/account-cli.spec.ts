@@ -18,11 +18,19 @@ test("from the command line, an owner opens an account, pays a list, withdraws, 
   for (const name of ["phrase", "other"]) await writeFile(join(cwd, name), createPhrase().words.join(" "));
   await writeFile(join(cwd, "list.csv"), `to,amount\n${first},1.25\n${second},0.5\n`);
 
-  const run = (line, SLOTPOOL_KEY) =>
-    slotpool(["account", ...line.split(" "), "--deployment", `${url}/deployment.json`, "--json"], {
-      cwd,
-      env: { FORCE_COLOR: undefined, SLOTPOOL_KEY },
-    });
+  // A key comes through a pipe, which can be read only once.
+  const run = (line, input) =>
+    slotpool(
+      [
+        "account",
+        ...line.split(" "),
+        ...(input ? ["--key-file", "-"] : []),
+        "--deployment",
+        `${url}/deployment.json`,
+        "--json",
+      ],
+      { cwd, input },
+    );
   async function succeed(line, privateKey) {
     const { exitCode, stdout, stderr } = await run(line, privateKey);
     expect(exitCode, stderr).toBe(0);

@@ -187,6 +187,19 @@ test.describe("an open account", { tag: "@long" }, () => {
     await owner.finish("This was not carried out");
     await expect(owner.balance).toHaveText("4.4 ETH");
   });
+
+  test("gives a dropped top-up back, and shows no filled form if that is declined first", async () => {
+    delete owner.wallet.answers.eth_sendTransaction;
+    await owner.button(/^Top up$/).click();
+    await owner.page.getByLabel("Amount in").fill("2");
+    await owner.button(/^Top up 2\sETH/).click();
+    await owner.sees("This was not carried out");
+    owner.wallet.answers.eth_sendTransaction = DECLINED;
+    await owner.button(/^Take back 2\sETH/).click();
+    await owner.sees(/Nothing was sent.*You declined/);
+    await expect(owner.button(/^Top up 2\sETH/)).toBeHidden();
+    await expect(owner.button(/^Take back 2\sETH/)).toBeEnabled();
+  });
 });
 
 test("the page follows what its site has: accounts to come, none, or no pool", { tag: "@long" }, async ({

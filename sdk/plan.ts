@@ -87,6 +87,13 @@ export type WarningCode =
   /** A withdrawal from a private account is covered only if its queued transfers are not settled. */
   | "uncovered";
 
+export const NO_RECORD: Warning = {
+  code: "no-record",
+  kind: "money",
+  message:
+    "This device does not let Slotpool store anything. If this is cut short, it may still arrive, and paying again would pay twice.",
+};
+
 /** What an operation's steps have in common. */
 export const headerSchema = z.object({
   operation: z.string(),

@@ -67,9 +67,11 @@ export const useAccountRuns = (): State<Record<string, AccountRun>> =>
 /** Gives a function that sends a plan, and makes the page show its progress. */
 export function useSendPlan({ account, view }: AccountProps): (plan: AccountPlan, sender: Sender) => void {
   const send = useSendThrough<AccountPlan>(account.ask, useAccountRuns()[1]);
-  const { update } = useDraft(view);
+  const { update, show } = useDraft(view);
   return (plan, sender) => {
     void send(plan, sender);
+    // A remedy can be sent from a payment's progress. If it is declined, that payment's filled form must not come back.
+    if (!["open", "deposit", "transfer", "withdrawal"].includes(plan.kind)) show("overview");
     update({ operation: plan.operation });
   };
 }

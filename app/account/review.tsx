@@ -144,6 +144,13 @@ export function Unsent({ view }: AccountProps): ReactNode {
   const { operation = "" } = useDraft(view).draft;
   const error = useAccountRuns()[0][operation]?.error;
   if (!error || error.code === "aborted") return null;
+  // A remedy that the chain shows leaves no operation, even if it moved nothing.
+  if (error.code === "void")
+    return (
+      <Notice tone="warning" title="No money moved">
+        {error.message}
+      </Notice>
+    );
   return (
     <Notice tone="danger" title="Nothing was sent">
       {error.message} Your money is where it was, and you can try again.

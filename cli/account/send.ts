@@ -51,7 +51,11 @@ async function openSender(
   }
 
   return async (plan) => {
-    const accept = acceptWarnings(plan, () => again || AGAIN);
+    const accept = acceptWarnings(
+      plan,
+      ({ code }) =>
+        again || (code === "no-record" ? "Check that your data folder can be written to." : AGAIN),
+    );
     const until = wait ? "settled" : "queued";
     const { transaction } = await account
       .send(plan, { accept, signer, signal, until, onProgress: ({ stage }) => show(stage) })
@@ -132,7 +136,7 @@ function describeRemedy({ contract }: Account, { history }: AccountView, { kind,
     case "reclaim":
       return entry?.kind === "sent"
         ? "Reclaimed the fee of an expired transfer."
-        : `Reclaimed a deposit of ${sum}, and its fee.`;
+        : `Reclaimed a deposit of ${sum}${entry?.state === "expired" ? ", and its fee" : ""}.`;
     case "settle":
       return `Settled the withdrawal of ${sum} without the nodes.${entry?.state === "uncovered" ? " It was more than the balance, so nothing moved." : ""}`;
     case "cancel":

@@ -211,3 +211,11 @@ test("an exported key shows its one account, and cannot spend without the wallet
   const unopened = await client.openAccount({ key: await (await device(stranger)).exportKey() });
   await expect(unopened.planOpen()).rejects.toThrow("Only a phrase can open an account.");
 });
+
+test("a transfer from a device that stores nothing needs consent, and a withdrawal does not", async () => {
+  const account = await device(ann, {
+    store: { ...memoryStore(), set: () => Promise.reject(new Error("full")) },
+  });
+  expect((await pay(account, bob, 1n)).warnings).toMatchObject([{ code: "no-record" }]);
+  expect((await account.planWithdrawal()).warnings).toEqual([]);
+});

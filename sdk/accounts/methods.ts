@@ -111,7 +111,9 @@ export function accountMethods(client: Context & { pools: Pools; keys: Keys }): 
 
     async findAccount(name) {
       const found = await locate(name);
-      const hidden = currentReading(found).state.accounts.get(found.owner)?.latest.hidden;
+      // An account never closes, so an old reading serves.
+      const hidden = (found.followed.latest() ?? currentReading(found)).state.accounts.get(found.owner)
+        ?.latest.hidden;
       return { isOpen: hidden !== undefined, hidden };
     },
 

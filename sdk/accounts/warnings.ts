@@ -2,7 +2,7 @@
 import type { Address } from "viem";
 import { describeAmount } from "../../protocol/amount.ts";
 import type { AccountsReading } from "../chain/accounts.ts";
-import type { Warning, WarningCode } from "../plan.ts";
+import { NO_RECORD, type Warning, type WarningCode } from "../plan.ts";
 import { type OrderRecord, viewOperation } from "./operations.ts";
 import type { Order } from "./planning.ts";
 import { type AccountSession, type HistoryEntry, viewAccount } from "./view.ts";
@@ -49,7 +49,7 @@ export function orderWarnings(
   const sent = standing.flatMap((entry) => (entry.kind === "sent" ? [{ ...entry, to: entry.party }] : []));
   const underWay = [...pending, ...sent.filter(({ state }) => state === "queued")];
   const arrived = [...untoldPayments(session, reading, others), ...sent.filter(isNew)];
-  return payments.flatMap((payment) => {
+  const repeats = payments.flatMap((payment) => {
     const earlier = `An earlier payment of ${describe(payment.amount)} to ${payment.to}`;
     if (underWay.some((each) => isEqual(each, payment)))
       return [warn("may-pay-twice", `${earlier} may be under way. With this one, both could arrive.`)];
@@ -57,6 +57,7 @@ export function orderWarnings(
       ? [warn("paid-already", `${earlier} has arrived.`)]
       : [];
   });
+  return session.isStoreLasting ? repeats : [...repeats, NO_RECORD];
 }
 
 /** Notes in the records that the user has now been warned of the payments that this order repeats. */

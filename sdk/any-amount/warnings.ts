@@ -8,7 +8,7 @@ import type { AmountSnapshot } from "../../protocol/snapshot.ts";
 import { placeOf } from "../../protocol/state.ts";
 import { SlotpoolError } from "../errors.ts";
 import { type Known, stateOf, stepsOf, type Tracked } from "../operations.ts";
-import type { PlanStep, Step, Warning } from "../plan.ts";
+import { NO_RECORD, type PlanStep, type Step, type Warning } from "../plan.ts";
 import type { Session } from "../session.ts";
 import {
   addressWarnings,
@@ -195,12 +195,7 @@ export const paymentWarnings: Find = (session, known, header, steps) => {
       message:
         "It may name a list that shuts out most deposits of this size. Whoever posted that list may be able to tell which deposit is yours.",
     },
-    !session.isStoreLasting && {
-      code: "no-record",
-      kind: "money",
-      message:
-        "This device does not let Slotpool store anything. If this is cut short, it may still arrive, and paying again would pay twice.",
-    },
+    !session.isStoreLasting && NO_RECORD,
     uncheckedWarning(session),
     crowd !== undefined && crowdWarning(crowd),
   ];
