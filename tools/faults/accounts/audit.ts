@@ -197,10 +197,7 @@ export function auditAccounts(ledger: Ledger, secrets: Secrets): Audit {
     violations.push(`${actions.size} of ${secrets.count} actions were queued.`);
   for (const index of held.keys()) violations.push(`Action ${index} is neither settled nor paid back.`);
 
-  const debts = [
-    ...Array.from(pages.values(), ({ balance, credit }) => balance + credit),
-    ...held.values(),
-  ];
+  const debts = [...Array.from(pages.values(), ({ balance, credit }) => balance + credit), ...held.values()];
   const surplus = debts.reduce((rest, debt) => rest - debt, ledger.coin);
   if (surplus !== 0n) violations.push(`The contract's balance is off by ${surplus} wei.`);
   violations.push(
