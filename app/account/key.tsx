@@ -9,11 +9,10 @@ import { useRuntime } from "../runtime/runtime.ts";
 import { Button } from "../ui/button.tsx";
 import { Screen } from "../ui/card.tsx";
 import { ConsentBox } from "../ui/consent.tsx";
-import { Form } from "../ui/field.tsx";
+import { KeyForm } from "../ui/key-form.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { saveFile } from "../ui/save-file.ts";
 import { type Step, Steps } from "../ui/steps.tsx";
-import { TextOrFile } from "../ui/text-or-file.tsx";
 import { type Sender, walletOf } from "../wallet/config.ts";
 import { WithSender } from "../wallet/with-sender.tsx";
 import type { AccountProps } from "./account.ts";
@@ -62,35 +61,16 @@ type Props = { onKey(key: string): void; children: ReactNode };
 
 export function EnterKey({ onKey, children }: Props): ReactNode {
   const { ask } = useRuntime();
-  const [text, setText] = useState("");
-  const [problem, setProblem] = useState<string>();
-  const { mutate: submit, isPending } = useMutation({
-    async mutationFn(key: string) {
-      await ask(async (client) => (await client.openAccount({ key })).view());
-      onKey(key);
-    },
-    onError: ({ message }) => setProblem(message),
-    gcTime: 0,
-  });
+  async function openKey(key: string): Promise<void> {
+    await ask(async (client) => (await client.openAccount({ key })).view());
+    onKey(key);
+  }
   return (
     <Screen
       title="Open an account key"
       lead="It shows one account's balance and history, and needs no wallet. It stays on this device."
     >
-      <Form onSubmit={() => submit(text)}>
-        <TextOrFile
-          label="Account key"
-          kind="key"
-          text={text}
-          placeholder="slotkey1…"
-          problem={problem}
-          onType={setText}
-          file={{ onText: submit, onProblem: setProblem }}
-        />
-        <Button type="submit" busy={isPending}>
-          Open
-        </Button>
-      </Form>
+      <KeyForm label="Account key" kind="key" placeholder="slotkey1…" open={openKey} />
       {children}
     </Screen>
   );

@@ -6,11 +6,10 @@ import { type Owner, useRuntime } from "../runtime/runtime.ts";
 import { Button } from "../ui/button.tsx";
 import { Card, Screen } from "../ui/card.tsx";
 import { ConsentBox } from "../ui/consent.tsx";
-import { Form } from "../ui/field.tsx";
 import { Heading } from "../ui/heading.tsx";
+import { KeyForm } from "../ui/key-form.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { saveFile } from "../ui/save-file.ts";
-import { TextOrFile } from "../ui/text-or-file.tsx";
 
 export function ViewKeyCard({ owner }: { owner: Owner }): ReactNode {
   const [isAsked, setAsked] = useState(false);
@@ -69,38 +68,19 @@ ${await owner.ask((remote) => remote.exportViewKey())}
 
 export function OpenViewKey({ onOpen, onBack }: { onOpen(owner: Owner): void; onBack(): void }): ReactNode {
   const { open } = useRuntime();
-  const [text, setText] = useState("");
-  const [problem, setProblem] = useState<string>();
-  const { mutate: submit, isPending } = useMutation({
-    async mutationFn(viewKey: string) {
-      const owner = open({ viewKey });
-      // An owner that cannot be opened says why at its first question.
-      await owner.ask(async () => {});
-      onOpen(owner);
-    },
-    onError: ({ message }) => setProblem(message),
-    gcTime: 0,
-  });
+  async function openKey(viewKey: string): Promise<void> {
+    const owner = open({ viewKey });
+    // An owner that cannot be opened says why at its first question.
+    await owner.ask(async () => {});
+    onOpen(owner);
+  }
 
   return (
     <Screen
       title="Open a view key"
       lead="It shows someone's balances and payments, and can spend nothing. It stays on this device."
     >
-      <Form onSubmit={() => submit(text)}>
-        <TextOrFile
-          label="View key"
-          kind="view key"
-          text={text}
-          placeholder="slotview1…"
-          problem={problem}
-          onType={setText}
-          file={{ onText: submit, onProblem: setProblem }}
-        />
-        <Button type="submit" busy={isPending}>
-          Open
-        </Button>
-      </Form>
+      <KeyForm label="View key" kind="view key" placeholder="slotview1…" open={openKey} />
       <Button look="link" onClick={onBack}>
         Use a recovery phrase instead
       </Button>
