@@ -49,7 +49,7 @@ export function rpcOption(description: string): Option {
 export function withKeyOption(command: Command): Command {
   return command.option(
     "--key-file <file>",
-    "holds the account's private key (default: the variable SLOTPOOL_KEY)",
+    "holds the private key: alone, as a .env file, or as a keystore that SLOTPOOL_KEY_PASSWORD opens (default: the variable SLOTPOOL_KEY)",
   );
 }
 

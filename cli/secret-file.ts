@@ -50,8 +50,10 @@ export function parseSecret(text: string): Secret {
         throw new Error(
           "This is an account key. It reads a private account, and no pool. Give it to `slotpool account`.",
         );
-      // Even a damaged note has many digits between letters, and a phrase has none.
-      const wasNote = /slotpool1/i.test(text) || (text.match(/[a-z]\d+[a-z]/gi)?.length ?? 0) > 3;
+      // Even a damaged note has many digits between letters, and a phrase has only its words' numbers.
+      const hasDigits =
+        (text.match(/[a-z]\d+[a-z]/gi)?.length ?? 0) > 3 && !/1[a-z]+2[a-z]+3[a-z]+4/i.test(text);
+      const wasNote = /slotpool1/i.test(text) || hasDigits;
       throw wasNote ? noteError : phraseError;
     }
   }

@@ -19,6 +19,11 @@ test.each([
   ["JSON edited by hand", `// Ours\n[\n  "${a}", /* since May */\n  // "${other}",\n  "${b}",\n]`],
   ["JSON in a code fence", `\`\`\`json\r\n["${a}", "${b}"]\r\n\`\`\`\r\n`],
   ["lines in a code fence", `\`\`\`\n${a}\n${b}\n\`\`\``],
+  ["JSON with its array as address", JSON.stringify({ address: [a, b] })],
+  [
+    "JSON by address",
+    JSON.stringify({ address: other, addresses: { [a]: { name: "A", by: other }, [b]: true } }),
+  ],
   ["JSON objects", JSON.stringify({ addresses: [{ address: a, by: other }, { address: b }] })],
   [
     "CSV with a title and a quoted note",
@@ -53,6 +58,10 @@ test.each([
   ['{"error":"quota","addresses":[]}', "It is empty"],
   [`id,address\nA-17,${a}\n#A-18,${b}`, "Line 3 may be a comment or a row"],
   [`site,address\nexample.org,${a}\n//example.com,${b}`, "Put a space after its //"],
+  [JSON.stringify({ addresses: { [a]: true, [b]: false } }), "Entry 2 may be listed or switched off"],
+  [JSON.stringify({ addresses: { alice: a } }), "It holds no address"],
+  [JSON.stringify({ addresses: [a], address: [b] }), "both"],
+  ['{"addresses":{}}', "It is empty"],
   ["Service unavailable", "It holds no address"],
   [`36,"SOME COMPANY",-0- ,"CUBA",-0- ,-0- ,-0- ,-0- ,-0- ,-0- ,-0- ,"ETH ${a}"`, "Use SDN.XML"],
 ])("%j is refused with its cause", (text, message) => {

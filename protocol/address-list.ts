@@ -46,24 +46,35 @@ export function sortAddresses(addresses: Iterable<Address>): Address[] {
   return [...new Set(addresses)].sort();
 }
 
-/** An array of strings or of objects, alone or as the `addresses` of an object. */
+/** An array of strings or of objects, alone or as the `addresses` or `address` of an object. That may also be a table by address. */
 function jsonRows(text: string): Row[] {
-  let json: { addresses?: unknown };
+  let json: { addresses?: unknown; address?: unknown };
   try {
     json = JSON.parse(text);
   } catch (cause) {
     throw new ListError("It starts as JSON, but is cut off or malformed.", { cause });
   }
-  const entries: unknown = Array.isArray(json) ? json : json.addresses;
-  if (!Array.isArray(entries))
+  const [given, other] = Array.isArray(json) ? [json] : [json.addresses, json.address].filter(Boolean);
+  if (typeof given !== "object" || given === null)
     throw new ListError('Its JSON is neither an array, nor has one as "addresses".');
+  if (typeof other === "object")
+    throw new ListError('Its JSON has a list as both "addresses" and "address".');
+  const entries: unknown[] = Array.isArray(given) ? given : keysOf(given);
   if (entries.length === 0) throw new ListError(EMPTY);
   return entries.map((entry, at) => {
-    const value: unknown = typeof entry === "string" ? entry : entry?.address;
+    const value: unknown =
+      typeof entry === "string" ? entry : (entry as { address?: unknown } | null)?.address;
     if (typeof value !== "string")
       throw new ListError(`Entry ${at + 1} is not a string, and has no "address".`);
     return { place: `Entry ${at + 1}`, cells: [value.trim()] };
   });
+}
+
+function keysOf(table: object): string[] {
+  const unset = Object.values(table).findIndex((value) => value === false || value === 0 || value === null);
+  if (unset >= 0)
+    throw new ListError(`Entry ${unset + 1} may be listed or switched off. Remove it, or give it a name.`);
+  return Object.keys(table);
 }
 
 function textRows(text: string): Row[] {

@@ -35,7 +35,9 @@ export function readAmount(text: string, { symbol, decimals }: Unit): AmountRead
   if (/[^\d .,'’]/.test(typed))
     return invalid(`Write the amount in ${symbol} with digits only, such as 1.5.`);
 
-  const spellings = [".", ","].flatMap((mark) => digitsOf(typed, mark) ?? []);
+  // The Arabic signs have one meaning each.
+  const marks = /[٫٬]/.test(text) ? ["."] : [".", ","];
+  const spellings = marks.flatMap((mark) => digitsOf(typed, mark) ?? []);
   if (spellings.some(({ fraction }) => fraction.length > decimals)) {
     return invalid(`This has too many decimals: ${symbol} has ${decimals}.`);
   }
@@ -92,9 +94,22 @@ export function splitAmount<Pool extends { denomination: bigint }>(
   return { parts, remainder };
 }
 
-/** Unicode normalisation would turn "1²" into 12, so only spaces and invisible characters are tidied. */
+/** Writes every script's decimal digits, and their points, in ASCII. Unicode normalisation would also turn "1²" into 12. */
+export function toPlainDigits(text: string): string {
+  const isDigit = (code: number): boolean => /\p{Nd}/u.test(String.fromCodePoint(code));
+  return text.replace(/[．。](?=\p{Nd})/gu, ".").replace(/(?!\d)\p{Nd}/gu, (digit) => {
+    // Unicode keeps each script's digits together, from 0 to 9.
+    const code = digit.codePointAt(0) as number;
+    let first = code;
+    while (isDigit(first - 1)) first--;
+    return String((code - first) % 10);
+  });
+}
+
 function tidy(text: string, symbol: string): string {
-  const spaced = text
+  const spaced = toPlainDigits(text)
+    .replace(/٫/g, ".")
+    .replace(/[٬，]/g, ",")
     .replace(/\p{Cf}/gu, "")
     .replace(/\s+/g, " ")
     .replace(/ ?([.,]) ?/g, "$1")

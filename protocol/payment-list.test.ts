@@ -7,7 +7,7 @@ const pools = [
   { address: `0x${"9".repeat(40)}`, token: null, symbol: "ETH" },
   { address: `0x${"8".repeat(40)}`, token: `0x${"7".repeat(40)}`, ...TUSD },
 ];
-const read = (text) => readPaymentList(text, TUSD, { pools });
+const read = (text) => readPaymentList(text, TUSD, { chainId: 1, pools });
 
 test.each([
   [
@@ -15,6 +15,9 @@ test.each([
     `Address,Value date,Total\n${A},20270105,1234.56\n${B},20270106,87.10\n${C},20270107,640.75`,
   ],
   ["dates and no heading", `${A};1234.56;2027-01-05\n${B};87.10;5.1.2027\n${C};640.75;1/5/2027`],
+  ["addresses with their chain", `eth:${A},1234.56\nethereum:${B}@1,87.10\n${C},640.75`],
+  ["those with spaces alone", `eth:${A} 1234.56\nethereum:${B}@1 87.10\n${C} 640.75`],
+  ["other scripts' digits", `${A},１２３４．５６\n${B},۸۷٫۱۰\n${C},640.75`],
   ["clean lines", `${A},1234.56\n${B},87.10\n${C},640.75\n`],
   ["spaces alone", `${A}  1 234.56\n${B} 87.1 TUSD\n\n${C}: 640.75`],
   [
@@ -80,5 +83,13 @@ test.each([
   [`${A},5\n`.repeat(201), /^A list has at most 200 payments/],
   ["x".repeat(200_001), /^This is too large/],
 ])("an unclear list stops, and says where (%#)", (text, message) => {
+  expect(() => read(text)).toThrow(message);
+});
+
+test.each([
+  [`${A},5\nsep:${B},6`, "Row 2: This address is for another chain"],
+  [`sep:${A} 5`, "Row 1: This address is for another chain"],
+  [`address,amount\n${A},１,２３４`, "Row 2: A comma may have split its amount"],
+])("%j is not paid as if it were plain", (text, message) => {
   expect(() => read(text)).toThrow(message);
 });

@@ -2,7 +2,7 @@
 // pay the wrong amount, so whatever is doubtful stops the whole list.
 import Papa from "papaparse";
 import type { Address } from "viem";
-import { describeAmount, MAX_PAYMENTS, readAmount, type Unit, writeAmount } from "./amount.ts";
+import { describeAmount, MAX_PAYMENTS, readAmount, toPlainDigits, type Unit, writeAmount } from "./amount.ts";
 import { allPools, type Deployment } from "./deployment.ts";
 import { parseRecipient } from "./recipient.ts";
 
@@ -23,7 +23,9 @@ type Layout = { to: number; amount: number; asset: number; heading?: Row };
 /** A comma comes last, since an amount may hold one. */
 const DELIMITERS = ["\t", ";", "|", ","];
 
-const ADDRESS = /^0x[0-9a-f]{40}$/i;
+/** An address may have its chain before or behind it. */
+const ADDRESS = /^([\w-]+:)?0x[0-9a-f]{40}(@\w+)?$/i;
+const LIKE_AN_ADDRESS = /^([\w-]+:)?0x/i;
 const NUMBER = /^\d[\d .,'’]*$/;
 /** A cell that may be meant as an amount, such as "$250" or "USD 250". A date is not. */
 const LIKE_AN_AMOUNT = /^(?!0[xX]|\d+([-/.])\d\d?\1\d+)(\W*|[A-Z]{3,5} )\d/;
@@ -37,14 +39,14 @@ const HEADINGS = {
 export function readPaymentList(
   text: string,
   unit: Unit,
-  deployment: Pick<Deployment, "pools" | "amountPools" | "accounts">,
+  deployment: Pick<Deployment, "chainId" | "pools" | "amountPools" | "accounts">,
 ): ListedPayment[] {
   if (text.length > MAX_PAYMENT_LIST_LENGTH)
     throw new PaymentListError("This is too large to be a list of payments.");
   if (text.includes("\0")) throw new PaymentListError("This is not text. Save the list as CSV.");
   const rows = splitRows(text);
   const first = rows.findIndex(({ cells }) =>
-    cells.some((cell) => /^0x/i.test(cell) || isNumber(cell, unit)),
+    cells.some((cell) => LIKE_AN_ADDRESS.test(cell) || isNumber(cell, unit)),
   );
   if (first < 0)
     throw new PaymentListError("There is no payment here. Give an address and an amount in each row.");
@@ -96,7 +98,7 @@ function isNumber(cell: string, unit: Unit): boolean {
 
 /** The rows that are neither blank nor comments, with their cells tidied. */
 function splitRows(text: string): Row[] {
-  const lines = text
+  const lines = toPlainDigits(text)
     .replace(/\p{Cf}/gu, "")
     .split(/\r\n?|\n/)
     .map((line) => (/^\s*(#\s+\D|\/\/|```|sep=.\s*$)/.test(line) ? "" : line));
@@ -112,7 +114,10 @@ function splitRows(text: string): Row[] {
   if (error && score(best) > 0)
     throw unclear({ row: (error.row ?? 0) + 1 }, "It has a quotation mark that is not closed.");
   // With no delimiter, what follows the address is the amount.
-  const table = score(best) > 0 ? best.data : lines.map((line) => line.split(/(0x\w*)[\s:,;]*/i));
+  const table =
+    score(best) > 0
+      ? best.data
+      : lines.map((line) => line.split(/((?:(?<![\w-])[\w-]+:)?0x\w*(?:@\w+)?)[\s:,;]*/i));
   const rows = table.map((cells, at) => ({ row: at + 1, cells: cells.map(tidy) }));
   const swallowing = rows.find(({ cells }) => cells.some((cell) => /\n.*0x[0-9a-f]{40}/is.test(cell)));
   if (swallowing) throw unclear(swallowing, "It has a quotation mark that takes in the rows after it.");
@@ -142,7 +147,11 @@ function findLayout(body: readonly Row[], above: Row | undefined): Layout {
   }
 
   return {
-    to: columnOf("address", HEADINGS.to, (cell) => /^0x/i.test(cell) && cell.length < 60),
+    to: columnOf(
+      "address",
+      HEADINGS.to,
+      (cell) => LIKE_AN_ADDRESS.test(cell) && cell.replace(LIKE_AN_ADDRESS, "").length < 58,
+    ),
     amount: columnOf("amount", HEADINGS.amount, (cell) => LIKE_AN_AMOUNT.test(cell)),
     asset: headed(HEADINGS.asset)[0] ?? -1,
     heading: above,
@@ -152,7 +161,7 @@ function findLayout(body: readonly Row[], above: Row | undefined): Layout {
 /** Whether the amount and the next cell may be one number, as `1,234.56` is in a row that nothing quotes. */
 function mayBeCutAmount({ cells }: Row, body: readonly Row[], { amount, heading }: Layout): boolean {
   const [whole = "", next = ""] = cells.slice(amount);
-  if (!/^[\d.]+$/.test(whole) || !/^\d[\d.]*\D*$/.test(next)) return false;
+  if (!/^[\d.]+$/.test(whole) || !/^\d[\d.٫]*\D*$/.test(next)) return false;
   const isOwnColumn =
     heading?.cells.length === cells.length && body.every((row) => /^\d+$/.test(row.cells[amount + 1] ?? ""));
   return !isOwnColumn && (!whole.includes(".") || /^[1-9]\d{0,2}(\.\d{3})+$/.test(whole));

@@ -69,6 +69,17 @@ test.each([
       .join("\n"),
   ],
   ["under a title", `My Slotpool words\nMade 2026\n\n${numbered.join("\n")}`],
+  ["under a date", `Backup 5 May\n${numbered.join("\n")}`],
+  [
+    "between dates that could be words",
+    `Backup 12 April, 1 March\n${numbered.join("\n")}\nChecked 13 August`,
+  ],
+  ["cut to four letters", WORDS.map((word) => word.slice(0, 4)).join(" ")],
+  ["numbered with no spaces", WORDS.map((word, at) => `${at + 1}${word}`).join("")],
+  [
+    "numbered with ordinals",
+    WORDS.map((word, at) => `${at + 1}${["st", "nd", "rd"][at] ?? "th"} ${word}`).join(", "),
+  ],
   ["with invisible characters", WORDS.join("\u00a0").replace("saus", "saus\u00ad\u200b")],
 ])("a phrase %s is the same phrase", (_, text) => {
   expect(parsePhrase(text).words).toEqual(WORDS);
@@ -80,6 +91,9 @@ test.each([
   [WORDS.with(4, "wait"), "checksum does not match"],
   [WORDS.slice(1), "this has 11"],
   [[...WORDS, ...WORDS], "looks like a wallet's phrase"],
+  [[...WORDS, ...WORDS].map((word, at) => `${at + 1}. ${word}`), "looks like a wallet's phrase"],
+  [[...numbered, ...numbered], "this has 24"],
+  [WORDS.with(5, "sau"), "Word 6 is not in the list"],
   [["slotpool1qqq"], "a single note"],
   [Array(5000).fill("legal"), "too long"],
 ])("a wrong phrase is refused with its cause, and none of its words (%#)", (words, message) => {

@@ -10,6 +10,8 @@ import { sharedKindOf } from "./sharing.ts";
 
 export const PHRASE_WORDS = 12;
 
+const BIP39_LENGTHS = [12, 15, 18, 21, 24];
+
 const MAX_TEXT_LENGTH = 10_000;
 
 /** HKDF's first step, by seed. A restore derives two notes for every depositor that a pool has had. */
@@ -27,7 +29,7 @@ export function createPhrase(): Phrase {
   return parsePhrase(generateMnemonic(wordlist));
 }
 
-/** Reads a phrase however it was spaced, capitalised or numbered, alone or in its backup file. */
+/** Reads a phrase however it was spaced, capitalised, numbered or cut to four letters, alone or in its backup file. */
 export function parsePhrase(text: string): Phrase {
   if (text.length > MAX_TEXT_LENGTH) throw new PhraseError("This is too long to be a recovery phrase.");
   if (/slotpool1q/i.test(text)) {
@@ -67,17 +69,42 @@ export function parsePhrase(text: string): Phrase {
   return { words, seed: mnemonicToSeedSync(mnemonic) };
 }
 
-/** Where each of twelve words has its number, the numbers give the order: a backup may be in two columns. */
 function wordsIn(text: string): string[] {
   const plain = text
     .normalize("NFKC")
     .toLowerCase()
-    .replace(/\p{Cf}/gu, "");
-  const numbered = [...plain.matchAll(/(?<!\d)(\d{1,2})[^\p{L}\d\r\n]{0,20}(\p{L}+)/gu)].sort(
-    (a, b) => Number(a[1]) - Number(b[1]),
+    .replace(/\p{Cf}/gu, "")
+    .replace(/(?<=\d)(st|nd|rd|th)(?!\p{L})/gu, "");
+  return (numberedWords(plain) ?? plain.match(/\p{L}+/gu) ?? []).map(complete);
+}
+
+/**
+ * The words of the text's one list that is numbered from 1, in the order of their numbers: a backup may be in two
+ * columns. A date above or below the list is no part of it.
+ */
+function numberedWords(text: string): string[] | undefined {
+  const found = Array.from(
+    text.matchAll(/(?<!\d)(\d{1,2})[^\p{L}\d\r\n]{0,20}(\p{L}+)/gu),
+    ([, number, word]) => ({
+      number: Number(number),
+      word: word as string,
+    }),
   );
-  const isNumbered = numbered.length >= PHRASE_WORDS && numbered.every(([, n], at) => Number(n) === at + 1);
-  return isNumbered ? numbered.map(([, , word]) => word as string) : (plain.match(/\p{L}+/gu) ?? []);
+  const lists = found.flatMap(({ number }, start) => {
+    const runs = number === 1 ? BIP39_LENGTHS.map((length) => found.slice(start, start + length)) : [];
+    const list = runs
+      .map((run) => run.sort((a, b) => a.number - b.number))
+      .findLast(
+        (run) => BIP39_LENGTHS.includes(run.length) && run.every((each, at) => each.number === at + 1),
+      );
+    return list ? [list.map(({ word }) => word)] : [];
+  });
+  return lists.length === 1 ? lists[0] : undefined;
+}
+
+/** No two words of the list start with the same four letters, and a metal backup holds only those. */
+function complete(word: string): string {
+  return word.length < 4 ? word : (wordlist.find((each) => each.startsWith(word)) ?? word);
 }
 
 /**
