@@ -31,9 +31,12 @@ test.each([fixed, anyAmount, listing(low, high)])(
   },
 );
 
-test("an origin with a checksum is the same origin, and a file cannot bring its own list root or exit", () => {
+test("an origin with a checksum is the same origin", () => {
   const claim = { kind: "origin", address: getAddress(high) };
-  expect(parseReceipt(edited({ claim, listRoot: "1", exitTo: high }))).toEqual(anyAmount);
+  expect(parseReceipt(edited({ claim, addressee: 'a":"b\\' }))).toEqual({
+    ...anyAmount,
+    addressee: 'a":"b\\',
+  });
 });
 
 test.each([
@@ -47,6 +50,9 @@ test.each([
     "claim.address",
   ],
   ["lists an address twice", edited({ claim: listing(low, low).claim }), "each address once"],
+  ["brings its own list root", edited({ listRoot: "1" }), "does not cover"],
+  ["adds to its claim", edited({ claim: { ...anyAmount.claim, name: "A bank" } }), "does not cover"],
+  ["names a field twice", edited({}).replace("{", '{"addressee":"The court",'), "does not cover"],
   ["has an addressee that reads backwards", edited({ addressee: "\u202eeoZ" }), "one line of plain text"],
 ])("a receipt that %s is refused", (_, text, message) => {
   expect(() => parseReceipt(text)).toThrow(ReceiptError);

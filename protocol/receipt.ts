@@ -82,7 +82,17 @@ export function parseReceipt(text: string): Receipt {
   }
   const { data, error } = receiptSchema.safeParse(json);
   if (error) throw new ReceiptError(`This receipt is malformed: ${describeIssue(error)}.`);
+  // A reader of the file would take a field that was added or repeated for one that the proof vouches for.
+  if (countFields(text) !== countFields(writeReceipt(data)))
+    throw new ReceiptError(
+      "This receipt has a field that its proof does not cover. Someone has added to it.",
+    );
   return data;
+}
+
+/** The names in a JSON text, at any depth. */
+function countFields(json: string): number {
+  return [...json.matchAll(/"[^"\\]*(?:\\.[^"\\]*)*"(\s*:)?/g)].filter(([, colon]) => colon).length;
 }
 
 export function receiptContext({ chainId, pool, addressee, claim }: Omit<Receipt, "proof">): bigint {

@@ -172,6 +172,8 @@ function examine(
     const payout = evidence.payout as AmountPayout;
     return { evidence, signals, paid: payout.amount - feesOf(payout, snapshot.pool), limits: AMOUNT_LIMITS };
   }
+  if (receipt.root !== undefined)
+    throw new ReceiptError("A fixed pool's receipt names no root. Someone has added one.");
   const evidence = evidenceOf(snapshot.state, hashes.node, receipt);
   const signals = [evidence.root, receipt.nullifierHash, receiptContext(receipt)];
   return {

@@ -30,3 +30,11 @@ test.each([
 ])("a relayer cannot hide a fee in the price of gas money (%#)", (relayers, expected) => {
   expect(choose(relayers)).toEqual(expected);
 });
+
+test.each([
+  [3000n, undefined],
+  [3001n, 3.1],
+  [3900n, 3.9],
+])("a fee of %i in 100,000 is never shown as less than it is", (fee, percent) => {
+  expect(highFeePercent({ amount: 100_000n, fee })).toBe(percent);
+});

@@ -223,7 +223,7 @@ export function crowdWarning({ leaves, otherDepositors, laterLeaves, age }: Crow
   );
 }
 
-/** The share of its note that a fee takes, if that is so much that it needs consent. */
+/** The share of its note that a fee takes, rounded up to a tenth of a percent, if that needs consent. */
 export function highFeePercent({
   amount,
   fee,
@@ -231,5 +231,7 @@ export function highFeePercent({
 }: Pick<Step, "amount" | "fee" | "gasMoney">): number | undefined {
   const price = gasMoney?.price ?? 0n;
   const counted = price * 100n > amount * GAS_MONEY_PERCENT ? fee : fee - price;
-  return counted * 100n > amount * HIGH_FEE_PERCENT ? Number((counted * 100n) / amount) : undefined;
+  return counted * 100n > amount * HIGH_FEE_PERCENT
+    ? Number((counted * 1000n + amount - 1n) / amount) / 10
+    : undefined;
 }
