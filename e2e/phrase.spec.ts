@@ -92,7 +92,7 @@ test("a phrase is remembered only when asked, and opens only to its passphrase",
   for (const [first, second, answer] of [
     ["short", "short", "at least 10 characters"],
     ["caf\u00e9 au lait", "cafe au lait", "differ"],
-    ["caf\u00e9 au lait", "caf\u00e9 au lait", "This browser remembers a phrase"],
+    ["caf\u00e9 au lait", "caf\u00e9 au lait", "This browser remembers this phrase"],
   ]) {
     await page.getByLabel("New passphrase").fill(first);
     await page.getByLabel("The same again").fill(second);
@@ -109,7 +109,17 @@ test("a phrase is remembered only when asked, and opens only to its passphrase",
   await app.button("Unlock").click();
   await expect(app.noteStates()).toHaveCount(1);
 
-  await app.button("Forget it").click();
+  await app.button("Forget it").dblclick();
+  await app.button("Keep it").click();
+  await app.button("Lock").click();
+  await app.button("Enter a recovery phrase instead").click();
+  await app.enterPhrase(await usedPhrase(chain));
+  await app.sees("The open phrase may not be saved here");
+  await app.button("Forget that one").click();
+  await app.sees("the phrase that was remembered earlier");
+
+  await page.reload();
+  await app.button("Forget the remembered phrase").click();
   await app.button(/^I have the backup/).click();
   await page.reload();
   await app.sees("Enter your recovery phrase");

@@ -37,6 +37,7 @@ async function beginReceipt({ app, page }) {
 
 async function finishReceipt({ app }) {
   await app.button("Prove it").click();
+  await app.sees(/Your receipt is ready.*Withdrawal.* to 0x.*It came from.*Made for<b>Tax office/);
   const text = await app.download("Download receipt");
   await app.goTo("Verify a receipt");
   await app.sees("It is checked on this device");

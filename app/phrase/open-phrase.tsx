@@ -8,10 +8,11 @@ import { Screen } from "../ui/card.tsx";
 import { Form, TextField } from "../ui/field.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { TextOrFile } from "../ui/text-or-file.tsx";
+import { Forget } from "./remember.tsx";
 import { type Session, useSession } from "./session.ts";
 import { isRemembered, unlock } from "./vault.ts";
 
-type Way = "choose" | "enter" | "unlock";
+type Way = "choose" | "enter" | "unlock" | "forget";
 type Open = (phrase: Phrase, state: Session["state"]) => void;
 
 export const VIEW_KEY_PROBLEM =
@@ -86,7 +87,16 @@ export function OpenPhrase({
           <Button look="link" onClick={() => setWay("enter")}>
             Enter a recovery phrase instead
           </Button>
+          <Button look="link" onClick={() => setWay("forget")}>
+            Forget the remembered phrase
+          </Button>
           {children}
+        </Screen>
+      );
+    case "forget":
+      return (
+        <Screen title="Forget the remembered phrase">
+          <Forget isOpen={false} onForgotten={() => setWay(first)} onKept={() => setWay("unlock")} />
         </Screen>
       );
   }

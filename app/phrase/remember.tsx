@@ -5,39 +5,29 @@ import { Button } from "../ui/button.tsx";
 import { Checkbox } from "../ui/choice.tsx";
 import { Form, TextField } from "../ui/field.tsx";
 import { Notice } from "../ui/notice.tsx";
-import { forget, isRemembered, MIN_PASSPHRASE_LENGTH, remember } from "./vault.ts";
+import { forget, isRemembered, isSaved, MIN_PASSPHRASE_LENGTH, remember } from "./vault.ts";
 
 export function Remember({ phrase }: { phrase: Phrase }): ReactNode {
   const [step, setStep] = useState<"off" | "choosing" | "on" | "forgetting">(isRemembered() ? "on" : "off");
 
-  if (step === "on") {
+  if (step === "forgetting")
     return (
-      <Notice
-        tone="success"
-        title="This browser remembers a phrase"
-        action={
-          <Button look="link" onClick={() => setStep("forgetting")}>
-            Forget it
-          </Button>
-        }
-      >
+      <Forget isOpen={isSaved(phrase)} onForgotten={() => setStep("off")} onKept={() => setStep("on")} />
+    );
+  if (step === "on") {
+    const action = (
+      <Button look="link" onClick={() => setStep("forgetting")}>
+        {isSaved(phrase) ? "Forget it" : "Forget that one"}
+      </Button>
+    );
+    return isSaved(phrase) ? (
+      <Notice tone="success" title="This browser remembers this phrase" action={action}>
         It is encrypted under your passphrase. Browsers clear their storage, so keep your backup too.
       </Notice>
-    );
-  }
-  if (step === "forgetting") {
-    return (
-      <>
-        <Notice tone="warning" title="Do you have its backup?">
-          Once it is forgotten, nothing else can bring its notes back.
-        </Notice>
-        <Button look="secondary" onClick={() => forget() && setStep("off")}>
-          I have the backup: forget it
-        </Button>
-        <Button look="link" onClick={() => setStep("on")}>
-          Keep it
-        </Button>
-      </>
+    ) : (
+      <Notice tone="warning" title="The open phrase may not be saved here" action={action}>
+        This browser remembers one phrase, and has no sign that it is this one. Keep this one's backup.
+      </Notice>
     );
   }
   return (
@@ -46,6 +36,32 @@ export function Remember({ phrase }: { phrase: Phrase }): ReactNode {
         Remember on this device
       </Checkbox>
       {step === "choosing" && <ChoosePassphrase phrase={phrase} onDone={() => setStep("on")} />}
+    </>
+  );
+}
+
+/** Asks once more before the remembered phrase is deleted. `isOpen` says that it is the one that this tab has open. */
+export function Forget({
+  isOpen,
+  onForgotten,
+  onKept,
+}: {
+  isOpen: boolean;
+  onForgotten(): void;
+  onKept(): void;
+}): ReactNode {
+  return (
+    <>
+      <Notice tone="warning" title="Do you have its backup?">
+        {!isOpen && "This forgets the phrase that was remembered earlier, whichever is open now. "}
+        Once it is forgotten, nothing else can bring its notes back.
+      </Notice>
+      <Button look="secondary" onClick={() => forget() && onForgotten()}>
+        I have the backup: forget it
+      </Button>
+      <Button look="link" onClick={onKept}>
+        Keep it
+      </Button>
     </>
   );
 }

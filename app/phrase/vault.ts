@@ -3,7 +3,7 @@ import { concatBytes, randomBytes, utf8ToBytes } from "@noble/hashes/utils.js";
 import { pbkdf2, sha256 } from "@noble/hashes/webcrypto.js";
 import { base64 } from "@scure/base";
 import * as z from "zod/mini";
-import { type Phrase, PhraseError, parsePhrase } from "../../protocol/phrase.ts";
+import { deriveKey, type Phrase, PhraseError, parsePhrase } from "../../protocol/phrase.ts";
 import { stored } from "../runtime/stored.ts";
 
 type Bytes = Uint8Array<ArrayBuffer>;
@@ -14,7 +14,13 @@ const NONCE_BYTES = 12;
 /** OWASP's figure for PBKDF2 with SHA-256. It is stored with the vault, so that it can rise. */
 const ITERATIONS = 600_000;
 
-const vaultSchema = z.object({ iterations: z.int(), salt: z.string(), words: z.string() });
+/** `name` tells which phrase it is, and nothing of it. A vault of version 1 gains its name when it is next unlocked. */
+const vaultSchema = z.object({
+  iterations: z.int(),
+  salt: z.string(),
+  words: z.string(),
+  name: z.optional(z.string()),
+});
 const vault = stored("localStorage", "slotpool phrase", (json) => vaultSchema.parse(json));
 
 /** One keyboard composes an accent and another does not. */
@@ -22,16 +28,27 @@ function stretch(passphrase: string, salt: Uint8Array, iterations: number): Prom
   return pbkdf2(sha256, passphrase.normalize("NFKC"), salt, { c: iterations, dkLen: 32 });
 }
 
+const nameOf = ({ seed }: Phrase): string => base64.encode(deriveKey(seed, "vault name"));
+
 export const isRemembered = (): boolean => vault.read() !== undefined;
+/** Whether the phrase that is remembered is known to be this one. */
+export const isSaved = (phrase: Phrase): boolean => vault.read()?.name === nameOf(phrase);
 export const forget = (): boolean => vault.write(undefined);
 
-export async function remember({ words }: Phrase, passphrase: string): Promise<void> {
+export async function remember(phrase: Phrase, passphrase: string): Promise<void> {
   const salt = randomBytes(16);
-  const sealed = await encrypt(await stretch(passphrase, salt, ITERATIONS), words.join(" "));
+  const sealed = await encrypt(await stretch(passphrase, salt, ITERATIONS), phrase.words.join(" "));
   // It may be someone's last copy.
   if (isRemembered())
     throw new PhraseError("This browser already remembers a phrase. Forget that one first.");
-  if (!vault.write({ iterations: ITERATIONS, salt: base64.encode(salt), words: base64.encode(sealed) })) {
+  if (
+    !vault.write({
+      iterations: ITERATIONS,
+      salt: base64.encode(salt),
+      words: base64.encode(sealed),
+      name: nameOf(phrase),
+    })
+  ) {
     throw new PhraseError("This browser does not let the site store anything.");
   }
 }
@@ -43,7 +60,10 @@ export async function unlock(passphrase: string): Promise<Phrase> {
   const words = await decrypt(key, base64.decode(kept.words)).catch((cause: unknown) => {
     throw new PhraseError("That is not the passphrase. Try again, or enter your recovery phrase.", { cause });
   });
-  return parsePhrase(words);
+  const phrase = parsePhrase(words);
+  // Another tab may have replaced the vault meanwhile.
+  if (vault.read()?.words === kept.words) vault.write({ ...kept, name: nameOf(phrase) });
+  return phrase;
 }
 
 function importKey(key: Uint8Array): Promise<CryptoKey> {

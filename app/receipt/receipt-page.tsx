@@ -5,13 +5,16 @@ import type { Address } from "viem";
 import { ListError, MAX_LIST_BYTES, parseAddressList } from "../../protocol/address-list.ts";
 import { addresseeSchema, MAX_LISTED } from "../../protocol/receipt.ts";
 import type { ReceiptClaim } from "../../sdk/index.ts";
+import { poolAt } from "../../sdk/plan.ts";
 import { useOwnerView } from "../runtime/owner.ts";
+import { useRuntime } from "../runtime/runtime.ts";
 import { useGoTo } from "../shell/go-to.ts";
 import { Button } from "../ui/button.tsx";
 import { Screen } from "../ui/card.tsx";
 import { Choice } from "../ui/choice.tsx";
+import { Fact, Facts } from "../ui/facts.tsx";
 import { Form, TextField } from "../ui/field.tsx";
-import { formatCount } from "../ui/format.ts";
+import { formatAddress, formatAmount, formatCount } from "../ui/format.ts";
 import { Notice } from "../ui/notice.tsx";
 import { saveFile } from "../ui/save-file.ts";
 import { Waiting } from "../ui/spinner.tsx";
@@ -30,7 +33,7 @@ const SOURCES = {
 export default function ReceiptPage(): ReactNode {
   const [spent] = useSpentNote();
   const goTo = useGoTo();
-  if (spent) return <ReceiptForm {...spent} />;
+  if (spent) return <ReceiptForm key={spent.note} {...spent} />;
   return (
     <Screen title="Make a receipt" lead="A receipt is for a note that was withdrawn. Choose one in My notes.">
       <Button onClick={() => goTo("notes")}>Open My notes</Button>
@@ -40,6 +43,7 @@ export default function ReceiptPage(): ReactNode {
 
 function ReceiptForm({ owner, note }: SpentNote): ReactNode {
   const spent = useOwnerView(owner).view?.notes.find(({ id }) => id === note);
+  const { deployment } = useRuntime();
   const source = spent?.kind === "any" ? "origin" : "deposit";
   const [isAgainstList, setAgainstList] = useState(false);
   const [addresses, setAddresses] = useState<Address[]>();
@@ -62,40 +66,50 @@ function ReceiptForm({ owner, note }: SpentNote): ReactNode {
     claim && addressee.data && narrowing.data ? { addressee: addressee.data, claim } : undefined;
   const error = narrowing.error ?? making.error;
 
-  if (making.data) return <Ready receipt={making.data} />;
+  const withdrawal = spent?.state === "spent" && (
+    <Fact label="Withdrawal">
+      {formatAmount(spent.received, poolAt(deployment, spent.pool))} to {formatAddress(spent.to)}
+    </Fact>
+  );
+
+  if (making.data) return <Ready receipt={making.data} withdrawal={withdrawal} {...making.variables} />;
   return (
     <Screen
       title="Make a receipt"
       lead="It proves where this withdrawal came from. It holds no secret, and can move no money."
     >
+      {withdrawal && <Facts>{withdrawal}</Facts>}
       <Form onSubmit={() => request && making.mutate(request)}>
-        <fieldset className="flex min-w-0 flex-col gap-2">
-          <legend className="mb-2 font-medium text-sm">It came from</legend>
-          <Choice
-            group="claim"
-            {...SOURCES[source]}
-            checked={!isAgainstList}
-            onChoose={() => {
-              setAgainstList(false);
-              setAddresses(undefined);
-            }}
-          />
-          <Choice
-            group="claim"
-            title="None of the addresses on a list"
-            detail="Keeps you hidden among the other depositors."
-            checked={isAgainstList}
-            onChoose={() => setAgainstList(true)}
+        {/* What is shown must stay what is being proved. */}
+        <fieldset disabled={making.isPending} className="flex min-w-0 flex-col gap-5">
+          <fieldset className="flex min-w-0 flex-col gap-2">
+            <legend className="mb-2 font-medium text-sm">It came from</legend>
+            <Choice
+              group="claim"
+              {...SOURCES[source]}
+              checked={!isAgainstList}
+              onChoose={() => {
+                setAgainstList(false);
+                setAddresses(undefined);
+              }}
+            />
+            <Choice
+              group="claim"
+              title="None of the addresses on a list"
+              detail="Keeps you hidden among the other depositors."
+              checked={isAgainstList}
+              onChoose={() => setAgainstList(true)}
+            />
+          </fieldset>
+          {isAgainstList && <ListField onList={setAddresses} />}
+          <TextField
+            label="Made for"
+            placeholder="A name, and a case or a date"
+            value={typed}
+            problem={typed && addressee.error ? `This ${addressee.error.issues[0]?.message}.` : undefined}
+            onText={setTyped}
           />
         </fieldset>
-        {isAgainstList && <ListField onList={setAddresses} />}
-        <TextField
-          label="Made for"
-          placeholder="A name, and a case or a date"
-          value={typed}
-          problem={typed && addressee.error ? `This ${addressee.error.issues[0]?.message}.` : undefined}
-          onText={setTyped}
-        />
         {narrowing.isLoading && <Waiting>Counting the deposits that fit…</Waiting>}
         {narrowing.data && (
           <Notice
@@ -119,12 +133,25 @@ function ReceiptForm({ owner, note }: SpentNote): ReactNode {
   );
 }
 
-function Ready({ receipt }: { receipt: string }): ReactNode {
+type ReadyProps = { receipt: string; withdrawal: ReactNode; claim: ReceiptClaim; addressee: string };
+
+function Ready({ receipt, withdrawal, claim, addressee }: ReadyProps): ReactNode {
   return (
     <Screen
       title="Your receipt is ready"
       lead="Give the file to its reader, who checks it on the Verify page or with the slotpool command."
     >
+      <Facts>
+        {withdrawal}
+        <Fact label="It came from">
+          {claim.kind === "not-listed"
+            ? `None of a list of ${formatCount(claim.addresses.length)}`
+            : SOURCES[claim.kind].title}
+        </Fact>
+        <Fact label="Made for">
+          <span className="wrap-anywhere">{addressee}</span>
+        </Fact>
+      </Facts>
       <Button icon={Download} onClick={() => saveFile("slotpool-receipt.json", "application/json", receipt)}>
         Download receipt
       </Button>

@@ -1,12 +1,27 @@
 // The visitor's wallets, and how the client's worker reaches them.
 import { type Address, BaseError, type EIP1193Provider, http, UserRejectedRequestError } from "viem";
-import { type Config, type Connector, type CreateConnectorFn, createConfig, mock } from "wagmi";
+import {
+  type Config,
+  type Connector,
+  type CreateConnectorFn,
+  createConfig,
+  createStorage,
+  mock,
+} from "wagmi";
 import { getConnection } from "wagmi/actions";
 import { chainOf, type Deployment, isLocal } from "../../protocol/deployment.ts";
 import type { Wallet } from "../../workers/sending.ts";
+import { readText, writeText } from "../runtime/stored.ts";
 
 /** The account that the user saw when they agreed to send. */
 export type Sender = { address: Address; connector: Connector };
+
+/** wagmi's own default throws where the browser blocks site data. */
+const WALLET_STORAGE = {
+  getItem: (key: string) => readText("localStorage", key),
+  setItem: (key: string, text: string) => void writeText("localStorage", key, text),
+  removeItem: (key: string) => void writeText("localStorage", key, undefined),
+};
 
 /** wagmi adds the visitor's own wallets as they announce themselves (EIP-6963). */
 export function walletConfig(deployment: Deployment): Config {
@@ -14,6 +29,7 @@ export function walletConfig(deployment: Deployment): Config {
   return createConfig({
     chains: [chainOf(deployment)],
     transports: { [chainId]: http() },
+    storage: createStorage({ storage: WALLET_STORAGE }),
     connectors:
       demo && isLocal(deployment)
         ? [
