@@ -1,4 +1,5 @@
 // The chain on which gas is measured: one of its own, or any that has an RPC and a funded account.
+import { setTimeout } from "node:timers/promises";
 import {
   type Account,
   type Chain,
@@ -62,7 +63,11 @@ export async function startChain(rules?: GasRules): Promise<GasChain> {
       return () => node.request({ method: "debug_setHead", params: [head] } as never);
     }
     const id = await node.snapshot();
-    return () => node.revert({ id });
+    return async () => {
+      // A transaction that anvil still held as pending would count in the next estimate, although its block is undone.
+      while ((await node.getTxpoolStatus()).pending > 0) await setTimeout(10);
+      await node.revert({ id });
+    };
   }
   return { ...(await connectChain(url, key)), divisor: 1n, snapshot, stop };
 }

@@ -57,7 +57,12 @@ export async function createSender(chain: GasChain, abi: Abi): Promise<Sender> {
           checkReplacement: false,
           timeout: RECEIPT_TIMEOUT_MS,
         });
-        if (receipt.status !== "success") throw new Error(`The transaction ${hash} reverted.`);
+        if (receipt.status !== "success") {
+          const { input, gas } = await client.getTransaction({ hash });
+          throw new Error(
+            `The transaction ${hash}, a call of ${input.slice(0, 10)}, reverted after ${receipt.gasUsed} of its ${gas} gas.`,
+          );
+        }
         receipts.push(receipt);
       }
     }
