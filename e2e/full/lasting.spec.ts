@@ -18,6 +18,7 @@ import { rowOf, submissionOf } from "../../services/results/submission.fixture.t
 import { openLists } from "../../services/screening/lists.ts";
 import { createLogStore } from "../../services/sequencer/log-store.ts";
 import { relayerConfigs } from "../../services/sequencer/schema.ts";
+import { editionStore } from "../../services/sequencer/screening/editions.ts";
 import { folderBytes, scratchStorage } from "../../services/storage.fixture.ts";
 import { scratchFolder, slotpool } from "../stack.ts";
 
@@ -42,7 +43,7 @@ test("a million turns of the loops and 1,000 reloads of a list leave the heap an
   const loops = createLoops(pino({ level: "silent" }));
   const deny = [`http://127.0.0.1:${server.address().port}/deny.txt`];
   const settings = { deny, allow: [], reloadSeconds: 0, maxAgeSeconds: 3600 };
-  const lists = await openLists(db, settings, Date.now, loops.signal);
+  const lists = await openLists(editionStore(db), settings, Date.now, loops.signal);
   const [logs, ledger] = [createLogStore(db, randomHex(20)), createLedger(db, 0n)];
   await db
     .insert(relayerConfigs)
