@@ -88,6 +88,7 @@ export async function openWallet(
   const rpc = createClient({ transport: custom({ request }, { retryCount: 0 }), cacheTime: 0 });
   const local = signer.account?.type === "local" ? (signer.account as LocalAccount) : undefined;
   let nextNonce = 0;
+  const seenUsed = new Set<number>();
 
   const [theirChainId, code] = await Promise.all([
     getChainId(rpc),
@@ -180,6 +181,12 @@ export async function openWallet(
     if (!isUsed) return { transaction, nonce };
     const receipt =
       transaction && (await rpc.request({ method: "eth_getTransactionReceipt", params: [transaction] }));
+    // A node that is in the middle of a block may count a transaction that its block number and receipts do not show
+    // yet. So one with no receipt is taken for replaced only at the second look.
+    if (!receipt && !seenUsed.has(nonce)) {
+      seenUsed.add(nonce);
+      return { transaction, nonce };
+    }
     return { transaction, nonce, nonceUsedIn: Number(blockNumber), hasSucceeded: receipt?.status === "0x1" };
   }
 
