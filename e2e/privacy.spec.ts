@@ -186,7 +186,7 @@ test("no secret leaves the page or is stored, and nothing goes to a third party"
   await page.getByLabel("Remember on this device").check();
   for (const label of ["New passphrase", "The same again"]) await page.getByLabel(label).fill(PASSPHRASE);
   await app.button("Encrypt and remember").click();
-  await app.sees("This browser remembers a phrase");
+  await app.sees("This browser remembers this phrase");
 
   traces.push(
     JSON.stringify(await context.storageState({ indexedDB: true })),
