@@ -53,7 +53,7 @@ export function Forget({
   return (
     <>
       <Notice tone="warning" title="Do you have its backup?">
-        {!isOpen && "This forgets the phrase that was remembered earlier, whichever is open now. "}
+        {!isOpen && "This forgets the phrase that was remembered earlier, and no other. "}
         Once it is forgotten, nothing else can bring its notes back.
       </Notice>
       <Button look="secondary" onClick={() => forget() && onForgotten()}>
