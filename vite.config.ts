@@ -25,7 +25,7 @@ export default defineConfig({
   root: inRepo("app"),
   publicDir: inRepo("public"),
   base: "./",
-  plugins: [react(), tailwindcss(), contentSecurityPolicy],
+  plugins: [react({ jsxImportSource: "#jsx" }), tailwindcss(), contentSecurityPolicy],
   build: {
     outDir: inRepo(".build/site"),
     emptyOutDir: true,

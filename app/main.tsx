@@ -1,7 +1,9 @@
 import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
 import { deploymentSchema } from "../protocol/deployment.ts";
+import { t } from "../protocol/text.ts";
 import { fetchDocument } from "../sdk/files.ts";
+import { ENGLISH, firstLanguage, loadLanguage } from "./language/language.ts";
 import { checkDevice } from "./runtime/device.ts";
 import { startRuntime } from "./runtime/runtime.ts";
 import { App } from "./shell/app.tsx";
@@ -9,19 +11,21 @@ import { Breakdown } from "./shell/breakdown.tsx";
 
 const root = createRoot(document.getElementById("root") as HTMLElement);
 
-checkDevice()
-  .then(() => fetchDocument(fetch, new URL("deployment.json", location.href), deploymentSchema))
-  .then((deployment) =>
-    root.render(
-      <StrictMode>
-        <App runtime={startRuntime(deployment)} />
-      </StrictMode>,
-    ),
-  )
-  .catch((error: Error) =>
-    root.render(
-      <main className="px-4 py-16">
-        <Breakdown title="Slotpool could not start">{error.message}</Breakdown>
-      </main>,
-    ),
+async function start(): Promise<void> {
+  const translation = await loadLanguage(firstLanguage()).catch(() => ENGLISH);
+  await checkDevice();
+  const deployment = await fetchDocument(fetch, new URL("deployment.json", location.href), deploymentSchema);
+  root.render(
+    <StrictMode>
+      <App runtime={startRuntime(deployment, translation)} />
+    </StrictMode>,
   );
+}
+
+start().catch((error: Error) =>
+  root.render(
+    <main className="px-4 py-16">
+      <Breakdown title={t`Slotpool could not start`}>{error.message}</Breakdown>
+    </main>,
+  ),
+);

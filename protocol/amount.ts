@@ -1,4 +1,5 @@
 import { formatUnits } from "viem";
+import { currentLocale } from "./text.ts";
 
 export type Unit = { symbol: string; decimals: number };
 
@@ -71,9 +72,10 @@ export function writeAmount(amount: bigint, { decimals }: Pick<Unit, "decimals">
   return formatUnits(amount, decimals).replace(/^[1-9]\d{0,2}\.\d{3}$/, (text) => `${text}0`);
 }
 
-/** An amount with its symbol, for a message. */
+/** An exact amount with its symbol, for a person. It has the local decimal mark and no groups, which could be taken for one. */
 export function describeAmount(amount: bigint, { decimals, symbol }: Unit): string {
-  return `${formatUnits(amount, decimals)} ${symbol}`;
+  const mark = (0.5).toLocaleString(currentLocale() ?? "en").charAt(1);
+  return `${formatUnits(amount, decimals).replace(".", mark)} ${symbol}`;
 }
 
 /** Fills the largest denominations first, with at most `MAX_NOTES` notes. What does not fit is the remainder. */

@@ -2,8 +2,10 @@
 import { expose, type ProxyMarked, proxy, transferHandlers } from "comlink";
 import { type Address, custom, type Transport } from "viem";
 import { defaultStore } from "#store";
+import type { Catalog } from "../protocol/catalog.ts";
 import type { AccountsContract, Deployment } from "../protocol/deployment.ts";
 import type { Hashes } from "../protocol/hashes/hashes.ts";
+import { setLanguage } from "../protocol/text.ts";
 import { loadTreeHashes } from "../prover/kernel/tree-hashes.ts";
 import { type Client, type ClientStatus, startClient } from "../sdk/client.ts";
 import { keepErrorsWhole } from "../sdk/errors.ts";
@@ -35,6 +37,8 @@ export type WorkerClient = Pick<Client, "refresh" | "compareDeposits" | "verifyR
   openAccount(request: AccountRequest): Promise<WorkerAccount & ProxyMarked>;
   recoverAccountKey(name: AccountName, wallet: Wallet, onNode: (index: number) => void): Promise<string>;
   configure(settings: Settings): void;
+  /** Makes the client's warnings and errors those of a catalog, or with `undefined` English. */
+  translate(catalog: Catalog | undefined): Promise<void>;
   drawFromFaucet(token: Address, wallet: Wallet): Promise<bigint>;
 };
 
@@ -43,7 +47,7 @@ const GATHER_MS = 20;
 
 /** `reader` is asked only while the settings read through the wallet. */
 async function start(
-  options: { deployment: Deployment; circuits: string; settings: Settings },
+  options: { deployment: Deployment; circuits: string; settings: Settings; catalog?: Catalog },
   reader: Wallet,
   pageProver: PageProver,
   onChange: (status: Status) => void,
@@ -69,6 +73,8 @@ async function start(
     hasProverFallenBack = true;
     changed();
   });
+  // English is better than no client.
+  await translate(options.catalog).catch(() => {});
   const { client } = await startClient({
     ...{ deployment, circuits, prover, store: defaultStore(), transport: transportOf(settings) },
     hashes: await loadTreeHashes().catch(loadPlainHashes),
@@ -98,11 +104,16 @@ async function start(
       client.readThrough(transportOf(next));
       void client.refresh();
     },
+    translate: (catalog) => translate(catalog).then(changed),
     async drawFromFaucet(token, wallet) {
       const { drawFromFaucet } = await import("../sdk/faucet.ts");
       return drawFromFaucet(deployment, token, await signerOf(wallet));
     },
   } satisfies WorkerClient);
+}
+
+async function translate(catalog: Catalog | undefined): Promise<void> {
+  setLanguage(catalog && (await import("../protocol/catalog.ts")).languageOf(catalog));
 }
 
 /** Where the kernel cannot start, JavaScript gives the same hashes, more slowly. */

@@ -1,6 +1,8 @@
 // How one operation of an account stands. The chain says that, and a run adds only what this tab is doing about it.
+
 import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
+import { plural } from "../../protocol/text.ts";
 import type { Order } from "../../sdk/accounts/planning.ts";
 import type { AccountOperation, AccountsContract, Progress as Report } from "../../sdk/index.ts";
 import { PaymentTable } from "../pay/payment-table.tsx";
@@ -9,7 +11,7 @@ import { useRuntime } from "../runtime/runtime.ts";
 import { Button } from "../ui/button.tsx";
 import { Screen } from "../ui/card.tsx";
 import { useNow } from "../ui/clock.ts";
-import { formatAmount, formatCount, formatDuration, formatMoment } from "../ui/format.ts";
+import { formatAmount, formatDuration, formatMoment } from "../ui/format.ts";
 import { Notice } from "../ui/notice.tsx";
 import { type Step, Steps } from "../ui/steps.tsx";
 import { type AccountProps, type AccountRun, useAccountRuns, useDraft } from "./account.ts";
@@ -132,7 +134,7 @@ export function Progress({ account, view, order, operation, run }: Props): React
         {failed[0] && (
           <Notice tone="danger" title="No money is lost">
             {order.payments.length > 1
-              ? `Not paid: ${formatCount(failed.length, "payment")}, whose money stays in your account.`
+              ? `Not paid: ${plural(failed.length, "# payment", "# payments")}, whose money stays in your account.`
               : describeState(failed[0])}
           </Notice>
         )}

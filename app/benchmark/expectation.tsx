@@ -2,7 +2,8 @@ import type { ReactNode } from "react";
 import type { Catalog } from "../../bench/catalog.ts";
 import { estimatePlan, reasonToDecline } from "../../bench/estimate.ts";
 import type { Plan } from "../../bench/plan.ts";
-import { formatCount, formatDuration } from "../ui/format.ts";
+import { plural } from "../../protocol/text.ts";
+import { formatDuration } from "../ui/format.ts";
 import { Notice } from "../ui/notice.tsx";
 import { missingBuilds } from "./builder.ts";
 import { spareBytes } from "./device.ts";
@@ -46,11 +47,12 @@ export function Expectation({ plan, catalog, summary }: Props): ReactNode {
         <div className="flex flex-wrap items-center justify-between gap-x-8 gap-y-3 rounded-xl bg-well p-4 text-sm">
           <p className="grow basis-64">
             {summary ??
-              `${formatCount(fitting.cells.length, plan.suite === "engines" ? "case" : "circuit")}.`}{" "}
-            One cold run and {formatCount(plan.runs, "warm run")} each.{" "}
+              `${plan.suite === "engines" ? plural(fitting.cells.length, "# case", "# cases") : plural(fitting.cells.length, "# circuit", "# circuits")}.`}{" "}
+            One cold run and {plural(plan.runs, "# warm run", "# warm runs")} each.{" "}
             <span className="text-muted">
               The costs are rough estimates for two cores.
-              {toBuild > 0 && ` The local stack may first have to build ${formatCount(toBuild, "circuit")}.`}
+              {toBuild > 0 &&
+                ` The local stack may first have to build ${plural(toBuild, "# circuit", "# circuits")}.`}
             </span>
           </p>
           <dl aria-label="Expected cost" className="flex gap-x-6 sm:gap-x-8">

@@ -3,8 +3,8 @@ import { Play } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { buildRequestsOf, type Catalog, isBuilt } from "../../bench/catalog.ts";
 import { type Choices, type Plan, planOf } from "../../bench/plan.ts";
+import { plural } from "../../protocol/text.ts";
 import { Button } from "../ui/button.tsx";
-import { formatCount } from "../ui/format.ts";
 import { Notice } from "../ui/notice.tsx";
 import { Waiting } from "../ui/spinner.tsx";
 import { type Building, build } from "./builder.ts";
@@ -55,7 +55,7 @@ export function Launcher({ tab, builderUrl, isBusy, onRun }: Props): ReactNode {
       {unbuilt > 0 && !error && (
         <Notice
           tone="info"
-          title={`This site lacks ${unbuilt} of this run's ${formatCount(wanted.cells.length, "circuit")}`}
+          title={`This site lacks ${unbuilt} of this run's ${plural(wanted.cells.length, "# circuit", "# circuits")}`}
         >
           Only what is built can run. Whoever hosts the site can make more with{" "}
           <code>slotpool bench build</code>.

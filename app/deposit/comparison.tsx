@@ -1,7 +1,9 @@
 // The two kinds of pool side by side, for an amount that both could take.
+
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import type { Pool } from "../../protocol/deployment.ts";
+import { plural } from "../../protocol/text.ts";
 import type { DepositOption, PoolKind } from "../../sdk/index.ts";
 import { OWNER_KEY, useRuntime, useStatus } from "../runtime/runtime.ts";
 import { formatAmount, formatCount } from "../ui/format.ts";
@@ -19,7 +21,8 @@ const ROWS: Record<string, (figures: Figures, asset: Pool) => string> = {
   "Left in your wallet": ({ leftOver }, asset) => (leftOver > 0n ? formatAmount(leftOver, asset) : "Nothing"),
   "Fee to withdraw": ({ withdrawalFee }, asset) =>
     withdrawalFee === undefined ? "No quote" : `About ${formatAmount(roundUp(withdrawalFee), asset)}`,
-  "Crowd to hide in": ({ crowd }) => (crowd === undefined ? "Not known" : formatCount(crowd, "deposit")),
+  "Crowd to hide in": ({ crowd }) =>
+    crowd === undefined ? "Not known" : plural(crowd, "# deposit", "# deposits"),
 };
 
 type Props = { asset: Pool; amount: bigint; chosen: PoolKind; onChoose(kind: PoolKind): void };

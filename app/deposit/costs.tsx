@@ -1,7 +1,8 @@
 import type { ReactNode } from "react";
+import { plural } from "../../protocol/text.ts";
 import { useRuntime } from "../runtime/runtime.ts";
 import { Fact, Facts } from "../ui/facts.tsx";
-import { formatAmount, formatCount, formatTotal } from "../ui/format.ts";
+import { formatAmount, formatTotal } from "../ui/format.ts";
 import type { Order } from "./order.ts";
 
 /** What a deposit of these notes costs. */
@@ -20,7 +21,7 @@ export function Costs({ notes }: Pick<Order, "notes">): ReactNode {
         return (
           <Fact
             key={pool.address}
-            label={size ? `${formatCount(alike.length, "note")} of ${size}` : "Amount"}
+            label={size ? `${plural(alike.length, "# note", "# notes")} of ${size}` : "Amount"}
           >
             {total(alike, ({ amount }) => amount)}
           </Fact>

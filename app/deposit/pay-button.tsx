@@ -1,15 +1,17 @@
 // The button that pays for a deposit, or for what is left of one.
+
 import type { Remote } from "comlink";
 import type { ReactNode } from "react";
 import type { Address } from "viem";
 import { isLocal } from "../../protocol/deployment.ts";
+import { plural } from "../../protocol/text.ts";
 import type { Plan, WarningCode } from "../../sdk/index.ts";
 import type { WorkerOwner } from "../../workers/client.ts";
 import { type Run, useOwnerQuery, useSend } from "../runtime/owner.ts";
 import { type Owner, useRuntime } from "../runtime/runtime.ts";
 import { Button } from "../ui/button.tsx";
 import { Consent } from "../ui/consent.tsx";
-import { formatCount, formatTotal } from "../ui/format.ts";
+import { formatTotal } from "../ui/format.ts";
 import { Notice } from "../ui/notice.tsx";
 import { Waiting } from "../ui/spinner.tsx";
 import type { Sender } from "../wallet/config.ts";
@@ -81,7 +83,7 @@ function PayFrom(props: Props & { sender: Sender }): ReactNode {
       </Consent>
       <p className="text-center text-muted text-sm">
         Your wallet asks for {token && "an approval of the exact amount, then "}
-        {formatCount(plan.steps.length, "deposit")}.
+        {plural(plan.steps.length, "# deposit", "# deposits")}.
       </p>
     </>
   );

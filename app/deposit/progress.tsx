@@ -1,7 +1,9 @@
 // A deposit that was begun, as the chain shows it: while this tab pays, while it is unfinished, and once it has arrived.
+
 import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { isAmountPool } from "../../protocol/deployment.ts";
+import { plural } from "../../protocol/text.ts";
 import type { NoteView, Operation, StepView } from "../../sdk/index.ts";
 import { poolAt } from "../../sdk/plan.ts";
 import type { Stage } from "../../sdk/transaction.ts";
@@ -14,7 +16,6 @@ import { type Owner, useRuntime } from "../runtime/runtime.ts";
 import { useGoTo } from "../shell/go-to.ts";
 import { Button } from "../ui/button.tsx";
 import { Screen } from "../ui/card.tsx";
-import { formatCount } from "../ui/format.ts";
 import { Notice } from "../ui/notice.tsx";
 import { Waiting } from "../ui/spinner.tsx";
 import { useWithdrawNotes } from "../withdraw/draft.ts";
@@ -157,7 +158,7 @@ function titleOf(states: ReadonlySet<NoteView["state"]>): string {
 function leadOf({ request }: OwnerView, steps: readonly StepView[]): string {
   if (request) return "If you close this page, open the same link in this browser to go on.";
   const arrived = steps.filter(({ state }) => state === "done").length;
-  return `In the pool: ${arrived} of ${formatCount(steps.length, "note")}. If you close this page, open your phrase in this browser to go on.`;
+  return `In the pool: ${arrived} of ${plural(steps.length, "# note", "# notes")}. If you close this page, open your phrase in this browser to go on.`;
 }
 
 function stepRow(owner: Owner, { notes, request }: OwnerView, step: StepView): NoteRow {

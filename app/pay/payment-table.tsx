@@ -1,8 +1,9 @@
 import type { ReactNode } from "react";
 import { type Address, checksumAddress } from "viem";
 import type { Unit } from "../../protocol/amount.ts";
+import { plural } from "../../protocol/text.ts";
 import { sumOf } from "../note/balance.ts";
-import { formatAmount, formatCount } from "../ui/format.ts";
+import { formatAmount } from "../ui/format.ts";
 
 /** `remark` goes under the recipient. */
 type Row = { number: number; to: Address; amount: bigint; remark?: ReactNode };
@@ -43,7 +44,7 @@ export function PaymentTable({ rows, unit }: { rows: readonly Row[]; unit: Unit 
         <tfoot>
           <tr className="font-semibold *:pt-2.5">
             <th scope="row" colSpan={2} className="font-semibold">
-              {formatCount(rows.length, "payment")}
+              {plural(rows.length, "# payment", "# payments")}
             </th>
             <td className="pl-3 text-right tabular-nums">{formatAmount(sumOf(rows), unit)}</td>
           </tr>

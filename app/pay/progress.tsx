@@ -1,6 +1,8 @@
 // Payments that were begun, as the chain shows them: while this tab proves and sends, and afterwards.
+
 import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
+import { plural } from "../../protocol/text.ts";
 import type { AmountPool, NoteView, Operation, Plan, StepView } from "../../sdk/index.ts";
 import { poolAt } from "../../sdk/plan.ts";
 import { amountNotesOf, isInBalance, sumOf } from "../note/balance.ts";
@@ -13,7 +15,7 @@ import { useGoTo } from "../shell/go-to.ts";
 import { Button } from "../ui/button.tsx";
 import { Screen } from "../ui/card.tsx";
 import { Fact, Facts } from "../ui/facts.tsx";
-import { formatAmount, formatCount, formatDuration, formatTotal } from "../ui/format.ts";
+import { formatAmount, formatDuration, formatTotal } from "../ui/format.ts";
 import { Notice } from "../ui/notice.tsx";
 import { Waiting } from "../ui/spinner.tsx";
 import { RelayerDeadline } from "../withdraw/progress.tsx";
@@ -45,7 +47,8 @@ export function Progress({ owner, notes: all, operation, run }: Props): ReactNod
   );
   const hasUnsent = steps.some(({ state }) => state === "unsent");
   const arrived =
-    isList && `${payments.filter(isPaid).length} of ${formatCount(payments.length, "payment")} arrived`;
+    isList &&
+    `${payments.filter(isPaid).length} of ${plural(payments.length, "# payment", "# payments")} arrived`;
 
   return (
     <Screen {...headingOf(active ? "sending" : (operation?.state ?? "unsent"), arrived)}>

@@ -1,7 +1,9 @@
 // What some payments cost and leave, by which route they go, and what the user must accept first.
+
 import type { Remote } from "comlink";
 import type { ReactNode } from "react";
 import { useConnection } from "wagmi";
+import { plural } from "../../protocol/text.ts";
 import type { AmountPool, Crowd, NoteView, Plan, RouteOptions, Warning } from "../../sdk/index.ts";
 import type { WorkerOwner } from "../../workers/client.ts";
 import { isInBalance, isWaitingChange, sumOf } from "../note/balance.ts";
@@ -11,7 +13,7 @@ import { useGoTo } from "../shell/go-to.ts";
 import { Button } from "../ui/button.tsx";
 import { Consent } from "../ui/consent.tsx";
 import { Fact, Facts } from "../ui/facts.tsx";
-import { formatAmount, formatCount, formatDuration, formatTotal } from "../ui/format.ts";
+import { formatAmount, formatDuration, formatTotal } from "../ui/format.ts";
 import { Notice } from "../ui/notice.tsx";
 import type { Sender } from "../wallet/config.ts";
 import { WithSender } from "../wallet/with-sender.tsx";
@@ -140,7 +142,8 @@ function Figures({ pool, notes, plan }: Funds & { plan: PaymentPlan }): ReactNod
         )}
         {crowd && (
           <Fact label="Hides among">
-            {formatCount(crowd.leaves, "deposit")}, {formatCount(crowd.otherDepositors, "other depositor")}
+            {plural(crowd.leaves, "# deposit", "# deposits")},{" "}
+            {plural(crowd.otherDepositors, "# other depositor", "# other depositors")}
           </Fact>
         )}
       </Facts>

@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import { checksumAddress, numberToHex } from "viem";
 import { Link } from "wouter";
 import { allPools, isAmountPool, type Pool } from "../../protocol/deployment.ts";
+import { plural } from "../../protocol/text.ts";
 import { ERA_DEPTH } from "../../protocol/tree.ts";
 import { describeRanges } from "../../sdk/plan.ts";
 import type { BatchView, PoolFigures } from "../../sdk/pool-view.ts";
@@ -68,7 +69,8 @@ function AnonymitySet({ pool, figures: { leaves, demoLeaves, depositors } }: Pro
       <Heading title="Anonymity set" aside={demoLeaves > 0 && `${formatCount(demoLeaves)} are demo data`} />
       <p className="text-muted">
         <strong className="mr-1 font-semibold text-5xl text-ink tracking-tight">{formatCount(leaves)}</strong>{" "}
-        accepted {leaves === 1 ? "deposit" : "deposits"}, from {formatCount(depositors, "distinct depositor")}
+        accepted {leaves === 1 ? "deposit" : "deposits"}, from{" "}
+        {plural(depositors, "# distinct depositor", "# distinct depositors")}
       </p>
       <p className="text-muted text-sm">
         {isAmountPool(pool)
@@ -147,7 +149,9 @@ function Era({ pool, figures: { sealedBatches: slots, openBatch } }: Props): Rea
           ))}
         </ol>
       )}
-      {earlier > 0 && <p className="text-muted text-sm">And {formatCount(earlier, "earlier slot")}.</p>}
+      {earlier > 0 && (
+        <p className="text-muted text-sm">And {plural(earlier, "# earlier slot", "# earlier slots")}.</p>
+      )}
       <CellLegend
         change={isAmountPool(pool)}
         demo={slots.some(({ deposits }) => deposits.some(({ isDemo }) => isDemo))}

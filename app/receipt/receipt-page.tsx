@@ -4,6 +4,7 @@ import { type ReactNode, useState } from "react";
 import type { Address } from "viem";
 import { ListError, MAX_LIST_BYTES, parseAddressList } from "../../protocol/address-list.ts";
 import { addresseeSchema, MAX_LISTED } from "../../protocol/receipt.ts";
+import { plural } from "../../protocol/text.ts";
 import type { ReceiptClaim } from "../../sdk/index.ts";
 import { poolAt } from "../../sdk/plan.ts";
 import { useOwnerView } from "../runtime/owner.ts";
@@ -114,7 +115,7 @@ function ReceiptForm({ owner, note }: SpentNote): ReactNode {
         {narrowing.data && (
           <Notice
             tone="warning"
-            title={`This narrows you down to ${formatCount(narrowing.data.candidates)} of ${formatCount(narrowing.data.leaves, "deposit")}`}
+            title={`This narrows you down to ${formatCount(narrowing.data.candidates)} of ${plural(narrowing.data.leaves, "# deposit", "# deposits")}`}
           >
             It cannot be taken back. Its reader can pass it on, and several receipts together narrow you down
             further.

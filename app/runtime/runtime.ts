@@ -9,6 +9,7 @@ import { allPools, type Deployment } from "../../protocol/deployment.ts";
 import { keepErrorsWhole } from "../../sdk/errors.ts";
 import type { ClientWorker, Settings, Status, WorkerClient, WorkerOwner } from "../../workers/client.ts";
 import { linkWorker } from "../../workers/link.ts";
+import { chosenLanguage, type LanguageCode, loadLanguage, type Translation } from "../language/language.ts";
 import { connectedWallet, walletConfig } from "../wallet/config.ts";
 import { pageProver } from "./prover.ts";
 import { openSettings, type SettingsStore } from "./settings.ts";
@@ -28,13 +29,16 @@ export type Runtime = {
   open(secret: Parameters<WorkerClient["open"]>[0]): Owner;
   /** Resolves once every query under `OWNER_KEY` has an answer that is newer than this call. */
   reread(): Promise<void>;
+  /** Changes the language of the pages and of the client, and keeps all that is under way. */
+  chooseLanguage(code: LanguageCode): Promise<void>;
 };
 
 /** Every query whose key starts with this is run again whenever the client reports a change. */
 export const OWNER_KEY = "owner";
 const STATUS_KEY = ["status"];
+const LANGUAGE_KEY = ["language"];
 
-export function startRuntime(deployment: Deployment): Runtime {
+export function startRuntime(deployment: Deployment, translation: Translation): Runtime {
   // Workers and a local chain answer even while the browser is offline.
   const always = { networkMode: "always", retry: false, gcTime: Number.POSITIVE_INFINITY } as const;
   const queries = new QueryClient({ defaultOptions: { queries: always, mutations: always } });
@@ -54,6 +58,7 @@ export function startRuntime(deployment: Deployment): Runtime {
     deployment,
     circuits: new URL("circuits/", location.href).href,
     settings: settings.get(),
+    catalog: translation.catalog,
   };
   const prover = pageProver();
   const client = call((remote) =>
@@ -84,7 +89,15 @@ export function startRuntime(deployment: Deployment): Runtime {
     };
   }
 
-  return { deployment, settings, wallets, queries, ask, open, reread };
+  queries.setQueryData(LANGUAGE_KEY, translation.code);
+  async function chooseLanguage(code: LanguageCode): Promise<void> {
+    const { catalog } = await loadLanguage(code);
+    chosenLanguage.write(code);
+    queries.setQueryData(LANGUAGE_KEY, code);
+    tell((remote) => remote.translate(catalog));
+  }
+
+  return { deployment, settings, wallets, queries, ask, open, reread, chooseLanguage };
 }
 
 /** The status while the worker gives none. */
@@ -126,6 +139,10 @@ export function useRuntime(): Runtime {
 
 export function useStatus(): Status {
   return useQuery<Status>({ queryKey: STATUS_KEY, queryFn: skipToken }).data as Status;
+}
+
+export function useLanguage(): LanguageCode {
+  return useQuery<LanguageCode>({ queryKey: LANGUAGE_KEY, queryFn: skipToken }).data as LanguageCode;
 }
 
 export function useSettings(): Settings {

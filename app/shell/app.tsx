@@ -4,7 +4,7 @@ import { WagmiProvider } from "wagmi";
 import { Redirect, Router, useLocation, useRoute } from "wouter";
 import { useHashLocation } from "wouter/use-hash-location";
 import { allPools, isLocal } from "../../protocol/deployment.ts";
-import { type Runtime, RuntimeContext, useRuntime } from "../runtime/runtime.ts";
+import { type Runtime, RuntimeContext, useLanguage, useRuntime } from "../runtime/runtime.ts";
 import { TabStateProvider } from "../runtime/tab-state.tsx";
 import { Button } from "../ui/button.tsx";
 import { Screen } from "../ui/card.tsx";
@@ -13,6 +13,8 @@ import { PageBoundary } from "./breakdown.tsx";
 import { Layout } from "./layout.tsx";
 import {
   ACCOUNT_PATH,
+  HISTORY_PATH,
+  HOME_PATH,
   isPageName,
   PAGE_TITLES,
   PAY_PATH,
@@ -33,6 +35,8 @@ const VIEWS: Record<PageName, ComponentType<PageProps>> = {
   settings: lazy(() => import("../settings/settings-page.tsx")),
 };
 
+const HomePage = lazy(() => import("../home/home-page.tsx"));
+const HistoryPage = lazy(() => import("../history/history-page.tsx"));
 const AccountPage = lazy(() => import("../account/account-page.tsx"));
 const PayRequestPage = lazy(() => import("../request/pay-page.tsx"));
 
@@ -53,6 +57,8 @@ export function App({ runtime }: { runtime: Runtime }): ReactNode {
 }
 
 function Routes(): ReactNode {
+  // Every page is drawn again when the language changes.
+  useLanguage();
   const pools = allPools(useRuntime().deployment);
   const [, params] = useRoute("/:address/:page");
   const [location] = useLocation();
@@ -62,6 +68,24 @@ function Routes(): ReactNode {
       <Layout pool={firstPool}>
         <Page title="Account">
           <AccountPage />
+        </Page>
+      </Layout>
+    );
+  }
+  if (location === HISTORY_PATH) {
+    return (
+      <Layout pool={firstPool}>
+        <Page title="History">
+          <HistoryPage />
+        </Page>
+      </Layout>
+    );
+  }
+  if (location === HOME_PATH && firstPool) {
+    return (
+      <Layout pool={firstPool}>
+        <Page title="Home">
+          <HomePage />
         </Page>
       </Layout>
     );

@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import { Link, useLocation } from "wouter";
 import { isLocal, type Pool } from "../../protocol/deployment.ts";
+import { LanguageChoice } from "../language/language-choice.tsx";
 import { useRuntime, useStatus } from "../runtime/runtime.ts";
 import { WalletMenu } from "../wallet/wallet-menu.tsx";
 import { Frame, NAVIGATION_LINK } from "./frame.tsx";
@@ -80,6 +81,7 @@ function Footer({ pool }: { pool?: Pool }): ReactNode {
             </Link>
           ))}
       </p>
+      <LanguageChoice />
       <p>{remarks.filter(Boolean).join(" · ")}</p>
     </>
   );

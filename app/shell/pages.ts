@@ -22,7 +22,9 @@ export const MAIN_PAGES: PageName[] = ["deposit", "pay", "withdraw", "notes", "p
 /** A payment request follows this in its link, which names no pool. */
 export const PAY_PATH = "/pay/";
 
-/** The Account page names no pool either. */
+/** These pages name no pool either. */
+export const HOME_PATH = "/";
+export const HISTORY_PATH = "/history";
 export const ACCOUNT_PATH = "/account";
 
 /** Whether a site has private accounts, or is setting them up. */

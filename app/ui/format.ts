@@ -1,21 +1,20 @@
-import { type Address, checksumAddress, formatUnits, type Hex } from "viem";
-import type { Unit } from "../../protocol/amount.ts";
+import { type Address, checksumAddress, type Hex } from "viem";
+import { describeAmount, type Unit } from "../../protocol/amount.ts";
 import { coinOf } from "../../protocol/coin.ts";
 import { allPools, type Deployment, isAmountPool, type Pool } from "../../protocol/deployment.ts";
+import { currentLocale, listOf, plural, t } from "../../protocol/text.ts";
 import { addUp, poolAt, type Step, type Sum } from "../../sdk/plan.ts";
 
 /** Exact, never rounded, and never parted from its unit by a line break. */
-export function formatAmount(amount: bigint, { symbol, decimals }: Unit): string {
-  return `${formatUnits(amount, decimals)}\u00a0${symbol}`;
+export function formatAmount(amount: bigint, unit: Unit): string {
+  return describeAmount(amount, unit).replace(" ", "\u00a0");
 }
 
 /** One amount for each asset, and an empty text for none. */
 export function formatTotal(deployment: Deployment, sums: readonly Sum[]): string {
   const unitOf = (token: Sum["token"]): Unit =>
     allPools(deployment).find((pool) => pool.token === token) ?? coinOf(deployment);
-  return addUp(sums)
-    .map(({ token, amount }) => formatAmount(amount, unitOf(token)))
-    .join(" and ");
+  return listOf(addUp(sums).map(({ token, amount }) => formatAmount(amount, unitOf(token))));
 }
 
 /** Adds up one figure of some steps, which is by default what their notes hold. */
@@ -32,35 +31,37 @@ export function formatSteps<Each extends Step>(
 
 /** What a pool takes, as in "1 ETH" or "any-amount ETH". */
 export function formatPoolSize(pool: Pool): string {
-  return isAmountPool(pool) ? `any-amount ${pool.symbol}` : formatAmount(pool.denomination, pool);
+  return isAmountPool(pool) ? t`any-amount ${pool.symbol}` : formatAmount(pool.denomination, pool);
 }
 
 /** As in "The 1 ETH and 10 ETH pools". */
 export function formatPools(pools: readonly Pool[]): string {
-  const sizes = pools.map(formatPoolSize);
-  return `The ${new Intl.ListFormat("en").format(sizes)} ${pools.length === 1 ? "pool" : "pools"}`;
+  const sizes = listOf(pools.map(formatPoolSize));
+  return pools.length === 1 ? t`The ${sizes} pool` : t`The ${sizes} pools`;
 }
 
-export function formatCount(count: number, noun?: string): string {
-  const digits = count.toLocaleString("en");
-  return noun ? `${digits} ${noun}${count === 1 ? "" : "s"}` : digits;
+export function formatCount(count: number): string {
+  return count.toLocaleString(currentLocale() ?? "en");
 }
 
 export function formatDuration(seconds: number): string {
-  if (seconds < 120) return formatCount(Math.round(seconds), "second");
-  if (seconds < 7200) return formatCount(Math.round(seconds / 60), "minute");
-  if (seconds < 3 * 86_400) return formatCount(Math.round(seconds / 3600), "hour");
-  return formatCount(Math.round(seconds / 86_400), "day");
+  if (seconds < 120) return plural(Math.round(seconds), "# second", "# seconds");
+  if (seconds < 7200) return plural(Math.round(seconds / 60), "# minute", "# minutes");
+  if (seconds < 3 * 86_400) return plural(Math.round(seconds / 3600), "# hour", "# hours");
+  return plural(Math.round(seconds / 86_400), "# day", "# days");
 }
 
 /** The time of day on the visitor's clock, from seconds since 1970. */
 export function formatTime(seconds: number): string {
-  return new Date(seconds * 1000).toLocaleTimeString();
+  return new Date(seconds * 1000).toLocaleTimeString(currentLocale());
 }
 
 /** With its date, from seconds since 1970. */
 export function formatMoment(seconds: number): string {
-  return new Date(seconds * 1000).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "medium" });
+  return new Date(seconds * 1000).toLocaleString(currentLocale(), {
+    dateStyle: "medium",
+    timeStyle: "medium",
+  });
 }
 
 export function shorten(hex: Hex): string {

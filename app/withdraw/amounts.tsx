@@ -1,8 +1,9 @@
 import type { ReactNode } from "react";
+import { plural } from "../../protocol/text.ts";
 import { poolAt, type Step } from "../../sdk/plan.ts";
 import { useRuntime } from "../runtime/runtime.ts";
 import { Fact } from "../ui/facts.tsx";
-import { formatCount, formatSteps, formatTotal } from "../ui/format.ts";
+import { formatSteps, formatTotal } from "../ui/format.ts";
 
 /** The relayer's fee, without the price of any gas money. */
 export const relayerFee = ({ fee, gasMoney }: Step): bigint => fee - (gasMoney?.price ?? 0n);
@@ -19,7 +20,7 @@ export function Amounts({ steps }: { steps: readonly Step[] }): ReactNode {
   }));
   return (
     <>
-      <Fact label={formatCount(steps.length, "note")}>{formatSteps(deployment, steps)}</Fact>
+      <Fact label={plural(steps.length, "# note", "# notes")}>{formatSteps(deployment, steps)}</Fact>
       <Fact label="Relayer's fee">
         {steps.some(({ fee }) => fee > 0n) ? formatSteps(deployment, steps, relayerFee) : "None"}
       </Fact>

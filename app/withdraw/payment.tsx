@@ -1,6 +1,8 @@
 // Whom some notes pay, by which route, how much arrives, and what the user must accept first.
+
 import type { Remote } from "comlink";
 import type { ReactNode } from "react";
+import { plural } from "../../protocol/text.ts";
 import type { Plan } from "../../sdk/index.ts";
 import type { RouteOptions } from "../../sdk/planning.ts";
 import type { WorkerOwner } from "../../workers/client.ts";
@@ -47,7 +49,9 @@ export function NewPayment({
     <>
       {crowd && (
         <Facts>
-          <Fact label="Anonymity set">{formatCount(crowd.leaves, "accepted deposit")}</Fact>
+          <Fact label="Anonymity set">
+            {plural(crowd.leaves, "# accepted deposit", "# accepted deposits")}
+          </Fact>
           <Fact label="Other depositors">{formatCount(crowd.otherDepositors)}</Fact>
         </Facts>
       )}

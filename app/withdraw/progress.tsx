@@ -1,8 +1,10 @@
 // A withdrawal that was begun, as the chain shows it: while this tab proves and sends, and afterwards.
+
 import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { type Address, checksumAddress } from "viem";
 import type { Deployment } from "../../protocol/deployment.ts";
+import { plural } from "../../protocol/text.ts";
 import type { Operation, StepView } from "../../sdk/index.ts";
 import type { Stage } from "../../sdk/transaction.ts";
 import type { OwnerView } from "../../workers/client.ts";
@@ -14,7 +16,7 @@ import { Screen } from "../ui/card.tsx";
 import { useNow } from "../ui/clock.ts";
 import { CopyableHex } from "../ui/copy.tsx";
 import { Fact, Facts } from "../ui/facts.tsx";
-import { formatCount, formatSteps, formatTime, formatTotal } from "../ui/format.ts";
+import { formatSteps, formatTime, formatTotal } from "../ui/format.ts";
 import { Notice } from "../ui/notice.tsx";
 import { type Step, Steps } from "../ui/steps.tsx";
 import { Amounts } from "./amounts.tsx";
@@ -94,7 +96,7 @@ export function Outcome({ owner, view, operation, run }: OutcomeProps): ReactNod
   const lead =
     state === "done"
       ? "The money has arrived. If anyone asks where it came from, the spent note can make a receipt."
-      : `${paid.length} of ${formatCount(steps.length, "note")} arrived${state === "pending" ? " so far" : ""}. Keep your phrase or the notes' files for the rest.`;
+      : `${paid.length} of ${plural(steps.length, "# note", "# notes")} arrived${state === "pending" ? " so far" : ""}. Keep your phrase or the notes' files for the rest.`;
   return (
     <Screen title={TITLES[state]} lead={lead}>
       <NoteList rows={steps.map((step) => stepRow(deployment, step, run, run?.endedAt ?? Date.now()))} />
@@ -187,7 +189,7 @@ function Summary({ to, steps, operation, isBrief }: SummaryProps): ReactNode {
       )}
       {operation && paid.length > 0 ? (
         <>
-          <Fact label={formatCount(paid.length, "note")}>{formatSteps(deployment, paid)}</Fact>
+          <Fact label={plural(paid.length, "# note", "# notes")}>{formatSteps(deployment, paid)}</Fact>
           <Fact label="Relayer's fee">
             {operation.fees.some(({ amount }) => amount > 0n)
               ? formatTotal(deployment, operation.fees)

@@ -4,9 +4,9 @@ import { conclusions } from "../../../bench/conclusions.ts";
 import { resultToCsv } from "../../../bench/csv.ts";
 import type { Result } from "../../../bench/result.ts";
 import { settingOf } from "../../../bench/titles.ts";
+import { plural } from "../../../protocol/text.ts";
 import { Button } from "../../ui/button.tsx";
 import { Card } from "../../ui/card.tsx";
-import { formatCount } from "../../ui/format.ts";
 import { Notice } from "../../ui/notice.tsx";
 import { saveFile } from "../../ui/save-file.ts";
 import { Options } from "../options.tsx";
@@ -38,7 +38,9 @@ export function Results({ tab, outcome }: { tab: Tab; outcome: Outcome }): React
             Your results
           </h2>
           <p className="text-muted text-sm">
-            {[device.class, device.browser, formatCount(device.threads, "thread"), compiler].join(" · ")}
+            {[device.class, device.browser, plural(device.threads, "# thread", "# threads"), compiler].join(
+              " · ",
+            )}
           </p>
         </div>
         <Exports result={result} />

@@ -4,6 +4,7 @@ import { paperFigures } from "../../../bench/paper.ts";
 import type { Row } from "../../../bench/result.ts";
 import { median, summarise } from "../../../bench/statistics.ts";
 import { scaleOf, subjectOf } from "../../../bench/titles.ts";
+import { plural } from "../../../protocol/text.ts";
 import { formatCount } from "../../ui/format.ts";
 import { formatBytes, formatInterval, formatMs } from "../figures.ts";
 import { Beneath, Table } from "../table.tsx";
@@ -27,7 +28,7 @@ function timed(samples: number[]): ReturnType<Column> {
   const { interval, count } = summary;
   return [
     formatMs(summary.median),
-    interval ? formatInterval(interval, summary.median) : formatCount(count, "run"),
+    interval ? formatInterval(interval, summary.median) : plural(count, "# run", "# runs"),
   ];
 }
 

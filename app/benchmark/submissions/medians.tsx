@@ -5,6 +5,7 @@ import { DEVICE_CLASSES, type Result } from "../../../bench/result.ts";
 import { median } from "../../../bench/statistics.ts";
 import { type ResultGroup, type ResultsSummary, shareSlower } from "../../../bench/submissions.ts";
 import { settingOf, subjectOf } from "../../../bench/titles.ts";
+import { plural } from "../../../protocol/text.ts";
 import { formatCount } from "../../ui/format.ts";
 import { formatMs } from "../figures.ts";
 import { Beneath, Table } from "../table.tsx";
@@ -104,7 +105,7 @@ export function Medians({ tab, summary, result }: Props): ReactNode {
 function Median({ group }: { group: ResultGroup | undefined }): ReactNode {
   const { medianMs, count = 0, failures = 0, flagged = 0 } = group ?? {};
   const counts = [
-    formatCount(count, "result"),
+    plural(count, "# result", "# results"),
     failures > 0 && `${formatCount(failures)} failed`,
     flagged > 0 && `${formatCount(flagged)} flagged`,
   ];
@@ -123,7 +124,7 @@ function Standing({ proveMs, peers }: { proveMs: number; peers: ResultGroup | un
       <span className="font-semibold text-accent">{formatMs(proveMs)}</span>
       <Beneath>
         {peers && share !== undefined
-          ? `faster than ${formatCount(Math.round(share * peers.count))} of ${formatCount(peers.count, peers.deviceClass)}`
+          ? `faster than ${formatCount(Math.round(share * peers.count))} of ${plural(peers.count, `# ${peers.deviceClass}`, `# ${peers.deviceClass}s`)}`
           : "nothing to compare with"}
       </Beneath>
     </>

@@ -1,0 +1,15 @@
+// A catalog of translations as a language. Only a visitor who reads one downloads this, and Lingui with it.
+import { setupI18n } from "@lingui/core";
+import { compileMessage } from "@lingui/message-utils/compileMessage";
+import type { Language } from "./text.ts";
+
+/** `messages` gives the translation of each English message, both in ICU's syntax. */
+export type Catalog = { locale: string; messages: Record<string, string> };
+
+export function languageOf({ locale, messages }: Catalog): Language {
+  const i18n = setupI18n({ locale, messages: { [locale]: messages } }).setMessagesCompiler(compileMessage);
+  return {
+    locale,
+    translate: (message, values) => (messages[message] ? i18n._(message, { ...values }) : undefined),
+  };
+}
