@@ -1,6 +1,8 @@
 // The way into a private account: a wallet says whose it is, and a phrase or a key reads it.
+
 import { type ReactNode, useEffect, useState } from "react";
 import { useConnection } from "wagmi";
+import { t } from "../../protocol/text.ts";
 import type { AccountsContract } from "../../sdk/index.ts";
 import type { AccountRequest } from "../../workers/account.ts";
 import { AssetChoice } from "../deposit/asset-choice.tsx";
@@ -94,7 +96,7 @@ function Entrance({ contracts }: { contracts: Contracts }): ReactNode {
         lead="Pay salaries and suppliers without showing how much. Everyone sees who pays whom, but not the amounts or your balance."
       >
         {assets}
-        <WithSender purpose="own the account" verb="Owned by">
+        <WithSender choose={t`Choose a wallet to own the account`} chosen={(wallet) => t`Owned by ${wallet}`}>
           {() =>
             held ? (
               <Button onClick={() => setWay("phrase")}>

@@ -1,9 +1,11 @@
 // An account's key reads all of it, and spends nothing. This hands it out, takes one in, and gets it back from the nodes.
+
 import { useMutation } from "@tanstack/react-query";
 import { proxy } from "comlink";
 import { Download } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { checksumAddress } from "viem";
+import { t } from "../../protocol/text.ts";
 import type { AccountsContract } from "../../sdk/index.ts";
 import { useRuntime } from "../runtime/runtime.ts";
 import { Button } from "../ui/button.tsx";
@@ -120,7 +122,7 @@ export function RecoverKey({ contract, onKey, children }: Props & { contract: Ac
           {error.message} No money is affected, and you can try again.
         </Notice>
       )}
-      <WithSender purpose="sign with" verb="Sign with">
+      <WithSender choose={t`Choose a wallet to sign with`} chosen={(wallet) => t`Sign with ${wallet}`}>
         {(sender) => (
           <Button busy={isPending} onClick={() => recover(sender, { onSuccess: onKey })}>
             Sign three requests

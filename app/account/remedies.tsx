@@ -1,6 +1,8 @@
 // What an owner can do without the nodes: start a deadline, wait it out, and then take the money.
+
 import type { ReactNode } from "react";
 import { coinOf } from "../../protocol/coin.ts";
+import { t } from "../../protocol/text.ts";
 import type { HistoryEntry, Remedy } from "../../sdk/index.ts";
 import { useIsSealOverdueAt } from "../note/pool-clock.ts";
 import { useRuntime } from "../runtime/runtime.ts";
@@ -141,7 +143,7 @@ function RemedyButtons({
   ...props
 }: AccountProps & { offers: [Remedy, label: string][] }): ReactNode {
   return (
-    <WithSender purpose="pay the gas" verb="Gas from">
+    <WithSender choose={t`Choose a wallet to pay the gas`} chosen={(wallet) => t`Gas from ${wallet}`}>
       {(sender) =>
         offers.map(([remedy, label], at) => (
           <RemedyButton

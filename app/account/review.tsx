@@ -1,8 +1,10 @@
 // What a plan costs, what the owner must accept first, and the button that sends it.
+
 import type { Remote } from "comlink";
 import { type ReactNode, useRef } from "react";
 import { coinOf } from "../../protocol/coin.ts";
 import { allPools, isLocal } from "../../protocol/deployment.ts";
+import { t } from "../../protocol/text.ts";
 import type { AccountPlan, Warning } from "../../sdk/index.ts";
 import type { WorkerAccount } from "../../workers/account.ts";
 import { Faucet } from "../deposit/faucet.tsx";
@@ -71,7 +73,7 @@ export function Review({ answer, verb, isErrorShown, isPaidIn, children, ...prop
         </Facts>
       )}
       {children}
-      <WithSender purpose="confirm this" verb="Confirm with">
+      <WithSender choose={t`Choose a wallet to confirm this`} chosen={(wallet) => t`Confirm with ${wallet}`}>
         {(sender) => (
           <>
             {token && hasFaucet && <Faucet token={token} sender={sender} />}

@@ -31,7 +31,11 @@ type Props = {
 };
 
 export function PayButton(props: Props): ReactNode {
-  return <WithSender purpose="pay from">{(sender) => <PayFrom {...props} sender={sender} />}</WithSender>;
+  return (
+    <WithSender choose={t`Choose a wallet to pay from`}>
+      {(sender) => <PayFrom {...props} sender={sender} />}
+    </WithSender>
+  );
 }
 
 function PayFrom(props: Props & { sender: Sender }): ReactNode {

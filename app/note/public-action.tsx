@@ -1,6 +1,8 @@
 // A transaction that the user's own wallet sends for a note, in public: a reclaim, a seal, a late commit or an exit.
+
 import type { Remote } from "comlink";
 import type { ReactNode } from "react";
+import { t } from "../../protocol/text.ts";
 import type { Plan, Progress } from "../../sdk/index.ts";
 import type { WorkerOwner } from "../../workers/client.ts";
 import { isRunning, type Run, useOwnerQuery, useOwnerView, useRuns, useSend } from "../runtime/owner.ts";
@@ -64,7 +66,7 @@ export function PublicAction(props: Props): ReactNode {
           {run.error.message} The money is safe in the pool, and you can try again.
         </Notice>
       )}
-      <WithSender purpose={verb}>
+      <WithSender choose={t`Choose a wallet to pay the gas`}>
         {(sender) => <SendButton {...props} sender={sender} isRepeat={pending !== undefined} />}
       </WithSender>
     </>

@@ -77,7 +77,9 @@ export function Review(props: Props): ReactNode {
       {answer.error && (isResumed || !amountProblem(answer)) && <Obstacle {...answer.error} />}
       {answer.data && <Figures {...props} plan={answer.data} />}
       {via === "account" ? (
-        <WithSender purpose="pay the gas">{(sender) => <Send {...props} sender={sender} />}</WithSender>
+        <WithSender choose={t`Choose a wallet to pay the gas`}>
+          {(sender) => <Send {...props} sender={sender} />}
+        </WithSender>
       ) : (
         <Send {...props} />
       )}

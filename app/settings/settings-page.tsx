@@ -1,5 +1,6 @@
 import { type ReactNode, useState } from "react";
 import { relayersOf } from "../../protocol/deployment.ts";
+import { t } from "../../protocol/text.ts";
 import type { Settings } from "../../workers/client.ts";
 import { useRuntime, useSettings } from "../runtime/runtime.ts";
 import { Screen } from "../ui/card.tsx";
@@ -33,7 +34,10 @@ export default function SettingsPage(): ReactNode {
         />
       </fieldset>
       {readThrough === "wallet" && (
-        <WithSender purpose="read through" verb="Read through">
+        <WithSender
+          choose={t`Choose a wallet to read through`}
+          chosen={(wallet) => t`Read through ${wallet}`}
+        >
           {() => null}
         </WithSender>
       )}

@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import { useConnection, useDisconnect, useSwitchChain } from "wagmi";
+import { t } from "../../protocol/text.ts";
 import { useRuntime } from "../runtime/runtime.ts";
 import { Button } from "../ui/button.tsx";
 import { formatAddress } from "../ui/format.ts";
@@ -7,10 +8,16 @@ import { Notice } from "../ui/notice.tsx";
 import { describeWalletError, type Sender } from "./config.ts";
 import { WalletList } from "./wallet-list.tsx";
 
-type Props = { purpose: string; verb?: string; children: (sender: Sender) => ReactNode };
+type Props = {
+  /** The heading of the list of wallets. */
+  choose: string;
+  /** The label of the connected wallet, given its name. */
+  chosen?(wallet: string): string;
+  children: (sender: Sender) => ReactNode;
+};
 
 /** Shows an action once a wallet is connected and on the right chain, and until then the way there. */
-export function WithSender({ purpose, verb = "From", children }: Props): ReactNode {
+export function WithSender({ choose, chosen = (wallet) => t`From ${wallet}`, children }: Props): ReactNode {
   const { deployment } = useRuntime();
   const { address, connector, chainId, status } = useConnection();
   const { mutate: disconnect } = useDisconnect();
@@ -18,20 +25,20 @@ export function WithSender({ purpose, verb = "From", children }: Props): ReactNo
   if (status !== "connected") {
     return (
       <fieldset>
-        <legend className="mb-2 font-medium text-sm">Choose a wallet to {purpose}</legend>
+        <legend className="mb-2 font-medium text-sm">{choose}</legend>
         <WalletList />
       </fieldset>
     );
   }
   return (
     <div className="flex flex-col gap-3">
-      <div className="flex items-center justify-between gap-3 text-sm">
+      <div className="flex flex-wrap items-center justify-between gap-x-3 text-sm">
         <p className="text-muted">
-          {verb} {connector.name}{" "}
+          {chosen(connector.name)}{" "}
           <span className="whitespace-nowrap font-mono text-ink">{formatAddress(address)}</span>
         </p>
-        <Button look="link" aria-label="Change wallet" onClick={() => disconnect()}>
-          Change
+        <Button look="link" aria-label={t`Change wallet`} onClick={() => disconnect()}>
+          {t`Change`}
         </Button>
       </div>
       {chainId === deployment.chainId ? children({ address, connector }) : <SwitchChain />}
@@ -44,11 +51,11 @@ function SwitchChain(): ReactNode {
   const { mutate: switchChain, isPending, error } = useSwitchChain();
   return (
     <>
-      <Notice tone="warning" title="Your wallet is on another chain">
-        {error && describeWalletError(error)} Nothing is sent until it is on {chainName}.
+      <Notice tone="warning" title={t`Your wallet is on another chain`}>
+        {error && describeWalletError(error)} {t`Nothing is sent until it is on ${chainName}.`}
       </Notice>
       <Button busy={isPending} onClick={() => switchChain({ chainId })}>
-        Switch to {chainName}
+        {t`Switch to ${chainName}`}
       </Button>
     </>
   );

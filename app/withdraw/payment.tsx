@@ -102,7 +102,9 @@ export function Payment({ notice, ...props }: Props): ReactNode {
       />
       {notice}
       {draft.via === "account" ? (
-        <WithSender purpose="pay the gas">{(sender) => <Review {...props} sender={sender} />}</WithSender>
+        <WithSender choose={t`Choose a wallet to pay the gas`}>
+          {(sender) => <Review {...props} sender={sender} />}
+        </WithSender>
       ) : (
         <Review {...props} />
       )}
