@@ -4,7 +4,7 @@ import type { Remote } from "comlink";
 import type { ReactNode } from "react";
 import type { Address } from "viem";
 import { isLocal } from "../../protocol/deployment.ts";
-import { plural } from "../../protocol/text.ts";
+import { plural, t } from "../../protocol/text.ts";
 import type { Plan, WarningCode } from "../../sdk/index.ts";
 import type { WorkerOwner } from "../../workers/client.ts";
 import { type Run, useOwnerQuery, useSend } from "../runtime/owner.ts";

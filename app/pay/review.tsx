@@ -3,7 +3,7 @@
 import type { Remote } from "comlink";
 import type { ReactNode } from "react";
 import { useConnection } from "wagmi";
-import { plural } from "../../protocol/text.ts";
+import { plural, t } from "../../protocol/text.ts";
 import type { AmountPool, Crowd, NoteView, Plan, RouteOptions, Warning } from "../../sdk/index.ts";
 import type { WorkerOwner } from "../../workers/client.ts";
 import { isInBalance, isWaitingChange, sumOf } from "../note/balance.ts";

@@ -2,7 +2,7 @@
 
 import type { Remote } from "comlink";
 import type { ReactNode } from "react";
-import { plural } from "../../protocol/text.ts";
+import { plural, t } from "../../protocol/text.ts";
 import type { Plan } from "../../sdk/index.ts";
 import type { RouteOptions } from "../../sdk/planning.ts";
 import type { WorkerOwner } from "../../workers/client.ts";
