@@ -173,7 +173,7 @@ test.describe("an open account", { tag: "@long" }, () => {
     await owner.button(/^Send 1\sETH/).click();
     await expect.poll(() => owner.wallet.sent()).toHaveLength(4);
     await owner.comeBack(phrase);
-    await owner.sees("Sending 1 ETH may be under way");
+    await owner.sees("Sending 1 ETH: this may be under way");
     await fill();
     await owner.sees("With this one, both could arrive");
     await expect(owner.button(/^Send 1\sETH/)).toBeDisabled();

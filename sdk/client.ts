@@ -1,9 +1,11 @@
 // A client follows one deployment. It owns the schedule that keeps its requests independent of any note: it reads
 // every pool, and fetches the quotes and the keys, for every user alike.
+
 import { utf8ToBytes } from "@noble/hashes/utils.js";
 import { allPools, type Deployment, deploymentSchema, isLocal, relayersOf } from "../protocol/deployment.ts";
 import type { Hashes, TreeHashes } from "../protocol/hashes/hashes.ts";
 import { parseDocument } from "../protocol/json.ts";
+import { t } from "../protocol/text.ts";
 import type { AccountMethods } from "./accounts/methods.ts";
 import { openRpc, type RpcChoice } from "./chain/rpc.ts";
 import type { Context, Prover } from "./context.ts";
@@ -149,7 +151,7 @@ export async function startClient(
 function notDownloaded(cause: unknown): never {
   throw new SlotpoolError(
     "internal",
-    "A part of Slotpool could not be downloaded. Check your connection, and start again.",
+    t`A part of Slotpool could not be downloaded. Check your connection, and start again.`,
     { cause },
   );
 }

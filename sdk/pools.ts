@@ -1,9 +1,11 @@
 // Follows every pool of a deployment, all the time, so that no server learns which one the user cares for.
 // Pools stand or fail one by one.
+
 import type { Client } from "viem";
 import { allPools, isLocal, type Pool } from "../protocol/deployment.ts";
 import { HistoryError } from "../protocol/history-error.ts";
 import type { SnapshotOf } from "../protocol/snapshot.ts";
+import { t } from "../protocol/text.ts";
 import { poolCache } from "./chain/cache.ts";
 import { describeRpcFailure } from "./chain/failover.ts";
 import type { Follower, Reading } from "./chain/follower.ts";
@@ -27,9 +29,9 @@ export type Pools = {
   current<P extends Pool>(pool: P): SnapshotOf<P>;
   /** Looks at every contract now. It never rejects: `status` tells how it went. */
   refresh(): Promise<void>;
-  /** Follows a further contract at the pools' pace. `subject` opens its problems, as in "The pool". */
+  /** Follows a further contract at the pools' pace. */
   follow<State, Event, Snapshot extends Clocked>(
-    subject: string,
+    subject: Subject,
     createWith: (sources: { rpc: Rpc; shared: Client }) => Follower<State, Event, Snapshot>,
   ): Followed<Reading<State, Event, Snapshot>>;
   /** Resolves once every pool has been tried. */
@@ -40,6 +42,9 @@ export type Followed<R> = Pick<Pools, "refresh" | "started"> & {
   status(): PoolStatus;
   latest(): R | undefined;
 };
+
+/** What a problem is about. */
+type Subject = "pool" | "accounts";
 
 type Clocked = { clock: { now: number } };
 
@@ -72,10 +77,7 @@ export function followPools(context: Context, rpc: Rpc, sequencers: readonly Seq
         maxLagBlocks: deployment.maxLagBlocks,
         store: poolCache(store, deployment.chainId, system),
       };
-      return [
-        pool.address,
-        add("The pool", (sources) => followPool(system, pool, { ...sources, ...options })),
-      ];
+      return [pool.address, add("pool", (sources) => followPool(system, pool, { ...sources, ...options }))];
     }),
   );
   const of = ({ address }: Pool): Followed<PoolReading> => followed.get(address) as Followed<PoolReading>;
@@ -100,7 +102,7 @@ export function followPools(context: Context, rpc: Rpc, sequencers: readonly Seq
 function follow<State, Event, Snapshot extends Clocked>(
   context: Context,
   { rpc, nextPoll }: { rpc: Rpc; nextPoll(): Promise<void> },
-  subject: string,
+  subject: Subject,
   follower: Follower<State, Event, Snapshot>,
 ): Followed<Reading<State, Event, Snapshot>> {
   const { deployment, pollMs, stopped } = context;
@@ -132,7 +134,10 @@ function follow<State, Event, Snapshot extends Clocked>(
       await catchUp();
       [checkedAt, problem] = [Date.now(), undefined];
     } catch (error) {
-      problem = `${subject} could not be read. ${describe(error)} No money is affected.`;
+      problem =
+        subject === "pool"
+          ? t`The pool could not be read. ${describe(error)} No money is affected.`
+          : t`The accounts' contract could not be read. ${describe(error)} No money is affected.`;
     }
     context.changed();
   }
@@ -151,14 +156,20 @@ function follow<State, Event, Snapshot extends Clocked>(
     const reading = follower.latest();
     if (problem) return { state: "failed", problem };
     if (!reading || checkedAt === 0)
-      return { state: "loading", problem: `${subject} has not been read yet.` };
+      return {
+        state: "loading",
+        problem:
+          subject === "pool"
+            ? t`The pool has not been read yet.`
+            : t`The accounts' contract has not been read yet.`,
+      };
     if (Date.now() - checkedAt >= 2 * pollMs + SLOW_POLL_MS) {
-      return { state: "behind", problem: "The chain's RPC is slow to answer." };
+      return { state: "behind", problem: t`The chain's RPC is slow to answer.` };
     }
     if (isOld(reading)) {
       return {
         state: "behind",
-        problem: "The RPC's newest block is old. It is stuck, or this device's clock is wrong.",
+        problem: t`The RPC's newest block is old. It is stuck, or this device's clock is wrong.`,
       };
     }
     return { state: "current" };
@@ -171,5 +182,5 @@ function follow<State, Event, Snapshot extends Clocked>(
 
 function describe(error: unknown): string {
   if (error instanceof HistoryError) return error.message;
-  return describeRpcFailure(error) ?? "The RPC answers with an error.";
+  return describeRpcFailure(error) ?? t`The RPC answers with an error.`;
 }

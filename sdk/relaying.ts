@@ -1,8 +1,10 @@
 // Prices a withdrawal from the relayers' quotes, and sees it through them. A relayer that has seen a proof can send it
 // whatever it says, so its word may make the client try another, but never ends a step.
+
 import { describeAmount } from "../protocol/amount.ts";
 import type { Quote, Withdrawal } from "../protocol/api.ts";
 import type { FixedPool, Pool } from "../protocol/deployment.ts";
+import { t } from "../protocol/text.ts";
 import { SlotpoolError } from "./errors.ts";
 import { ApiError } from "./http.ts";
 import { type PlanStep, poolAt, type Via } from "./plan.ts";
@@ -57,7 +59,7 @@ export function findPrice(
   });
 
   const fair = prices.find(({ fee }) => highFeePercent({ fee, amount }) === undefined);
-  const silence = sequencers.isAsking(pool) ? "None has answered yet." : "None gives such a quote.";
+  const silence = sequencers.isAsking(pool) ? t`None has answered yet.` : t`None gives such a quote.`;
   const problem = answers.find((answer) => answer.problem)?.problem ?? silence;
   return fair ?? prices.toSorted((a, b) => Number(a.fee - b.fee))[0] ?? { problem };
 }
@@ -73,9 +75,9 @@ export function priceNote(
   if ("fee" in price && price.fee < pool.denomination) return price;
   const why =
     "fee" in price
-      ? `The fee of ${describeAmount(price.fee, pool)} would leave the recipient nothing.`
+      ? t`The fee of ${describeAmount(price.fee, pool)} would leave the recipient nothing.`
       : price.problem;
-  return { leftOut: `No relayer takes a note of ${describeAmount(pool.denomination, pool)} now. ${why}` };
+  return { leftOut: t`No relayer takes a note of ${describeAmount(pool.denomination, pool)} now. ${why}` };
 }
 
 /** The quotes that ask no more of the user than the plan did, in the order in which they are to be tried. */
@@ -106,7 +108,7 @@ export async function findRelayer(run: Run, step: PlanStep): Promise<Relayer> {
   if (relayer) return relayer;
   throw new SlotpoolError(
     "no-relayer",
-    "The relayer's quote has expired, and no relayer now takes the note at that fee.",
+    t`The relayer's quote has expired, and no relayer now takes the note at that fee.`,
   );
 }
 
@@ -139,7 +141,7 @@ export async function relay<W extends Withdrawal>(
     }
     const relayer = next();
     if (!relayer)
-      throw new SlotpoolError("unconfirmed", `The chain does not show the withdrawal yet. ${problem}`);
+      throw new SlotpoolError("unconfirmed", t`The chain does not show the withdrawal yet. ${problem}`);
     try {
       proved = { step, relayer, withdrawal: await prove(relayer) };
     } catch (error) {
@@ -172,8 +174,8 @@ async function handOver(
   );
   if (job instanceof ApiError && job.status !== ALREADY_ON_ITS_WAY) {
     return job.status
-      ? `The relayer refused it: “${job.message}”`
-      : "The relayer does not answer, and may or may not have it.";
+      ? t`The relayer refused it: “${job.message}”`
+      : t`The relayer does not answer, and may or may not have it.`;
   }
 
   const sendBy = Math.ceil(Date.now() / 1000) + relayer.quote.wait;
@@ -183,9 +185,9 @@ async function handOver(
   let askedAt = Date.now();
   // A relayer keeps its jobs while it is down, so the last one is waited for until it owns to a failure.
   while (!(await isPaid(run, step))) {
-    if (failure) return `The relayer could not send it: “${failure}”`;
+    if (failure) return t`The relayer could not send it: “${failure}”`;
     if (whyStale()) return whyStale();
-    if (Date.now() > sendBy * 1000 + run.patienceMs && hasOther()) return "The relayer is late.";
+    if (Date.now() > sendBy * 1000 + run.patienceMs && hasOther()) return t`The relayer is late.`;
     if (typeof job === "string" && Date.now() - askedAt >= run.pollMs) {
       // No other question goes out until this one is answered, and the chain is watched meanwhile.
       askedAt = Number.POSITIVE_INFINITY;

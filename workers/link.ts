@@ -14,8 +14,8 @@ export type WorkerLink<Api> = {
   ended: AbortSignal;
 };
 
-/** `job` finishes the sentence "The part of the page that…". */
-export function linkWorker<Api>(worker: Worker, job: string): WorkerLink<Api> {
+/** `sayStopped` gives the message for a worker that has crashed. */
+export function linkWorker<Api>(worker: Worker, sayStopped: () => string): WorkerLink<Api> {
   const remote = wrap<Api>(worker);
   const life = new AbortController();
   const ended = life.signal;
@@ -28,9 +28,7 @@ export function linkWorker<Api>(worker: Worker, job: string): WorkerLink<Api> {
   worker.addEventListener("error", (event) => {
     // Otherwise the error would also end the worker that started this one.
     event.preventDefault();
-    end(
-      new WorkerError(`The part of the page that ${job} has stopped. If it does so again, reload the page.`),
-    );
+    end(new WorkerError(sayStopped()));
   });
   return { remote, end, ended, call: (use) => unlessAborted(ended, () => use(remote)) };
 }

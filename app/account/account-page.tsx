@@ -16,10 +16,11 @@ import { Screen } from "../ui/card.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { Waiting } from "../ui/spinner.tsx";
 import { WithSender } from "../wallet/with-sender.tsx";
-import { useAccount, useAccountKey } from "./account.ts";
+import { useAccount } from "./account.ts";
 import { CurrentScreen } from "./current-screen.tsx";
 import { EnterKey, RecoverKey } from "./key.tsx";
 import { Trust } from "./trust.tsx";
+import { useAccountKey, useKeepUnlocked } from "./unlocked.ts";
 import { type Contracts, WithAccounts } from "./with-accounts.tsx";
 
 export default function AccountPage(): ReactNode {
@@ -42,15 +43,15 @@ function Entrance({ contracts }: { contracts: Contracts }): ReactNode {
     </Button>
   );
   const assets = <AssetChoice pools={contracts} chosen={contract} onChoose={(each) => choose(each)} />;
-  const back = link("Back", () => setWay(undefined));
-  const toKey = link("I have an account key", () => setWay("key"));
-  const toRecovery = link("Recover the key with my wallet", () => setWay("recovery"));
+  const back = link(t`Back`, () => setWay(undefined));
+  const toKey = link(t`I have an account key`, () => setWay("key"));
+  const toRecovery = link(t`Recover the key with my wallet`, () => setWay("recovery"));
   function openKey(text: string): void {
     setKey(text);
     setWay(undefined);
   }
 
-  if (key) return <Opened request={{ key }} exits={link("Leave this view", () => setKey(undefined))} />;
+  if (key) return <Opened request={{ key }} exits={link(t`Leave this view`, () => setKey(undefined))} />;
   if (way === "key") return <EnterKey onKey={openKey}>{back}</EnterKey>;
   if (address && way === "recovery")
     return (
@@ -59,7 +60,7 @@ function Entrance({ contracts }: { contracts: Contracts }): ReactNode {
       </RecoverKey>
     );
   if (address && held && session) {
-    const otherPhrase = link("Use another phrase", () => {
+    const otherPhrase = link(t`Use another phrase`, () => {
       setSession(undefined);
       setWay("phrase");
     });
@@ -81,8 +82,8 @@ function Entrance({ contracts }: { contracts: Contracts }): ReactNode {
     return (
       <OpenPhrase
         first={held.length > 0 ? "enter" : "choose"}
-        title="One backup for your account"
-        lead="Twelve words show your balance on any device, and get it out if the nodes stop. Only your wallet can spend it. If you have a phrase for the pools, use that one."
+        title={t`One backup for your account`}
+        lead={t`Twelve words show your balance on any device, and get it out if the nodes stop. Only your wallet can spend it. If you have a phrase for the pools, use that one.`}
       >
         {isOpen && toRecovery}
         {back}
@@ -92,22 +93,22 @@ function Entrance({ contracts }: { contracts: Contracts }): ReactNode {
   return (
     <>
       <Screen
-        title="A private account"
-        lead="Pay salaries and suppliers without showing how much. Everyone sees who pays whom, but not the amounts or your balance."
+        title={t`A private account`}
+        lead={t`Pay salaries and suppliers without showing how much. Everyone sees who pays whom, but not the amounts or your balance.`}
       >
         {assets}
         <WithSender choose={t`Choose a wallet to own the account`} chosen={(wallet) => t`Owned by ${wallet}`}>
           {() =>
             held ? (
               <Button onClick={() => setWay("phrase")}>
-                {isOpen ? `Unlock my ${contract.symbol} account` : `Open an account in ${contract.symbol}`}
+                {isOpen ? t`Unlock my ${contract.symbol} account` : t`Open an account in ${contract.symbol}`}
               </Button>
             ) : (
-              <Waiting>Looking for your account…</Waiting>
+              <Waiting>{t`Looking for your account…`}</Waiting>
             )
           }
         </WithSender>
-        {isOpen && link("I have lost my phrase", () => setWay("recovery"))}
+        {isOpen && link(t`I have lost my phrase`, () => setWay("recovery"))}
         {toKey}
       </Screen>
       <Trust />
@@ -135,6 +136,7 @@ function Opened({ request, assets, exits, otherWays }: OpenedProps): ReactNode {
   const account = useAccount(request);
   const answer = useOwnerQuery(account, ["view"], (remote) => remote.view());
   const { data: view, error } = answer.isOutdated ? ({} as typeof answer) : answer;
+  useKeepUnlocked(account, view);
   const [session, setSession] = useSession();
   // A phrase that reads an account has no wrong word, so its backup is good.
   const isProven = "phrase" in request && view !== undefined && view.state !== "none";
@@ -145,14 +147,14 @@ function Opened({ request, assets, exits, otherWays }: OpenedProps): ReactNode {
   if (view) return <CurrentScreen account={account} view={view} assets={assets} exits={exits} />;
   const isWrong = error?.code === "wrong-key";
   return (
-    <Screen title={isWrong ? "This does not unlock the account" : "Your account"}>
+    <Screen title={isWrong ? t`This does not unlock the account` : t`Your account`}>
       {assets}
       {error ? (
-        <Notice tone="danger" title={isWrong ? "It has another phrase" : "The account cannot be read"}>
-          {error.message} {isWrong ? "Nothing was sent, and the money is safe." : "This page keeps trying."}
+        <Notice tone="danger" title={isWrong ? t`It has another phrase` : t`The account cannot be read`}>
+          {error.message} {isWrong ? t`Nothing was sent, and the money is safe.` : t`This page keeps trying.`}
         </Notice>
       ) : (
-        <Waiting>Reading the account from the chain, on this device…</Waiting>
+        <Waiting>{t`Reading the account from the chain, on this device…`}</Waiting>
       )}
       {isWrong && otherWays}
       {exits}

@@ -28,10 +28,6 @@ export function useAccount(request: AccountRequest): Account {
   }, [ask, text]);
 }
 
-/** The text of a key that was entered or recovered. While there is one, the page shows its account. */
-export const useAccountKey = (): State<string | undefined> =>
-  useTabState<string | undefined>("account key", undefined);
-
 /** `recipient`, `amount` and `list` are as typed. */
 export type Draft = {
   screen: "overview" | "open" | "deposit" | "send" | "withdraw" | "export";

@@ -1,6 +1,8 @@
 // The forms that move money between the wallet and its account, in public: open, top up and withdraw.
+
 import type { ReactNode } from "react";
 import { readAmount, writeAmount } from "../../protocol/amount.ts";
+import { t } from "../../protocol/text.ts";
 import { AmountField } from "../deposit/amount-field.tsx";
 import { Button } from "../ui/button.tsx";
 import { Screen } from "../ui/card.tsx";
@@ -8,7 +10,7 @@ import { formatAddress, formatAmount } from "../ui/format.ts";
 import { Notice } from "../ui/notice.tsx";
 import { type AccountProps, type ScreenProps, useDraft } from "./account.ts";
 import { Unfinished } from "./progress.tsx";
-import { BackToAccount, Review, usePlan } from "./review.tsx";
+import { BackToAccount, Fields, Review, usePlan } from "./review.tsx";
 import { Trust } from "./trust.tsx";
 
 /** The draft's amount, and the props of its field. */
@@ -33,16 +35,18 @@ export function OpenForm({ assets, exits, ...props }: ScreenProps): ReactNode {
   return (
     <>
       <Screen
-        title="Open your account"
-        lead="Once it is open, others can pay it. You can make a first deposit now, whose amount is public."
+        title={t`Open your account`}
+        lead={t`Once it is open, others can pay it. You can make a first deposit now, whose amount is public.`}
       >
         <Unfinished {...props} />
         {assets}
-        <AmountField {...field} isOptional />
+        <Fields>
+          <AmountField {...field} isOptional />
+        </Fields>
         <Review
           {...props}
           answer={answer}
-          verb={amount ? "Open the account with" : "Open the account"}
+          label={(sum) => (sum ? t`Open the account with ${sum}` : t`Open the account`)}
           isPaidIn
         />
         {view.history.length > 0 ? <BackToAccount view={view} /> : exits}
@@ -59,12 +63,20 @@ export function TopUpForm({ account, view }: AccountProps): ReactNode {
   );
   return (
     <Screen
-      title="Top up"
-      lead="The money comes from your wallet, and everyone sees how much. A round amount says least about the payments that follow."
+      title={t`Top up`}
+      lead={t`The money comes from your wallet, and everyone sees how much. A round amount says least about the payments that follow.`}
     >
       <Unfinished account={account} view={view} />
-      <AmountField {...field} />
-      <Review account={account} view={view} answer={answer} verb="Top up" isPaidIn />
+      <Fields>
+        <AmountField {...field} />
+      </Fields>
+      <Review
+        account={account}
+        view={view}
+        answer={answer}
+        label={(sum) => (sum ? t`Top up ${sum}` : t`Top up`)}
+        isPaidIn
+      />
       <BackToAccount view={view} />
     </Screen>
   );
@@ -82,39 +94,41 @@ export function WithdrawForm({ account, view }: AccountProps): ReactNode {
 
   return (
     <Screen
-      title="Withdraw"
-      lead={`You have ${formatAmount(available, contract)}. It goes to your wallet, ${formatAddress(address)}, and everyone sees how much.`}
+      title={t`Withdraw`}
+      lead={t`You have ${formatAmount(available, contract)}. It goes to your wallet, ${formatAddress(address)}, and everyone sees how much.`}
     >
       <Unfinished account={account} view={view} />
-      <AmountField
-        {...field}
-        problem={problem}
-        action={
-          available > 0n && (
-            <Button look="link" onClick={() => field.onChange(writeAmount(available, contract))}>
-              Max
-            </Button>
-          )
-        }
-      />
+      <Fields>
+        <AmountField
+          {...field}
+          problem={problem}
+          action={
+            available > 0n && (
+              <Button look="link" onClick={() => field.onChange(writeAmount(available, contract))}>
+                {t`Max`}
+              </Button>
+            )
+          }
+        />
+      </Fields>
       {history.some(({ kind, state }) => kind === "sent" && state === "queued") && (
         <Button look="link" onClick={() => field.onChange(writeAmount(balance, contract))}>
-          The nodes are gone: ask for all {formatAmount(balance, contract)}
+          {t`The nodes are gone: ask for all ${formatAmount(balance, contract)}`}
         </Button>
       )}
       <Review
         account={account}
         view={view}
         answer={answer}
-        verb="Withdraw"
+        label={(sum) => (sum ? t`Withdraw ${sum}` : t`Withdraw`)}
         isErrorShown={problem !== undefined}
       >
         {answer.data && isTelling && (
-          <Notice tone="warning" title="This amount can give a hidden one away">
+          <Notice tone="warning" title={t`This amount can give a hidden one away`}>
             {amount === available
-              ? "From all that went in and came out, others can work out what your payments add up to."
-              : "It equals one of your hidden payments."}{" "}
-            A smaller, round amount says less.
+              ? t`From all that went in and came out, others can work out what your payments add up to.`
+              : t`It equals one of your hidden payments.`}{" "}
+            {t`A smaller, round amount says less.`}
           </Notice>
         )}
       </Review>

@@ -1,7 +1,9 @@
 // An account's history as its owner sees it, row by row beside what the chain shows to everyone.
+
 import { ArrowDownLeft, ArrowDownToLine, ArrowUpRight, Lock, type LucideIcon, Plus } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { checksumAddress, numberToHex } from "viem";
+import { t } from "../../protocol/text.ts";
 import type { HistoryEntry } from "../../sdk/index.ts";
 import { Button } from "../ui/button.tsx";
 import { Card } from "../ui/card.tsx";
@@ -13,36 +15,36 @@ type View = AccountProps["view"];
 
 const FIRST_SHOWN = 20;
 
-const KINDS: Record<HistoryEntry["kind"], { title: string; Icon: LucideIcon; isIncoming: boolean }> = {
-  open: { title: "Account opening", Icon: Plus, isIncoming: true },
-  deposit: { title: "Top-up", Icon: Plus, isIncoming: true },
-  sent: { title: "To", Icon: ArrowUpRight, isIncoming: false },
-  received: { title: "From", Icon: ArrowDownLeft, isIncoming: true },
-  withdrawal: { title: "Withdrawal", Icon: ArrowDownToLine, isIncoming: false },
+const KINDS: Record<HistoryEntry["kind"], { title(): string; Icon: LucideIcon; isIncoming: boolean }> = {
+  open: { title: () => t`Account opening`, Icon: Plus, isIncoming: true },
+  deposit: { title: () => t`Top-up`, Icon: Plus, isIncoming: true },
+  sent: { title: () => t`Payment sent`, Icon: ArrowUpRight, isIncoming: false },
+  received: { title: () => t`Payment received`, Icon: ArrowDownLeft, isIncoming: true },
+  withdrawal: { title: () => t`Withdrawal`, Icon: ArrowDownToLine, isIncoming: false },
 };
 
 /** What has become of an action, and of its money. */
 export function describeState(entry: HistoryEntry): string {
   const hasDeposit = (entry.kind === "open" || entry.kind === "deposit") && Boolean(entry.amount);
   const money = (isReclaimable: boolean): string => {
-    if (!hasDeposit) return "No money moved.";
-    return isReclaimable ? "The deposit can be taken back." : "The deposit was taken back.";
+    if (!hasDeposit) return t`No money moved.`;
+    return isReclaimable ? t`The deposit can be taken back.` : t`The deposit was taken back.`;
   };
   switch (entry.state) {
     case "queued":
       return entry.sealed
-        ? `Waiting for the nodes, until ${formatMoment(entry.expiresAt)} at most`
-        : "Waiting for the nodes";
+        ? t`Waiting for the nodes, until ${formatMoment(entry.expiresAt)} at most`
+        : t`Waiting for the nodes`;
     case "settled":
-      return `Settled ${formatMoment(entry.time)}`;
+      return t`Settled ${formatMoment(entry.time)}`;
     case "uncovered":
-      return "Not paid: it was more than the balance when its turn came. No money moved.";
+      return t`Not paid: it was more than the balance when its turn came. No money moved.`;
     case "dropped":
-      return `Dropped by the nodes, most likely because an address is on their deny list. ${money(entry.isReclaimable)}`;
+      return t`Dropped by the nodes, most likely because an address is on their deny list. ${money(entry.isReclaimable)}`;
     case "expired":
       return `Expired: the nodes did not settle it in time. ${money(entry.isReclaimable)}`;
     case "frozen":
-      return "The nodes did not settle it in time. The owner can settle it alone.";
+      return t`The nodes did not settle it in time. The owner can settle it alone.`;
     case "cancelled":
       return "Cancelled. No money moved.";
   }
@@ -54,12 +56,12 @@ export function History({ view }: { view: View }): ReactNode {
   return (
     <Card>
       <div className="grid items-baseline gap-x-8 md:grid-cols-[3fr_2fr]">
-        <h2 className="font-semibold">History</h2>
+        <h2 className="font-semibold">{t`History`}</h2>
         <p aria-hidden className="px-4 font-medium text-muted text-sm max-md:hidden">
-          What everyone else sees
+          {t`What everyone else sees`}
         </p>
       </div>
-      <ul aria-label="History" className="-my-2 divide-y divide-line">
+      <ul aria-label={t`History`} className="-my-2 divide-y divide-line">
         {entries.slice(0, isWhole ? undefined : FIRST_SHOWN).map((entry) => (
           <li
             key={entry.index}
@@ -72,7 +74,7 @@ export function History({ view }: { view: View }): ReactNode {
       </ul>
       {!isWhole && entries.length > FIRST_SHOWN && (
         <Button look="link" onClick={() => setWhole(true)}>
-          Show all {entries.length}
+          {t`Show all ${entries.length}`}
         </Button>
       )}
     </Card>
@@ -93,7 +95,7 @@ function OwnSide({ entry, view: { contract } }: { entry: HistoryEntry; view: Vie
       <div className="min-w-0 grow">
         <p className="flex flex-wrap justify-between gap-x-3 font-medium">
           <span>
-            {title} {party && <CopyableHex value={checksumAddress(party)} name="address" />}
+            {title()} {party && <CopyableHex value={checksumAddress(party)} name="address" />}
           </span>
           {amount !== undefined && amount > 0n && (
             <span className={`wrap-anywhere tabular-nums ${look}`}>
@@ -107,7 +109,7 @@ function OwnSide({ entry, view: { contract } }: { entry: HistoryEntry; view: Vie
             {describeState(entry)}
           </span>
           {balance !== undefined && (
-            <span className="wrap-anywhere tabular-nums">Balance {formatAmount(balance, contract)}</span>
+            <span className="wrap-anywhere tabular-nums">{t`Balance ${formatAmount(balance, contract)}`}</span>
           )}
         </p>
       </div>
@@ -119,26 +121,36 @@ function PublicSide({ entry, view: { address, contract } }: { entry: HistoryEntr
   const { kind, party = address, amount = 0n, sealedAmount, state } = entry;
   const [owner, other] = [formatAddress(address), formatAddress(party)];
   const parties = {
-    open: `${owner} opens an account`,
-    deposit: `${owner} deposits`,
-    sent: `${owner} pays ${other}`,
-    received: `${other} pays ${owner}`,
-    withdrawal: `${owner} withdraws`,
+    open: t`${owner} opens an account`,
+    deposit: t`${owner} deposits`,
+    sent: t`${owner} pays ${other}`,
+    received: t`${other} pays ${owner}`,
+    withdrawal: t`${owner} withdraws`,
+  };
+  const states = {
+    queued: t`Queued`,
+    uncovered: t`Not paid`,
+    dropped: t`Dropped`,
+    expired: t`Expired`,
+    frozen: t`Expired`,
+    cancelled: t`Cancelled`,
   };
   return (
     <div className="min-w-0 rounded-xl bg-well px-4 py-2 text-muted text-xs">
-      <p className="font-medium md:sr-only">Everyone else sees</p>
+      <p className="font-medium md:sr-only">{t`Everyone else sees`}</p>
       <p>
         {parties[kind]}
-        {state !== "settled" && ` (${state === "frozen" ? "expired" : state})`}
+        {state !== "settled" && ` (${states[state]})`}
       </p>
       {sealedAmount === undefined ? (
         <p className="wrap-anywhere font-medium text-ink tabular-nums">{formatAmount(amount, contract)}</p>
       ) : (
         <p className="flex items-center gap-1.5 text-ink">
           <Lock aria-hidden className="size-3 shrink-0" />
-          <span className="sr-only">Encrypted amount:</span>
-          <span className="w-0 grow truncate font-mono">{numberToHex(sealedAmount, { size: 32 })}</span>
+          <span className="sr-only">{t`Encrypted amount:`}</span>
+          <span translate="no" className="w-0 grow truncate font-mono">
+            {numberToHex(sealedAmount, { size: 32 })}
+          </span>
         </p>
       )}
     </div>

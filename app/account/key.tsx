@@ -37,20 +37,19 @@ ${await account.ask((remote) => remote.exportKey())}
   });
   return (
     <Screen
-      title="Export the account's key"
-      lead={`With it, an accountant sees the balance and every amount of your ${view.contract.symbol} account, and needs no wallet. It can spend nothing.`}
+      title={t`Export the account's key`}
+      lead={t`With it, an accountant sees the balance and every amount of your ${view.contract.symbol} account, and needs no wallet. It can spend nothing.`}
     >
       <ConsentBox checked={isAccepted} onChange={setAccepted}>
-        Whoever has the key sees this account's whole past and future, for good, and can pass it on. It cannot
-        be changed or taken back: only an account of another address is hidden from them.
-        <strong className="block font-semibold">I accept this.</strong>
+        {t`Whoever has the key sees this account's whole past and future, for good, and can pass it on. It cannot be changed or taken back: only an account of another address is hidden from them.`}
+        <strong className="block font-semibold">{t`I accept this.`}</strong>
       </ConsentBox>
       <Button icon={Download} disabled={!isAccepted} onClick={() => exporting.mutate()}>
-        Download the key
+        {t`Download the key`}
       </Button>
       {exporting.error && (
-        <Notice tone="danger" title="The key was not exported">
-          {exporting.error.message} No money is affected, and you can try again.
+        <Notice tone="danger" title={t`The key was not exported`}>
+          {exporting.error.message} {t`No money is affected, and you can try again.`}
         </Notice>
       )}
       <BackToAccount view={view} />
@@ -69,10 +68,10 @@ export function EnterKey({ onKey, children }: Props): ReactNode {
   }
   return (
     <Screen
-      title="Open an account key"
-      lead="It shows one account's balance and history, and needs no wallet. It stays on this device."
+      title={t`Open an account key`}
+      lead={t`It shows one account's balance and history, and needs no wallet. It stays on this device.`}
     >
-      <KeyForm label="Account key" kind="key" placeholder="slotkey1…" open={openKey} />
+      <KeyForm label={t`Account key`} kind="key" placeholder="slotkey1…" open={openKey} />
       {children}
     </Screen>
   );
@@ -101,31 +100,31 @@ export function RecoverKey({ contract, onKey, children }: Props & { contract: Ac
     gcTime: 0,
   });
   const steps = contract.nodes.map((_, at): Step => {
-    const title = `Share from node ${at + 1}`;
+    const title = t`Share from node ${at + 1}`;
     if (at !== asked) return { title, state: at < asked ? "done" : "ahead" };
     return error
       ? { title, state: "failed" }
-      : { title, state: "active", detail: "Sign the request in your wallet." };
+      : { title, state: "active", detail: t`Sign the request in your wallet.` };
   });
 
   return (
     <Screen
-      title="Recover your account's key"
-      lead={`Each of the three nodes holds a share of the key to your ${contract.symbol} account. Your wallet signs one request for each, which costs nothing.`}
+      title={t`Recover your account's key`}
+      lead={t`Each of the three nodes holds a share of the key to your ${contract.symbol} account. Your wallet signs one request for each, which costs nothing.`}
     >
-      <Notice tone="warning" title="Sign such requests only here">
-        A site that gets these three signatures can read your account for good. It could not spend from it.
+      <Notice tone="warning" title={t`Sign such requests only here`}>
+        {t`A site that gets these three signatures can read your account for good. It could not spend from it.`}
       </Notice>
-      <Steps label="Recovery" steps={steps} />
+      <Steps label={t`Recovery`} steps={steps} />
       {error && (
-        <Notice tone="danger" title="The key was not recovered">
-          {error.message} No money is affected, and you can try again.
+        <Notice tone="danger" title={t`The key was not recovered`}>
+          {error.message} {t`No money is affected, and you can try again.`}
         </Notice>
       )}
       <WithSender choose={t`Choose a wallet to sign with`} chosen={(wallet) => t`Sign with ${wallet}`}>
         {(sender) => (
           <Button busy={isPending} onClick={() => recover(sender, { onSuccess: onKey })}>
-            Sign three requests
+            {t`Sign three requests`}
           </Button>
         )}
       </WithSender>

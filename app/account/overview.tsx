@@ -1,19 +1,22 @@
 // An account's balance and history, beside what everyone else sees of them.
+
 import { ArrowDownToLine, ArrowUpRight, Eye, Plus } from "lucide-react";
 import type { ReactNode } from "react";
 import { checksumAddress, numberToHex } from "viem";
+import { t } from "../../protocol/text.ts";
 import { Button } from "../ui/button.tsx";
 import { Card, useFocusOnArrival } from "../ui/card.tsx";
 import { CopyableHex } from "../ui/copy.tsx";
 import { formatAmount } from "../ui/format.ts";
 import { Notice } from "../ui/notice.tsx";
 import { Waiting } from "../ui/spinner.tsx";
-import { type AccountProps, type ScreenProps, useAccountKey, useDraft } from "./account.ts";
+import { type AccountProps, type ScreenProps, useDraft } from "./account.ts";
 import { History } from "./history.tsx";
 import { Unfinished } from "./progress.tsx";
 import { Remedies } from "./remedies.tsx";
 import { Unsent } from "./review.tsx";
 import { Trust } from "./trust.tsx";
+import { useAccountKey } from "./unlocked.ts";
 
 export function Overview({
   assets,
@@ -35,13 +38,15 @@ export function Overview({
             <header>
               <div className="flex flex-wrap items-baseline justify-between gap-x-3 text-muted text-sm">
                 <h1 ref={heading} tabIndex={-1} className="font-semibold text-base text-ink outline-none">
-                  {isReadOnly ? "A" : "Your"} private account in {contract.symbol}
+                  {isReadOnly
+                    ? t`A private account in ${contract.symbol}`
+                    : t`Your private account in ${contract.symbol}`}
                 </h1>
                 <CopyableHex value={checksumAddress(address)} name="the account's address" />
               </div>
               <dl className="mt-3">
                 <div>
-                  <dt className="text-muted text-sm">Balance</dt>
+                  <dt className="text-muted text-sm">{t`Balance`}</dt>
                   <dd className="wrap-anywhere font-semibold text-3xl tabular-nums tracking-tight sm:text-4xl">
                     {formatAmount(balance, contract)}
                   </dd>
@@ -49,13 +54,13 @@ export function Overview({
               </dl>
               {available < balance && (
                 <p className="mt-1 text-muted text-sm">
-                  {formatAmount(balance - available, contract)} of it is on its way out.
+                  {t`${formatAmount(balance - available, contract)} of it is on its way out.`}
                 </p>
               )}
             </header>
             {isReadOnly ? (
-              <Notice tone="info" title="Read-only view">
-                An account key spends nothing. If the account is yours, connect its wallet to use it.
+              <Notice tone="info" title={t`Read-only view`}>
+                {t`An account key spends nothing. If the account is yours, connect its wallet to use it.`}
               </Notice>
             ) : (
               <Actions {...props} />
@@ -65,32 +70,31 @@ export function Overview({
           <div className="flex min-w-0 flex-col gap-2 rounded-xl bg-well p-4 text-muted text-sm">
             <h2 className="flex items-center gap-2 font-semibold text-ink">
               <Eye aria-hidden className="size-4" />
-              What everyone else sees
+              {t`What everyone else sees`}
             </h2>
             {hidden ? (
               <>
-                <p>In place of the balance, the chain holds this:</p>
+                <p>{t`In place of the balance, the chain holds this:`}</p>
                 <p translate="no" className="break-all font-mono text-ink text-xs">
                   {numberToHex(hidden.cipher, { size: 32 })}
                 </p>
               </>
             ) : (
-              <p>This address has no open account.</p>
+              <p>{t`This address has no open account.`}</p>
             )}
             <p>
-              Top-ups and withdrawals are public, and so is who pays whom. The amount of a payment is not.
+              {t`Top-ups and withdrawals are public, and so is who pays whom. The amount of a payment is not.`}
             </p>
           </div>
         </div>
         {status.state !== "current" && (
-          <Notice tone="warning" title="This may be out of date">
-            {status.problem} Nothing can be sent until this page has caught up.
+          <Notice tone="warning" title={t`This may be out of date`}>
+            {status.problem} {t`Nothing can be sent until this page has caught up.`}
           </Notice>
         )}
         {key && !isReadOnly && (
-          <Notice tone="info" title="This tab reads the account with its key">
-            It forgets the key when you close it. If you have no copy and no phrase, export the key and keep
-            it: without one, your money depends on all three nodes.
+          <Notice tone="info" title={t`This tab reads the account with its key`}>
+            {t`It forgets the key when you close it. If you have no copy and no phrase, export the key and keep it: without one, your money depends on all three nodes.`}
           </Notice>
         )}
         {!isReadOnly && (
@@ -105,7 +109,7 @@ export function Overview({
       <div className="flex flex-wrap justify-center gap-x-8 gap-y-2 print:hidden">
         {!isReadOnly && hidden && (
           <Button look="link" onClick={() => show("export")}>
-            Export the key for an accountant
+            {t`Export the key for an accountant`}
           </Button>
         )}
         {exits}
@@ -120,26 +124,26 @@ function Actions({ view }: AccountProps): ReactNode {
   const isEmpty = view.balance === 0n;
   switch (view.state) {
     case "none":
-      return <Button onClick={() => show("open")}>Open an account in {view.contract.symbol}</Button>;
+      return <Button onClick={() => show("open")}>{t`Open an account in ${view.contract.symbol}`}</Button>;
     case "opening":
-      return <Waiting>The nodes are opening the account…</Waiting>;
+      return <Waiting>{t`The nodes are opening the account…`}</Waiting>;
     case "frozen":
       return (
-        <Notice tone="warning" title="The account is frozen">
-          It can neither pay nor be paid until you settle or cancel your withdrawal, below. The money is safe.
+        <Notice tone="warning" title={t`The account is frozen`}>
+          {t`It can neither pay nor be paid until you settle or cancel your withdrawal, below. The money is safe.`}
         </Notice>
       );
     case "open":
       return (
         <div className="grid gap-2 sm:grid-cols-3">
           <Button icon={ArrowUpRight} disabled={view.available === 0n} onClick={() => show("send")}>
-            Send
+            {t`Send`}
           </Button>
           <Button look={isEmpty ? "primary" : "secondary"} icon={Plus} onClick={() => show("deposit")}>
-            Top up
+            {t`Top up`}
           </Button>
           <Button look="secondary" icon={ArrowDownToLine} disabled={isEmpty} onClick={() => show("withdraw")}>
-            Withdraw
+            {t`Withdraw`}
           </Button>
         </div>
       );

@@ -2,7 +2,7 @@
 
 import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import { plural } from "../../protocol/text.ts";
+import { plural, t } from "../../protocol/text.ts";
 import type { Order } from "../../sdk/accounts/planning.ts";
 import type { AccountOperation, AccountsContract, Progress as Report } from "../../sdk/index.ts";
 import { PaymentTable } from "../pay/payment-table.tsx";
@@ -19,22 +19,37 @@ import { describeState } from "./history.tsx";
 import { Remedies } from "./remedies.tsx";
 
 /** What an operation is called, and the title of its good end. */
-const WORDS: Record<Order["kind"], [name: string, done: string]> = {
-  open: ["Opening the account", "Your account is open"],
-  deposit: ["Topping up", "Top-up complete"],
-  transfer: ["Sending", "Payment complete"],
-  withdrawal: ["Withdrawing", "Withdrawal complete"],
-  seal: ["Starting the deadline", "The deadline has started"],
-  reclaim: ["Taking your money back", "It is back"],
-  settle: ["Settling your withdrawal alone", "Withdrawal complete"],
-  cancel: ["Cancelling the withdrawal", "The withdrawal is cancelled"],
-  collect: ["Collecting your money", "It is in your wallet"],
-  "collect-fees": ["Collecting your fees", "It is in your wallet"],
-};
-
-function nameOf({ kind, amount, payments }: Order, contract: AccountsContract): string {
-  const sum = amount > 0n ? ` ${kind === "open" ? "with " : ""}${formatAmount(amount, contract)}` : "";
-  return WORDS[kind][0] + sum + (payments.length > 1 ? ` in ${payments.length} payments` : "");
+function titlesOf(
+  { kind, amount, payments }: Order,
+  contract: AccountsContract,
+): [name: string, done: string] {
+  const sum = formatAmount(amount, contract);
+  const hasSum = amount > 0n;
+  switch (kind) {
+    case "open":
+      return [hasSum ? t`Opening the account with ${sum}` : t`Opening the account`, t`Your account is open`];
+    case "deposit":
+      return [t`Topping up ${sum}`, t`Top-up complete`];
+    case "transfer":
+      return [
+        payments.length > 1 ? t`Sending ${sum} in ${payments.length} payments` : t`Sending ${sum}`,
+        t`Payment complete`,
+      ];
+    case "withdrawal":
+      return [t`Withdrawing ${sum}`, t`Withdrawal complete`];
+    case "seal":
+      return [t`Starting the deadline`, t`The deadline has started`];
+    case "reclaim":
+      return [hasSum ? t`Taking back ${sum}` : t`Taking your money back`, t`It is back`];
+    case "settle":
+      return [t`Settling your withdrawal alone`, t`Withdrawal complete`];
+    case "cancel":
+      return [t`Cancelling the withdrawal`, t`The withdrawal is cancelled`];
+    case "collect":
+      return [hasSum ? t`Collecting ${sum}` : t`Collecting your money`, t`It is in your wallet`];
+    case "collect-fees":
+      return [t`Collecting your fees`, t`It is in your wallet`];
+  }
 }
 
 type Phase = { title: string; detail?: string; stages: Report["stage"][] };
@@ -42,28 +57,28 @@ type Phase = { title: string; detail?: string; stages: Report["stage"][] };
 function phasesOf({ kind, amount }: Order, { token }: AccountsContract): Phase[] {
   const isPaidIn = kind === "open" || kind === "deposit";
   const phases: (Phase | false)[] = [
-    { title: "Check the wallet and the chain", stages: ["check", "earlier"] },
+    { title: t`Check the wallet and the chain`, stages: ["check", "earlier"] },
     isPaidIn &&
       token !== null &&
       amount > 0n && {
-        title: "Approve the amount in your wallet",
+        title: t`Approve the amount in your wallet`,
         stages: ["reset", "approve", "approving"],
       },
     kind === "settle" && {
-      title: "Download the proving key",
-      detail: "About 18 MB, once.",
+      title: t`Download the proving key`,
+      detail: t`About 18 MB, once.`,
       stages: ["keys"],
     },
     kind === "settle" && {
-      title: "Make the proof",
-      detail: "On this device. Keep this tab open.",
+      title: t`Make the proof`,
+      detail: t`On this device. Keep this tab open.`,
       stages: ["witness", "prove", "verify"],
     },
-    { title: "Confirm in your wallet", stages: ["sign"] },
-    { title: "Wait for the chain", stages: ["wait"] },
+    { title: t`Confirm in your wallet`, stages: ["sign"] },
+    { title: t`Wait for the chain`, stages: ["wait"] },
     (isPaidIn || kind === "transfer" || kind === "withdrawal") && {
-      title: "Wait for the three nodes",
-      detail: "They settle it with one proof, which they make together. This goes on if you leave the page.",
+      title: t`Wait for the three nodes`,
+      detail: t`They settle it with one proof, which they make together. This goes on if you leave the page.`,
       stages: ["settle"],
     },
   ];
@@ -111,17 +126,18 @@ export function Progress({ account, view, order, operation, run }: Props): React
     },
     onSettled: () => show("overview"),
   });
+  const [name, done] = titlesOf(order, contract);
   const outcome =
-    isVoid || failed.length === entries.length ? "This was not carried out" : "Only some payments arrived";
-  const ending = isVoid || failed.length > 0 ? outcome : WORDS[order.kind][1];
+    isVoid || failed.length === entries.length ? t`This was not carried out` : t`Only some payments arrived`;
+  const ending = isVoid || failed.length > 0 ? outcome : done;
 
   return (
     <>
       <Screen
-        title={isOver || isVoid ? ending : nameOf(order, contract)}
-        lead={(isOver || isVoid) && `The account holds ${formatAmount(view.balance, contract)}.`}
+        title={isOver || isVoid ? ending : name}
+        lead={(isOver || isVoid) && t`The account holds ${formatAmount(view.balance, contract)}.`}
       >
-        <Steps label="Progress" steps={steps} />
+        <Steps label={t`Progress`} steps={steps} />
         {order.payments.length > 0 && (
           <PaymentTable
             unit={contract}
@@ -132,22 +148,25 @@ export function Progress({ account, view, order, operation, run }: Props): React
           />
         )}
         {failed[0] && (
-          <Notice tone="danger" title="No money is lost">
+          <Notice tone="danger" title={t`No money is lost`}>
             {order.payments.length > 1
-              ? `Not paid: ${plural(failed.length, "# payment", "# payments")}, whose money stays in your account.`
+              ? plural(
+                  failed.length,
+                  "Not paid: # payment, whose money stays in your account.",
+                  "Not paid: # payments, whose money stays in your account.",
+                )
               : describeState(failed[0])}
           </Notice>
         )}
         {operation?.state === "void" && (
-          <Notice tone="danger" title="No money is lost">
-            {operation.problem} You can start again from the account.
+          <Notice tone="danger" title={t`No money is lost`}>
+            {operation.problem} {t`You can start again from the account.`}
           </Notice>
         )}
         {isUnknown && (
-          <Notice tone="warning" title="This may be under way">
-            {run?.error?.code === "unconfirmed" ? run.error.message : operation.problem} Your wallet was asked
-            to send it, and it may still arrive. The money is safe either way. Look in your wallet before you
-            send it again.
+          <Notice tone="warning" title={t`This may be under way`}>
+            {run?.error?.code === "unconfirmed" ? run.error.message : operation.problem}{" "}
+            {t`Your wallet was asked to send it, and it may still arrive. The money is safe either way. Look in your wallet before you send it again.`}
           </Notice>
         )}
         {isOver || isVoid ? (
@@ -156,20 +175,20 @@ export function Progress({ account, view, order, operation, run }: Props): React
             busy={dismissal.isPending}
             onClick={() => dismissal.mutate()}
           >
-            Back to the account
+            {t`Back to the account`}
           </Button>
         ) : isOnChain || isUnknown ? (
           <Button look="secondary" onClick={() => show("overview")}>
-            Back to the account
+            {t`Back to the account`}
           </Button>
         ) : (
           <Button look="link" onClick={run?.stop}>
-            Stop waiting
+            {t`Stop waiting`}
           </Button>
         )}
         {isUnknown && (
           <Button look="link" onClick={() => dismissal.mutate()}>
-            My wallet did not send it: give it up
+            {t`My wallet did not send it: give it up`}
           </Button>
         )}
       </Screen>
@@ -195,14 +214,18 @@ export function Unfinished({ view }: AccountProps): ReactNode {
       <Notice
         key={each.operation}
         tone={each.state === "done" ? "info" : "warning"}
-        title={`${nameOf(each, view.contract)} ${each.state === "done" ? "has reached the chain" : "may be under way"}`}
+        title={
+          each.state === "done"
+            ? t`${titlesOf(each, view.contract)[0]}: this has reached the chain`
+            : t`${titlesOf(each, view.contract)[0]}: this may be under way`
+        }
         action={
           <Button look="link" onClick={() => update({ operation: each.operation })}>
-            See how it stands
+            {t`See how it stands`}
           </Button>
         }
       >
-        You began it on {formatMoment(each.createdAt / 1000)}. Look at it before you send it again.
+        {t`You began it on ${formatMoment(each.createdAt / 1000)}. Look at it before you send it again.`}
       </Notice>
     ));
 }

@@ -53,23 +53,21 @@ function WithoutNodes({ entry, ...props }: AccountProps & { entry: HistoryEntry 
   const isWithdrawal = entry.kind === "withdrawal";
   const current = queued ? Number(queued.sealed) : 2;
   const steps: Omit<Step, "state">[] = [
-    { title: "Start the deadline", detail: "This seals the batch in which your request waits." },
+    { title: t`Start the deadline`, detail: t`This gives the nodes a last date to settle your request.` },
     {
-      title: "Wait for the deadline",
+      title: t`Wait for the deadline`,
       detail: expiresAt
-        ? `It ends on ${formatMoment(expiresAt)}, in about ${formatDuration(Math.max(expiresAt - time, 0))}. Until then the nodes can still settle. You can close this page and come back.`
-        : `The nodes get ${formatDuration(contract.commitDeadline)} to come back.`,
+        ? t`It ends on ${formatMoment(expiresAt)}, in about ${formatDuration(Math.max(expiresAt - time, 0))}. Until then the nodes can still settle. You can close this page and come back.`
+        : t`The nodes get ${formatDuration(contract.commitDeadline)} to come back.`,
     },
     isWithdrawal
       ? {
-          title: `Settle your withdrawal of ${formatAmount(entry.amount ?? 0n, contract)} alone`,
-          detail:
-            "This device downloads a key of about 18 MB and makes the proof. You get the nodes' fee back.",
+          title: t`Settle your withdrawal of ${formatAmount(entry.amount ?? 0n, contract)} alone`,
+          detail: t`This device downloads a key of about 18 MB and makes the proof. You get the nodes' fee back.`,
         }
       : {
-          title: "Take back what you paid in",
-          detail:
-            "Deposits and fees come back, and a payment stays in your account. A withdrawal can get your whole balance out in the same way.",
+          title: t`Take back what you paid in`,
+          detail: t`Deposits and fees come back, and a payment stays in your account. A withdrawal can get your whole balance out in the same way.`,
         },
   ];
   const seal = remedies.find(({ kind }) => kind === "seal");
@@ -77,24 +75,24 @@ function WithoutNodes({ entry, ...props }: AccountProps & { entry: HistoryEntry 
   return (
     <Card>
       <Heading
-        title="The nodes have not settled your request"
-        aside="Your money is safe, and does not need them"
+        title={t`The nodes have not settled your request`}
+        aside={t`Your money is safe, and does not need them`}
       />
       <Steps
-        label="Without the nodes"
+        label={t`Without the nodes`}
         steps={steps.map((step, at) => ({
           ...step,
           state: at < current ? "done" : at > current ? "ahead" : queued?.sealed ? "active" : "due",
           detail: at >= current && step.detail,
         }))}
       />
-      {current === 0 && seal && <RemedyButtons {...props} offers={[[seal, "Start the deadline"]]} />}
+      {current === 0 && seal && <RemedyButtons {...props} offers={[[seal, t`Start the deadline`]]} />}
       {current === 2 && (
         <RemedyButtons
           {...props}
           offers={[
-            [{ kind: "settle", index: entry.index }, "Settle it alone"],
-            [{ kind: "cancel", index: entry.index }, "Cancel it, and keep the money in the account"],
+            [{ kind: "settle", index: entry.index }, t`Settle it alone`],
+            [{ kind: "cancel", index: entry.index }, t`Cancel it, and keep the money in the account`],
           ]}
         />
       )}
@@ -108,21 +106,23 @@ function Owed(props: AccountProps): ReactNode {
   const { contract, credit, history, remedies } = props.view;
   const owed = remedies.flatMap((remedy): { remedy: Remedy; label: string; why: string }[] => {
     const entry = history.find(({ index }) => index === remedy.index);
-    const why = "It could not be paid to your address at once, so the contract keeps it for you.";
+    const why = t`It could not be paid to your address at once, so the contract keeps it for you.`;
     if (remedy.kind === "collect")
-      return [{ remedy, why, label: `Collect ${formatAmount(credit.amount, contract)}` }];
+      return [{ remedy, why, label: t`Collect ${formatAmount(credit.amount, contract)}` }];
     if (remedy.kind === "collect-fees")
-      return [{ remedy, why, label: `Collect ${formatAmount(credit.fees, coin)} of fees` }];
+      return [{ remedy, why, label: t`Collect ${formatAmount(credit.fees, coin)} of fees` }];
     if (remedy.kind !== "reclaim" || !entry) return [];
     const deposit = entry.kind !== "sent" && entry.amount;
     return [
       {
         remedy,
-        label: `Take back ${deposit ? formatAmount(deposit, contract) : `the fee of ${formatAmount(contract.actionFee, coin)}`}`,
+        label: deposit
+          ? t`Take back ${formatAmount(deposit, contract)}`
+          : t`Take back the fee of ${formatAmount(contract.actionFee, coin)}`,
         why:
           entry.state === "dropped"
-            ? "The nodes dropped your deposit. It can go back only to the wallet that it came from."
-            : "The nodes let a request of yours expire, so what you paid with it goes back to your wallet.",
+            ? t`The nodes dropped your deposit. It can go back only to the wallet that it came from.`
+            : t`The nodes let a request of yours expire, so what you paid with it goes back to your wallet.`,
       },
     ];
   });
@@ -130,8 +130,13 @@ function Owed(props: AccountProps): ReactNode {
   if (!first) return null;
   return (
     <Card>
-      <Heading title="Money waits for you" aside={owed.length > 1 && `The first of ${owed.length} sums`} />
-      <p className="text-muted text-sm">{first.why} This costs only gas, and there is no deadline.</p>
+      <Heading
+        title={t`Money waits for you`}
+        aside={owed.length > 1 && t`The first of ${owed.length} sums`}
+      />
+      <p className="text-muted text-sm">
+        {first.why} {t`This costs only gas, and there is no deadline.`}
+      </p>
       <RemedyButtons {...props} offers={[[first.remedy, first.label]]} />
     </Card>
   );

@@ -1,7 +1,7 @@
 // What a plan costs, what the owner must accept first, and the button that sends it.
 
 import type { Remote } from "comlink";
-import { type ReactNode, useRef } from "react";
+import { type KeyboardEvent, type ReactNode, useRef } from "react";
 import { coinOf } from "../../protocol/coin.ts";
 import { allPools, isLocal } from "../../protocol/deployment.ts";
 import { t } from "../../protocol/text.ts";
@@ -32,15 +32,15 @@ export function usePlan(
 
 type Props = AccountProps & {
   answer: PlanAnswer;
-  /** Names the button, which also gets the plan's amount. */
-  verb: string;
+  /** Names the button, from the plan's amount and its number of payments. */
+  label(sum: string | undefined, count: number): string;
   /** The form shows the answer's error at one of its fields. */
   isErrorShown?: boolean;
   isPaidIn?: boolean;
   children?: ReactNode;
 };
 
-export function Review({ answer, verb, isErrorShown, isPaidIn, children, ...props }: Props): ReactNode {
+export function Review({ answer, label, isErrorShown, isPaidIn, children, ...props }: Props): ReactNode {
   const { deployment } = useRuntime();
   const { contract, available, balance } = props.view;
   const { data: plan, error } = answer;
@@ -54,20 +54,21 @@ export function Review({ answer, verb, isErrorShown, isPaidIn, children, ...prop
     isPaidIn ? available + moved : (moved > available ? balance : available) - moved;
 
   return (
-    <>
+    <section data-review tabIndex={-1} aria-label={t`Review`} className="flex flex-col gap-5 outline-none">
+      {" "}
       <Unsent {...props} />
       {error && !isErrorShown && (
-        <Notice tone="danger" title="This cannot be sent">
-          {error.message} Nothing was sent.
+        <Notice tone="danger" title={t`This cannot be sent`}>
+          {error.message} {t`Nothing was sent.`}
         </Notice>
       )}
       {plan && (
         <Facts>
-          {amount && <Fact label={count > 0 ? "Hidden amount" : "Public amount"}>{amount}</Fact>}
-          <Fact label="Nodes' fee, from your wallet">
-            {formatAmount(plan.fee, coinOf(deployment))} plus gas
+          {amount && <Fact label={count > 0 ? t`Hidden amount` : t`Public amount`}>{amount}</Fact>}
+          <Fact label={t`Nodes' fee, from your wallet`}>
+            {t`${formatAmount(plan.fee, coinOf(deployment))} plus gas`}
           </Fact>
-          <Fact label="Balance afterwards" total>
+          <Fact label={t`Balance afterwards`} total>
             {formatAmount(afterwards(plan.amount), contract)}
           </Fact>
         </Facts>
@@ -78,8 +79,7 @@ export function Review({ answer, verb, isErrorShown, isPaidIn, children, ...prop
           <>
             {token && hasFaucet && <Faucet token={token} sender={sender} />}
             <SendButton {...props} answer={answer} sender={sender}>
-              {verb} {amount}
-              {count > 1 && ` in ${count} payments`}
+              {label(amount, count)}
             </SendButton>
           </>
         )}
@@ -87,11 +87,27 @@ export function Review({ answer, verb, isErrorShown, isPaidIn, children, ...prop
       {plan && (count > 1 || (isPaidIn && token && amount)) && (
         <p className="text-center text-muted text-sm">
           {count > 1
-            ? "Your wallet asks once, for the whole list."
-            : "Your wallet asks for an approval of the exact amount, and then for the deposit."}
+            ? t`Your wallet asks once, for the whole list.`
+            : t`Your wallet asks for an approval of the exact amount, and then for the deposit.`}
         </p>
-      )}
-    </>
+      )}{" "}
+    </section>
+  );
+}
+
+/** Enter in one of these fields moves on to the next, and from the last to the review. It never sends. */
+export function Fields({ children }: { children: ReactNode }): ReactNode {
+  function moveOn(event: KeyboardEvent<HTMLElement>): void {
+    const { key, target, currentTarget, nativeEvent } = event;
+    if (key !== "Enter" || nativeEvent.isComposing || !(target instanceof HTMLInputElement)) return;
+    event.preventDefault();
+    const fields = [...currentTarget.querySelectorAll("input")];
+    (fields[fields.indexOf(target) + 1] ?? document.querySelector<HTMLElement>("[data-review]"))?.focus();
+  }
+  return (
+    <fieldset className="flex min-w-0 flex-col gap-5" onKeyDown={moveOn}>
+      {children}
+    </fieldset>
   );
 }
 
@@ -149,13 +165,13 @@ export function Unsent({ view }: AccountProps): ReactNode {
   // A remedy that the chain shows leaves no operation, even if it moved nothing.
   if (error.code === "void")
     return (
-      <Notice tone="warning" title="No money moved">
+      <Notice tone="warning" title={t`No money moved`}>
         {error.message}
       </Notice>
     );
   return (
-    <Notice tone="danger" title="Nothing was sent">
-      {error.message} Your money is where it was, and you can try again.
+    <Notice tone="danger" title={t`Nothing was sent`}>
+      {error.message} {t`Your money is where it was, and you can try again.`}
     </Notice>
   );
 }
@@ -164,7 +180,7 @@ export function BackToAccount({ view }: Pick<AccountProps, "view">): ReactNode {
   const { show } = useDraft(view);
   return (
     <Button look="link" onClick={() => show("overview")}>
-      Back to the account
+      {t`Back to the account`}
     </Button>
   );
 }

@@ -1,7 +1,9 @@
 // The form of a transfer: one payment, or a list that is reviewed whole and goes out in one transaction.
+
 import type { ReactNode } from "react";
 import { checksumAddress } from "viem";
 import { isLocal } from "../../protocol/deployment.ts";
+import { t } from "../../protocol/text.ts";
 import { AmountField } from "../deposit/amount-field.tsx";
 import { ListField, usePaymentList } from "../pay/list-field.tsx";
 import { useRuntime } from "../runtime/runtime.ts";
@@ -13,28 +15,28 @@ import { RecipientField, readRecipient } from "../withdraw/recipient-field.tsx";
 import { type AccountProps, useDraft } from "./account.ts";
 import { useAmount } from "./forms.tsx";
 import { Unfinished } from "./progress.tsx";
-import { BackToAccount, Review, usePlan } from "./review.tsx";
+import { BackToAccount, Fields, Review, usePlan } from "./review.tsx";
 
 export function SendForm({ account, view }: AccountProps): ReactNode {
   const { draft, update } = useDraft(view);
   const Form = draft.isList ? ListOfPayments : OnePayment;
   return (
     <Screen
-      title="Send"
-      lead={`You have ${formatAmount(view.available, view.contract)}. Everyone sees whom you pay, but not how much. The recipient needs an account here.`}
+      title={t`Send`}
+      lead={t`You have ${formatAmount(view.available, view.contract)}. Everyone sees whom you pay, but not how much. The recipient needs an account here.`}
     >
       <Unfinished account={account} view={view} />
       <fieldset className="flex flex-wrap gap-2">
-        <legend className="sr-only">What to send</legend>
+        <legend className="sr-only">{t`What to send`}</legend>
         <Choice
           group="form"
-          title="One payment"
+          title={t`One payment`}
           checked={!draft.isList}
           onChoose={() => update({ isList: false })}
         />
         <Choice
           group="form"
-          title="A list"
+          title={t`A list`}
           checked={draft.isList}
           onChoose={() => update({ isList: true })}
         />
@@ -43,6 +45,11 @@ export function SendForm({ account, view }: AccountProps): ReactNode {
       <BackToAccount view={view} />
     </Screen>
   );
+}
+
+function sendLabel(sum: string | undefined, count: number): string {
+  if (!sum) return t`Send`;
+  return count > 1 ? t`Send ${sum} in ${count} payments` : t`Send ${sum}`;
 }
 
 /** The local chain's demo accounts, which are there to be paid. */
@@ -69,20 +76,22 @@ function OnePayment(props: AccountProps): ReactNode {
 
   return (
     <>
-      <RecipientField
-        text={draft.recipient}
-        problem={problem ?? ofRecipient}
-        action={
-          payee !== undefined && (
-            <Button look="link" onClick={() => update({ recipient: payee })}>
-              Use a demo payee
-            </Button>
-          )
-        }
-        onChange={(recipient) => update({ recipient })}
-      />
-      <AmountField {...field} problem={ofAmount} />
-      <Review {...props} answer={answer} verb="Send" isErrorShown={Boolean(ofRecipient ?? ofAmount)} />
+      <Fields>
+        <RecipientField
+          text={draft.recipient}
+          problem={problem ?? ofRecipient}
+          action={
+            payee !== undefined && (
+              <Button look="link" onClick={() => update({ recipient: payee })}>
+                {t`Use a demo payee`}
+              </Button>
+            )
+          }
+          onChange={(recipient) => update({ recipient })}
+        />
+        <AmountField {...field} problem={ofAmount} />
+      </Fields>
+      <Review {...props} answer={answer} label={sendLabel} isErrorShown={Boolean(ofRecipient ?? ofAmount)} />
     </>
   );
 }
@@ -110,10 +119,10 @@ function ListOfPayments(props: AccountProps): ReactNode {
       />
       {draft.list === "" && demoList && (
         <Button look="link" onClick={() => update({ list: demoList })}>
-          Use the demo payees
+          {t`Use the demo payees`}
         </Button>
       )}
-      <Review {...props} answer={answer} verb="Send" />
+      <Review {...props} answer={answer} label={sendLabel} />
     </>
   );
 }

@@ -1,7 +1,9 @@
 // A local stack sets its accounts up after its first page is served, so the page may have to wait for them.
+
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { type AccountsContract, deploymentSchema } from "../../protocol/deployment.ts";
+import { t } from "../../protocol/text.ts";
 import { fetchDocument } from "../../sdk/files.ts";
 import { RuntimeContext, useRuntime } from "../runtime/runtime.ts";
 import { Screen } from "../ui/card.tsx";
@@ -33,20 +35,20 @@ export function WithAccounts({ children }: { children(contracts: Contracts): Rea
     return <RuntimeContext value={{ ...runtime, deployment }}>{children([first, ...others])}</RuntimeContext>;
   if (deployment.accountsProgress === undefined) {
     return (
-      <Screen title="This site has no private accounts">
-        <p className="text-muted">If you have one, open the site where you made it. No money is affected.</p>
+      <Screen title={t`This site has no private accounts`}>
+        <p className="text-muted">{t`If you have one, open the site where you made it. No money is affected.`}</p>
       </Screen>
     );
   }
   return (
     <Screen
-      title="Private accounts are being set up"
-      lead="The first start makes their keys, which can take a few minutes. This page goes on by itself, and the pools work meanwhile."
+      title={t`Private accounts are being set up`}
+      lead={t`The first start makes their keys, which can take a few minutes. This page goes on by itself, and the pools work meanwhile.`}
     >
       <Waiting>{deployment.accountsProgress}</Waiting>
       {error && (
-        <Notice tone="warning" title="The local stack does not answer">
-          {error.message} Check that it still runs. This page keeps trying.
+        <Notice tone="warning" title={t`The local stack does not answer`}>
+          {error.message} {t`Check that it still runs. This page keeps trying.`}
         </Notice>
       )}
     </Screen>

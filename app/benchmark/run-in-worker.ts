@@ -46,7 +46,10 @@ export async function runInWorker(
 ): Promise<Outcome> {
   signal.throwIfAborted();
   const worker = new Worker(new URL("../../workers/bench.ts", import.meta.url), { type: "module" });
-  const { call, end, ended } = linkWorker<BenchWorker>(worker, "runs the benchmark");
+  const { call, end, ended } = linkWorker<BenchWorker>(
+    worker,
+    () => "The part of the page that runs the benchmark has stopped. If it does so again, reload the page.",
+  );
   let last: RunProgress | undefined;
   let hidden = document.hidden;
   const flagged = (result: Result): Result => ({ ...result, flags: { ...result.flags, hidden } });

@@ -1,8 +1,10 @@
 // Where the payer of a request lands. It takes no phrase, and follows a payment only until the pool has accepted it.
-import { type ReactNode, useEffect, useState } from "react";
+
+import { type ReactNode, useEffect, useRef, useState } from "react";
 import { checksumAddress } from "viem";
 import { useLocation } from "wouter";
 import type { AmountPool } from "../../protocol/deployment.ts";
+import { t } from "../../protocol/text.ts";
 import type { NoteView, Operation, RequestView } from "../../sdk/index.ts";
 import { poolAt } from "../../sdk/plan.ts";
 import { AmountField } from "../deposit/amount-field.tsx";
@@ -18,6 +20,7 @@ import { Button } from "../ui/button.tsx";
 import { Screen } from "../ui/card.tsx";
 import { Cautions } from "../ui/cautions.tsx";
 import { ConsentBox } from "../ui/consent.tsx";
+import { Form } from "../ui/field.tsx";
 import { formatAmount } from "../ui/format.ts";
 import { Heading } from "../ui/heading.tsx";
 import { Notice } from "../ui/notice.tsx";
@@ -26,20 +29,18 @@ import { readPayment } from "./amount.ts";
 import { readLink, readLinkAmount } from "./link.ts";
 import { paymentRow } from "./payment-row.tsx";
 
-const TITLE = "Pay a request";
+const outcomes = (): Partial<Record<NoteView["state"], string>> => ({
+  queued: t`Your payment is queued`,
+  delivered: t`Your payment was delivered`,
+  refused: t`Take your payment back`,
+  expired: t`Take your payment back`,
+  reclaimed: t`Your payment is back`,
+});
 
-const OUTCOMES: Partial<Record<NoteView["state"], string>> = {
-  queued: "Your payment is queued",
-  delivered: "Your payment was delivered",
-  refused: "Take your payment back",
-  expired: "Take your payment back",
-  reclaimed: "Your payment is back",
-};
-
-const CAUTIONS = {
-  "The request names no payee.": "Make sure that this link came from the person whom you mean to pay.",
-  "Your address and the amount are public.": "Once the payment is delivered, you cannot take it back.",
-};
+const cautions = (): Record<string, string> => ({
+  [t`The request names no payee.`]: t`Make sure that this link came from the person whom you mean to pay.`,
+  [t`Your address and the amount are public.`]: t`Once the payment is delivered, you cannot take it back.`,
+});
 
 export default function PayPage(): ReactNode {
   const [path] = useLocation();
@@ -62,22 +63,22 @@ function Payment({ path }: { path: string }): ReactNode {
 
   if (error?.code === "invalid-input") {
     return (
-      <Screen title={TITLE}>
-        <Notice tone="danger" title="This request cannot be paid here">
-          {error.message} Nothing was sent.
+      <Screen title={t`Pay a request`}>
+        <Notice tone="danger" title={t`This request cannot be paid here`}>
+          {error.message} {t`Nothing was sent.`}
         </Notice>
       </Screen>
     );
   }
   if (!view?.request || isSearching) {
     return (
-      <Screen title={TITLE}>
+      <Screen title={t`Pay a request`}>
         {error ? (
-          <Notice tone="danger" title="Your payments could not be looked up">
-            {error.message} No money is affected, and this page keeps trying.
+          <Notice tone="danger" title={t`Your payments could not be looked up`}>
+            {error.message} {t`No money is affected, and this page keeps trying.`}
           </Notice>
         ) : (
-          <Waiting>Looking for earlier payments, so that nothing is paid twice…</Waiting>
+          <Waiting>{t`Looking for earlier payments, so that nothing is paid twice…`}</Waiting>
         )}
       </Screen>
     );
@@ -122,45 +123,60 @@ function PayForm({ owner, path, request, notes, asked, run, onSent }: FormProps)
   const paid = notes.findLast((note) => note.amount === amount && !isReturned(note));
   /** The earlier payment on top of which the payer has agreed to pay. */
   const [accepted, setAccepted] = useState<string>();
+  const review = useRef<HTMLElement>(null);
 
   return (
-    <Screen title={TITLE} lead="You pay with one deposit from your wallet. You need no recovery phrase.">
+    <Screen
+      title={t`Pay a request`}
+      lead={t`You pay with one deposit from your wallet. You need no recovery phrase.`}
+    >
       <p className="text-muted text-sm">
-        It can be paid only from{" "}
-        <span className="block break-all font-mono text-ink">{checksumAddress(request.payer)}</span>
+        {t`It can be paid only from this address:`}{" "}
+        <span translate="no" className="block break-all font-mono text-ink">
+          {checksumAddress(request.payer)}
+        </span>
       </p>
       {given === undefined && (
-        <Notice tone="warning" title="The amount in this link is damaged">
-          Ask the payee what it is, and type it below.
+        <Notice tone="warning" title={t`The amount in this link is damaged`}>
+          {t`Ask the payee what it is, and type it below.`}
         </Notice>
       )}
-      <AmountField text={typed} unit={pool} reading={reading} onChange={setTyped} />
-      {notes.length > 0 && (
-        <>
-          <Heading title="Your earlier payments to this payee" aside={null} />
-          <NoteList title="Payments" rows={notes.map((note) => paymentRow(owner, note))} />
-        </>
-      )}
-      {paid && (
-        <ConsentBox checked={accepted === paid.id} onChange={(on) => setAccepted(on ? paid.id : undefined)}>
-          You have already paid {formatAmount(paid.amount, pool)} to this payee.{" "}
-          <strong className="block font-semibold">Pay the same amount again.</strong>
-        </ConsentBox>
-      )}
-      {amount !== undefined && (!paid || accepted === paid.id) && (
-        <>
-          <Costs notes={[{ pool, amount }]} />
-          <Cautions title="Before you pay" points={CAUTIONS} />
-          <RunError run={run} />
-          <PayButton
-            owner={owner}
-            verb="Pay"
-            planKey={["payment", String(amount)]}
-            makePlan={(remote, from) => remote.planDeposit({ amount, from })}
-            onSent={onSent}
-          />
-        </>
-      )}
+      <Form onSubmit={() => review.current?.focus()}>
+        <AmountField text={typed} unit={pool} reading={reading} onChange={setTyped} />
+      </Form>
+      <section
+        ref={review}
+        tabIndex={-1}
+        aria-label={t`Review`}
+        className="flex flex-col gap-5 outline-none empty:hidden"
+      >
+        {notes.length > 0 && (
+          <>
+            <Heading title={t`Your earlier payments to this payee`} aside={null} />
+            <NoteList title={t`Payments`} rows={notes.map((note) => paymentRow(owner, note))} />
+          </>
+        )}
+        {paid && (
+          <ConsentBox checked={accepted === paid.id} onChange={(on) => setAccepted(on ? paid.id : undefined)}>
+            {t`You have already paid ${formatAmount(paid.amount, pool)} to this payee.`}{" "}
+            <strong className="block font-semibold">{t`Pay the same amount again.`}</strong>
+          </ConsentBox>
+        )}
+        {amount !== undefined && (!paid || accepted === paid.id) && (
+          <>
+            <Costs notes={[{ pool, amount }]} />
+            <Cautions title={t`Before you pay`} points={cautions()} />
+            <RunError run={run} />
+            <PayButton
+              owner={owner}
+              verb="Pay"
+              planKey={["payment", String(amount)]}
+              makePlan={(remote, from) => remote.planDeposit({ amount, from })}
+              onSent={onSent}
+            />{" "}
+          </>
+        )}
+      </section>
     </Screen>
   );
 }
@@ -173,10 +189,10 @@ type PaidProps = { owner: Owner; notes: NoteView[]; operation: Operation; onLeav
 function Paid({ owner, notes, operation: { steps }, onLeave }: PaidProps): ReactNode {
   const note = notes.find(({ id }) => id === steps[0]?.note);
   return (
-    <Screen title={(note && OUTCOMES[note.state]) ?? "Your payment is in the pool"}>
-      {note && <NoteList title="Payments" rows={[paymentRow(owner, note)]} />}
+    <Screen title={(note && outcomes()[note.state]) ?? t`Your payment is in the pool`}>
+      {note && <NoteList title={t`Payments`} rows={[paymentRow(owner, note)]} />}
       <Button look="link" onClick={onLeave}>
-        Back to the request
+        {t`Back to the request`}
       </Button>
     </Screen>
   );

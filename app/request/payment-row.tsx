@@ -1,5 +1,7 @@
 // A requested payment, as its payer sees it.
+
 import type { ReactNode } from "react";
+import { t } from "../../protocol/text.ts";
 import type { NoteView } from "../../sdk/index.ts";
 import { poolAt } from "../../sdk/plan.ts";
 import type { DepositedNote } from "../note/note-journey.tsx";
@@ -11,7 +13,7 @@ import { Notice } from "../ui/notice.tsx";
 
 /** It reads as any other deposit does, and is reclaimed like one. Only its wait leads elsewhere. */
 export function paymentRow(owner: Owner, note: NoteView): NoteRow {
-  const row = { ...noteRow(owner, note), name: "Payment" };
+  const row = { ...noteRow(owner, note), name: t`Payment` };
   return note.state === "queued" ? { ...row, details: <Queued owner={owner} note={note} /> } : row;
 }
 
@@ -19,9 +21,8 @@ function Queued({ owner, note }: { owner: Owner; note: DepositedNote }): ReactNo
   const { deployment } = useRuntime();
   return (
     <>
-      <Notice tone="info" title="It waits to be screened">
-        The money is safe in the pool. It reaches the payee once a sequencer accepts it, and otherwise you can
-        reclaim it. You may close this page, and open the same link later.
+      <Notice tone="info" title={t`It waits to be screened`}>
+        {t`The money is safe in the pool. It reaches the payee once it has passed screening, and otherwise you can take it back. You may close this page, and open the same link later.`}
       </Notice>
       <Reclaim owner={owner} pool={poolAt(deployment, note.pool)} note={note} />
     </>

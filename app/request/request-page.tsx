@@ -1,9 +1,11 @@
 // Where a payee makes a payment request, and gets its link and QR code.
+
 import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { type Address, checksumAddress } from "viem";
 import { type AmountPool, isLocal } from "../../protocol/deployment.ts";
 import { readRequest } from "../../protocol/sharing.ts";
+import { t } from "../../protocol/text.ts";
 import { AmountField } from "../deposit/amount-field.tsx";
 import { AssetChoice } from "../deposit/asset-choice.tsx";
 import { WithPhrase } from "../phrase/with-phrase.tsx";
@@ -20,14 +22,10 @@ import { QrCode } from "../ui/qr-code.tsx";
 import { readPayment } from "./amount.ts";
 import { writeLink } from "./link.ts";
 
-const TITLE = "Request a payment";
-
-const CAUTIONS = {
-  "A payment is not final until you have withdrawn it.":
-    "If the sequencers list the payer first, it can only go back to the payer.",
-  "A payer can choose a telling amount.":
-    "The link only proposes one, so check what arrives. They would recognise that sum as it leaves the pool, so pay out other amounts.",
-};
+const cautions = (): Record<string, string> => ({
+  [t`A payment is not final until you have withdrawn it.`]: t`If screening blocks the payer first, it can only go back to the payer.`,
+  [t`A payer can choose a telling amount.`]: t`The link only proposes one, so check what arrives. They would recognise that sum as it leaves the pool, so pay out other amounts.`,
+});
 
 type Made = { link: string; pool: AmountPool; payer: Address; amount?: bigint };
 
@@ -35,13 +33,16 @@ export default function RequestPage(): ReactNode {
   const [first] = useRuntime().deployment.amountPools ?? [];
   if (!first) {
     return (
-      <Screen title={TITLE}>
-        <p>A payment request takes an any-amount pool, and this site has none.</p>
+      <Screen title={t`Request a payment`}>
+        <p>{t`A payment request takes an any-amount pool, and this site has none.`}</p>
       </Screen>
     );
   }
   return (
-    <WithPhrase first="choose" purpose="A payment that you request becomes a note of your recovery phrase.">
+    <WithPhrase
+      first="choose"
+      purpose={t`A payment that you request becomes a note of your recovery phrase.`}
+    >
       {({ owner }) => <RequestForm owner={owner} first={first} />}
     </WithPhrase>
   );
@@ -69,20 +70,20 @@ function RequestForm({ owner, first }: { owner: Owner; first: AmountPool }): Rea
   const demoAccount = isLocal(deployment) && deployment.demo?.account;
   return (
     <Screen
-      title={TITLE}
-      lead="The payer deposits straight into your notes, and never learns an address of yours."
+      title={t`Request a payment`}
+      lead={t`The payer deposits straight into your notes, and never learns an address of yours.`}
     >
       <Form onSubmit={mutate}>
         <AssetChoice pools={deployment.amountPools ?? []} chosen={pool} onChoose={(next) => setPool(next)} />
         <TextField
-          label="Payer's address"
-          placeholder="0x…, the one that they will pay from"
+          label={t`Payer's address`}
+          placeholder={t`0x…, the one that they will pay from`}
           value={payer}
           problem={error?.message}
           action={
             demoAccount && (
               <Button look="link" onClick={() => changePayer(checksumAddress(demoAccount))}>
-                Use the demo account
+                {t`Use the demo account`}
               </Button>
             )
           }
@@ -94,7 +95,7 @@ function RequestForm({ owner, first }: { owner: Owner; first: AmountPool }): Rea
           busy={isPending}
           disabled={!payer.trim() || (amount === undefined && reading.state !== "blank")}
         >
-          Make the request
+          {t`Make the request`}
         </Button>
       </Form>
     </Screen>
@@ -105,26 +106,28 @@ function Ready({ link, pool, payer, amount, onDone }: Made & { onDone(): void })
   const goTo = useGoTo();
   return (
     <Screen
-      title="Your request is ready"
-      lead="Give it to the payer alone. Their payment appears in My notes, wherever you open your phrase."
+      title={t`Your request is ready`}
+      lead={t`Give it to the payer alone. Their payment appears in My notes, wherever you open your phrase.`}
     >
-      <QrCode text={link} label="The link as a QR code" />
+      <QrCode text={link} label={t`The link as a QR code`} />
       <CopyableText value={link} name="link" />
       <Facts>
-        <Fact label="Amount">
-          {amount === undefined ? `${pool.symbol}, as the payer chooses` : formatAmount(amount, pool)}
+        <Fact label={t`Amount`}>
+          {amount === undefined ? t`${pool.symbol}, as the payer chooses` : formatAmount(amount, pool)}
         </Fact>
-        <Fact label="Only from">
-          <span className="break-all font-mono">{checksumAddress(payer)}</span>
+        <Fact label={t`Only from`}>
+          <span translate="no" className="break-all font-mono">
+            {checksumAddress(payer)}
+          </span>
         </Fact>
       </Facts>
-      <Cautions title="Before you count on the money" points={CAUTIONS} />
+      <Cautions title={t`Before you count on the money`} points={cautions()} />
       <div className="flex flex-wrap justify-center gap-x-6 gap-y-2">
         <Button look="link" onClick={() => goTo("notes")}>
-          See all my notes
+          {t`See all my notes`}
         </Button>
         <Button look="link" onClick={onDone}>
-          Make another request
+          {t`Make another request`}
         </Button>
       </div>
     </Screen>

@@ -1,3 +1,5 @@
+import { t } from "../../protocol/text.ts";
+
 /** The smallest module there is: the magic word, and version 1. */
 const EMPTY_WASM = Uint8Array.of(0, 0x61, 0x73, 0x6d, 1, 0, 0, 0);
 
@@ -5,14 +7,13 @@ const EMPTY_WASM = Uint8Array.of(0, 0x61, 0x73, 0x6d, 1, 0, 0, 0);
 export async function checkDevice(): Promise<void> {
   if (typeof Worker === "undefined" || !Array.prototype.toSorted)
     throw new Error(
-      "This browser is too old. Slotpool needs Chrome 111, Safari 16.4, Firefox 128, or a later one.",
+      t`This browser is too old. Slotpool needs Chrome 111, Safari 16.4, Firefox 128, or a later one.`,
     );
   try {
     await WebAssembly.compile(EMPTY_WASM);
   } catch (cause) {
     throw new Error(
-      "This browser has WebAssembly switched off, which Slotpool needs for its proofs. Lockdown modes and the safest " +
-        "security levels do that. Allow it for this site, or use another browser.",
+      t`This browser has WebAssembly switched off, which Slotpool needs for its proofs. Lockdown modes and the safest security levels do that. Allow it for this site, or use another browser.`,
       { cause },
     );
   }

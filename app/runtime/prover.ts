@@ -1,5 +1,7 @@
 // The worker that makes proofs. It is apart from the client's, which goes on reading the chain meanwhile.
+
 import { proxy } from "comlink";
+import { t } from "../../protocol/text.ts";
 import type { Stage } from "../../prover/groth16.ts";
 import { linkWorker, WorkerError, type WorkerLink } from "../../workers/link.ts";
 import type { ProverWorker } from "../../workers/prover.ts";
@@ -12,7 +14,10 @@ export function pageProver(): PageProver & { warmUp(): void } {
   function link(): WorkerLink<ProverWorker> {
     if (!current || current.ended.aborted) {
       const worker = new Worker(new URL("../../workers/prover.ts", import.meta.url), { type: "module" });
-      current = linkWorker(worker, "makes proofs");
+      current = linkWorker(
+        worker,
+        () => t`The part of the page that makes proofs has stopped. If it does so again, reload the page.`,
+      );
     }
     return current;
   }
@@ -32,7 +37,7 @@ export function pageProver(): PageProver & { warmUp(): void } {
       return link().call((worker) => worker.prove(circuit, statement, relay));
     },
     restart() {
-      current?.end(new WorkerError("The proof was cancelled."));
+      current?.end(new WorkerError(t`The proof was cancelled.`));
       warmUp();
     },
   };

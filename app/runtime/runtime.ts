@@ -1,4 +1,5 @@
 // All that the pages reach outside themselves: the SDK's client in its worker, the wallets and the settings.
+
 import { QueryClient, skipToken, useQuery } from "@tanstack/react-query";
 import { proxy, type Remote, transferHandlers } from "comlink";
 import pLimit from "p-limit";
@@ -6,6 +7,7 @@ import { createContext, use, useSyncExternalStore } from "react";
 import type { Config } from "wagmi";
 import { watchConnection } from "wagmi/actions";
 import { allPools, type Deployment } from "../../protocol/deployment.ts";
+import { t } from "../../protocol/text.ts";
 import { keepErrorsWhole } from "../../sdk/errors.ts";
 import type { ClientWorker, Settings, Status, WorkerClient, WorkerOwner } from "../../workers/client.ts";
 import { linkWorker } from "../../workers/link.ts";
@@ -53,7 +55,10 @@ export function startRuntime(deployment: Deployment, translation: Translation): 
 
   keepErrorsWhole(transferHandlers);
   const worker = new Worker(new URL("../../workers/client.ts", import.meta.url), { type: "module" });
-  const { call, end, ended } = linkWorker<ClientWorker>(worker, "reads the pools");
+  const { call, end, ended } = linkWorker<ClientWorker>(
+    worker,
+    () => t`The part of the page that reads the pools has stopped. If it does so again, reload the page.`,
+  );
   const options = {
     deployment,
     circuits: new URL("circuits/", location.href).href,
@@ -68,7 +73,7 @@ export function startRuntime(deployment: Deployment, translation: Translation): 
   // A worker that has stopped is reported once, in the status.
   const tell = (order: Parameters<Runtime["ask"]>[0]): void => void ask(order).catch(() => {});
 
-  publish(statusWithout(deployment, "loading", "The pool has not been read yet."));
+  publish(statusWithout(deployment, "loading", t`The pool has not been read yet.`));
   client.catch(end);
   ended.addEventListener("abort", () => publish(statusWithout(deployment, "failed", ended.reason.message)));
   settings.subscribe(() => tell((remote) => remote.configure(settings.get())));

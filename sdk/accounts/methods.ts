@@ -46,7 +46,7 @@ export function accountMethods(client: Context & { pools: Pools; keys: Keys }): 
   const all = contracts.map((contract) => {
     const system = accountsSystem(contract, hashes.keccak);
     const cache = historyCache(store, chainId, system);
-    const followed = pools.follow("The accounts' contract", (sources) =>
+    const followed = pools.follow("accounts", (sources) =>
       createFollower(system, { ...sources, store: cache }),
     );
     return { contract, followed };
