@@ -209,7 +209,7 @@ test.describe("with deposits that were made for it", { tag: "@long" }, () => {
     await app.isAccessible();
 
     await writeFile(process.env.SLOTPOOL_DENY_LIST, `${origin}\n`);
-    await app.sees(/is on the list of the sequencer in seat 0 .* is on a deny list: deny.txt/);
+    await app.sees(/is on the screening list of seat 0 .* is on a deny list: deny.txt/);
     const change = tusd.units("900") - (await takenFor([recipient]));
     await expect(app.fact("Shut out")).toHaveText(shown(change));
     await expect(app.fact("TUSD balance")).toHaveText("0 TUSD");

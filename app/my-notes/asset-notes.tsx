@@ -1,6 +1,8 @@
 // One asset in the any-amount pools: its balance first, and then the notes and their history.
+
 import type { ReactNode } from "react";
 import { checksumAddress } from "viem";
+import { t } from "../../protocol/text.ts";
 import type { AmountPool, NoteView } from "../../sdk/index.ts";
 import { poolAt } from "../../sdk/plan.ts";
 import { isInBalance } from "../note/balance.ts";
@@ -29,13 +31,13 @@ export function AssetNotes({ owner, pool, notes }: Props): ReactNode {
     const actions = note.state === "spendable" && note.isAlone && (
       <LateCommit owner={owner} pool={poolAt(deployment, note.pool)} note={note} />
     );
-    const row = { ...noteRow(owner, note, { actions }), name: note.isChange ? "Change" : "Deposit" };
+    const row = { ...noteRow(owner, note, { actions }), name: note.isChange ? t`Change` : t`Deposit` };
     if (note.state !== "spent") return row;
     return {
       ...row,
       name: formatAddress(note.to),
       amount: note.received,
-      label: note.isExit ? "Exited" : "Paid",
+      label: note.isExit ? t`Exited` : t`Paid`,
       details: <Payout owner={owner} pool={pool} note={note} />,
     };
   }
@@ -53,13 +55,13 @@ export function AssetNotes({ owner, pool, notes }: Props): ReactNode {
       <BalanceFacts pool={pool} notes={notes} />
       {!owner.isReadOnly && <StuckChange owner={owner} notes={notes} />}
       {!owner.isReadOnly && notes.some(isInBalance) && (
-        <Button onClick={() => startPayment(pool)}>Pay in {pool.symbol}</Button>
+        <Button onClick={() => startPayment(pool)}>{t`Pay in ${pool.symbol}`}</Button>
       )}
       {list(
-        `${pool.symbol} notes`,
+        t`${pool.symbol} notes`,
         notes.filter((note) => !isPast(note)),
       )}
-      {list(`${pool.symbol} history`, notes.filter(isPast))}
+      {list(t`${pool.symbol} history`, notes.filter(isPast))}
     </>
   );
 }
@@ -69,13 +71,13 @@ function Payout({ owner, pool, note }: Omit<Props, "notes"> & { note: SpentNote 
   return (
     <>
       <Facts>
-        <Fact label={isExit ? "Sent in public to its origin" : "Recipient"}>
-          <CopyableHex value={checksumAddress(to)} name="the recipient's address" />
+        <Fact label={isExit ? t`Sent in public to its origin` : t`Recipient`}>
+          <CopyableHex value={checksumAddress(to)} name={t`the recipient's address`} />
         </Fact>
-        <Fact label={isChange ? "From change of" : "From a deposit of"}>{formatAmount(amount, pool)}</Fact>
-        <Fact label="Received">{formatAmount(received, pool)}</Fact>
-        {!isExit && <Fact label="Fees">{formatAmount(fee, pool)}</Fact>}
-        {!isExit && <Fact label="Change">{formatAmount(change, pool)}</Fact>}
+        <Fact label={isChange ? t`From change of` : t`From a deposit of`}>{formatAmount(amount, pool)}</Fact>
+        <Fact label={t`Received`}>{formatAmount(received, pool)}</Fact>
+        {!isExit && <Fact label={t`Fees`}>{formatAmount(fee, pool)}</Fact>}
+        {!isExit && <Fact label={t`Change`}>{formatAmount(change, pool)}</Fact>}
       </Facts>
       {!owner.isReadOnly && !isExit && <ReceiptButton owner={owner} note={note.id} />}
     </>

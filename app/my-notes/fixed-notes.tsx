@@ -1,8 +1,10 @@
 // The notes of the fixed pools: what they add up to, and what can be done with each.
+
 import { useMutation } from "@tanstack/react-query";
 import { Download } from "lucide-react";
 import type { ReactNode } from "react";
 import { MAX_NOTES } from "../../protocol/amount.ts";
+import { t } from "../../protocol/text.ts";
 import type { NoteView } from "../../sdk/index.ts";
 import { poolAt } from "../../sdk/plan.ts";
 import { NoteList } from "../note/note-list.tsx";
@@ -15,13 +17,13 @@ import { Notice } from "../ui/notice.tsx";
 import { saveFile } from "../ui/save-file.ts";
 import { useWithdrawNotes } from "../withdraw/draft.ts";
 
-const OTHER_STATES: [label: string, states: NoteView["state"][]][] = [
-  ["Queued", ["queued"]],
-  ["Withdrawing", ["withdrawing"]],
-  ["To reclaim", ["refused", "expired"]],
-  ["Cannot be read", ["unreadable"]],
-  ["Withdrawn", ["spent"]],
-  ["Reclaimed", ["reclaimed"]],
+const otherStates = (): [label: string, states: NoteView["state"][]][] => [
+  [t`Queued`, ["queued"]],
+  [t`Withdrawing`, ["withdrawing"]],
+  [t`To reclaim`, ["refused", "expired"]],
+  [t`Cannot be read`, ["unreadable"]],
+  [t`Withdrawn`, ["spent"]],
+  [t`Reclaimed`, ["reclaimed"]],
 ];
 
 export function FixedNotes({ owner, notes }: { owner: Owner; notes: NoteView[] }): ReactNode {
@@ -34,9 +36,10 @@ export function FixedNotes({ owner, notes }: { owner: Owner; notes: NoteView[] }
         rows={notes.map((note) => noteRow(owner, note, { actions: <Actions owner={owner} note={note} /> }))}
       />
       {spendable.length > 1 && (
-        <Button look="secondary" onClick={() => withdraw(spendable)}>
-          Withdraw {spendable.length} notes together
-        </Button>
+        <Button
+          look="secondary"
+          onClick={() => withdraw(spendable)}
+        >{t`Withdraw ${spendable.length} notes together`}</Button>
       )}
     </>
   );
@@ -56,16 +59,18 @@ function Balance({ notes }: { notes: NoteView[] }): ReactNode {
     );
   return (
     <Facts>
-      <Fact label="Spendable">
+      <Fact label={t`Spendable`}>
         <strong className="font-semibold text-2xl tracking-tight">
-          {totalOf(["spendable"]) || (totalOf(["unreadable"]) ? "Not known" : "Nothing")}
+          {totalOf(["spendable"]) || (totalOf(["unreadable"]) ? t`Not known` : t`Nothing`)}
         </strong>
       </Fact>
-      {OTHER_STATES.filter(([, states]) => totalOf(states)).map(([label, states]) => (
-        <Fact key={label} label={label}>
-          {totalOf(states)}
-        </Fact>
-      ))}
+      {otherStates()
+        .filter(([, states]) => totalOf(states))
+        .map(([label, states]) => (
+          <Fact key={label} label={label}>
+            {totalOf(states)}
+          </Fact>
+        ))}
     </Facts>
   );
 }
@@ -93,18 +98,17 @@ ${await owner.ask((remote) => remote.exportNote(note.id))}
   });
   return (
     <>
-      {note.state === "spendable" && <Button onClick={() => withdraw([note])}>Withdraw</Button>}
-      <Button look="link" icon={Download} onClick={() => exporting.mutate()}>
-        Export this note
-      </Button>
+      {note.state === "spendable" && <Button onClick={() => withdraw([note])}>{t`Withdraw`}</Button>}
+      <Button look="link" icon={Download} onClick={() => exporting.mutate()}>{t`Export this note`}</Button>
       {exporting.isSuccess && (
-        <Notice tone="info" title="The file is as good as the money">
-          Whoever has it can withdraw this one note, and so can you, until one of you does.
-        </Notice>
+        <Notice
+          tone="info"
+          title={t`The file is as good as the money`}
+        >{t`Whoever has it can withdraw this one note, and so can you, until one of you does.`}</Notice>
       )}
       {exporting.error && (
-        <Notice tone="danger" title="The note was not exported">
-          {exporting.error.message} No money is affected.
+        <Notice tone="danger" title={t`The note was not exported`}>
+          {exporting.error.message} {t`No money is affected.`}
         </Notice>
       )}
     </>

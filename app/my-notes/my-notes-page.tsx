@@ -1,5 +1,6 @@
 import { type ReactNode, useState } from "react";
 import type { Phrase } from "../../protocol/phrase.ts";
+import { t } from "../../protocol/text.ts";
 import { UnfinishedDeposit } from "../deposit/draft.tsx";
 import { amountNotesOf } from "../note/balance.ts";
 import { UnfinishedPayments } from "../pay/unfinished.tsx";
@@ -27,27 +28,23 @@ export default function MyNotesPage(): ReactNode {
   if (viewer) {
     return (
       <Screen
-        title="My notes, read-only"
-        lead="Found from a view key, on this device. Nothing can be spent from here."
+        title={t`My notes, read-only`}
+        lead={t`Found from a view key, on this device. Nothing can be spent from here.`}
       >
         <Notes owner={viewer} />
-        <Button look="link" onClick={() => setViewer(undefined)}>
-          Close this view key
-        </Button>
+        <Button look="link" onClick={() => setViewer(undefined)}>{t`Close this view key`}</Button>
       </Screen>
     );
   }
   if (isOpening) return <OpenViewKey onOpen={setViewer} onBack={() => setOpening(false)} />;
   const toViewKey = hasViewKeys && (
-    <Button look="link" onClick={() => setOpening(true)}>
-      I have a view key
-    </Button>
+    <Button look="link" onClick={() => setOpening(true)}>{t`I have a view key`}</Button>
   );
   return (
     <WithPhrase first="enter" exit={toViewKey}>
       {({ owner, phrase }) => (
         <>
-          <Screen title="My notes" lead="Found from your recovery phrase, on this device.">
+          <Screen title={t`My notes`} lead={t`Found from your recovery phrase, on this device.`}>
             <UnfinishedDeposit owner={owner} />
             <UnfinishedPayments owner={owner} />
             <Notes owner={owner} />
@@ -67,12 +64,12 @@ function Notes({ owner }: { owner: Owner }): ReactNode {
 
   if (error) {
     return (
-      <Notice tone="danger" title="Your notes could not be looked up">
-        {error.message} No money is affected, and this page keeps trying.
+      <Notice tone="danger" title={t`Your notes could not be looked up`}>
+        {error.message} {t`No money is affected, and this page keeps trying.`}
       </Notice>
     );
   }
-  if (!view || (isSearching && view.notes.length === 0)) return <Waiting>Searching every pool…</Waiting>;
+  if (!view || (isSearching && view.notes.length === 0)) return <Waiting>{t`Searching every pool…`}</Waiting>;
   const { notes, pools, problems } = view;
   const assets = amountPools
     .filter((pool) => pool === amountPools.find(({ token }) => token === pool.token))
@@ -83,25 +80,27 @@ function Notes({ owner }: { owner: Owner }): ReactNode {
   return (
     <>
       {problems.length > 0 && (
-        <Notice tone="warning" title="Something is left out">
+        <Notice tone="warning" title={t`Something is left out`}>
           {problems.join(" ")}
         </Notice>
       )}
-      {isSearching && <Waiting>Searching the other pools…</Waiting>}
+      {isSearching && <Waiting>{t`Searching the other pools…`}</Waiting>}
       {notes.length === 0 && (
         <p className="text-muted">
           {pools.every(({ state }) => state === "current")
-            ? `This ${owner.isReadOnly ? "view key" : "phrase"} has no notes yet. A deposit shows here once it is mined.`
-            : "No notes were found so far, but not every pool can be read."}
+            ? owner.isReadOnly
+              ? t`This view key has no notes yet. A deposit shows here once it is mined.`
+              : t`This phrase has no notes yet. A deposit shows here once it is mined.`
+            : t`No notes were found so far, but not every pool can be read.`}
         </p>
       )}
       {notes.length === 0 && !owner.isReadOnly && (
-        <Button onClick={() => goTo("deposit")}>Make a deposit</Button>
+        <Button onClick={() => goTo("deposit")}>{t`Make a deposit`}</Button>
       )}
       {assets.map((asset) => (
         <AssetNotes key={asset.pool.address} owner={owner} {...asset} />
       ))}
-      {assets.length > 0 && fixed.length > 0 && <Heading title="Fixed sizes" aside="Withdrawn whole" />}
+      {assets.length > 0 && fixed.length > 0 && <Heading title={t`Fixed sizes`} aside={t`Withdrawn whole`} />}
       {fixed.length > 0 && <FixedNotes owner={owner} notes={fixed} />}
     </>
   );
@@ -112,17 +111,15 @@ function PhraseCard({ phrase }: { phrase: Phrase }): ReactNode {
   return (
     <div className="mx-auto w-full max-w-xl">
       <Card>
-        <Heading title="Recovery phrase" aside="Open until this tab closes" />
+        <Heading title={t`Recovery phrase`} aside={t`Open until this tab closes`} />
         <Remember phrase={phrase} />
         {isShown && <Words phrase={phrase} />}
         <div className="flex justify-center gap-6">
           <Button look="link" onClick={() => setShown(!isShown)}>
-            {isShown ? "Hide" : "Show"} the phrase
+            {isShown ? t`Hide the phrase` : t`Show the phrase`}
           </Button>
           {/* Only a reload clears the notes from every page and worker. */}
-          <Button look="link" onClick={() => location.reload()}>
-            Lock
-          </Button>
+          <Button look="link" onClick={() => location.reload()}>{t`Lock`}</Button>
         </div>
       </Card>
     </div>

@@ -1,7 +1,9 @@
 // A view key shows a phrase's any-amount notes, and can spend nothing. This hands one out, and opens one.
+
 import { useMutation } from "@tanstack/react-query";
 import { Download } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import { t } from "../../protocol/text.ts";
 import { type Owner, useRuntime } from "../runtime/runtime.ts";
 import { Button } from "../ui/button.tsx";
 import { Card, Screen } from "../ui/card.tsx";
@@ -30,35 +32,27 @@ ${await owner.ask((remote) => remote.exportViewKey())}
   return (
     <div className="mx-auto w-full max-w-xl">
       <Card>
-        <Heading title="View key" aside="For an accountant or an auditor" />
-        <p className="text-muted text-sm">
-          It shows your any-amount balances, and each deposit and payment with its amount and address. It can
-          spend nothing, and shows no note of a fixed size.
-        </p>
+        <Heading title={t`View key`} aside={t`For an accountant or an auditor`} />
+        <p className="text-muted text-sm">{t`It shows your any-amount balances, and each deposit and payment with its amount and address. It can spend nothing, and shows no note of a fixed size.`}</p>
         {isAsked ? (
           <>
             <ConsentBox checked={isAccepted} onChange={setAccepted}>
-              Whoever has the key sees your future payments too, and can pass it on. It cannot be taken back:
-              only a new phrase starts a history that they cannot see.
-              <strong className="block font-semibold">I accept this.</strong>
+              {t`Whoever has the key sees your future payments too, and can pass it on. It cannot be taken back: only a new phrase starts a history that they cannot see.`}
+              <strong className="block font-semibold">{t`I accept this.`}</strong>
             </ConsentBox>
             <Button
               look="secondary"
               icon={Download}
               disabled={!isAccepted}
               onClick={() => exporting.mutate()}
-            >
-              Download view key
-            </Button>
+            >{t`Download view key`}</Button>
           </>
         ) : (
-          <Button look="link" onClick={() => setAsked(true)}>
-            Export a view key
-          </Button>
+          <Button look="link" onClick={() => setAsked(true)}>{t`Export a view key`}</Button>
         )}
         {exporting.error && (
-          <Notice tone="danger" title="The view key was not exported">
-            {exporting.error.message} No money is affected.
+          <Notice tone="danger" title={t`The view key was not exported`}>
+            {exporting.error.message} {t`No money is affected.`}
           </Notice>
         )}
       </Card>
@@ -77,13 +71,11 @@ export function OpenViewKey({ onOpen, onBack }: { onOpen(owner: Owner): void; on
 
   return (
     <Screen
-      title="Open a view key"
-      lead="It shows someone's balances and payments, and can spend nothing. It stays on this device."
+      title={t`Open a view key`}
+      lead={t`It shows someone's balances and payments, and can spend nothing. It stays on this device.`}
     >
-      <KeyForm label="View key" kind="view key" placeholder="slotview1…" open={openKey} />
-      <Button look="link" onClick={onBack}>
-        Use a recovery phrase instead
-      </Button>
+      <KeyForm label={t`View key`} kind="view key" placeholder="slotview1…" open={openKey} />
+      <Button look="link" onClick={onBack}>{t`Use a recovery phrase instead`}</Button>
     </Screen>
   );
 }

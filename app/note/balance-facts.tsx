@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { t } from "../../protocol/text.ts";
 import type { AmountPool, NoteView } from "../../sdk/index.ts";
 import { Fact, Facts } from "../ui/facts.tsx";
 import { formatAmount } from "../ui/format.ts";
@@ -6,13 +7,13 @@ import { isInBalance, isWaitingChange, sumOf } from "./balance.ts";
 
 const isToReclaim = ({ reclaims }: NoteView): boolean => reclaims.length > 0;
 
-const PARTS: Record<string, (note: NoteView) => boolean> = {
-  "Of which change on its way": isWaitingChange,
-  "Waiting to be accepted": ({ state, isChange }) => state === "queued" && !isChange,
-  "In a payment under way": ({ state }) => state === "withdrawing",
-  "Shut out": ({ state }) => state === "shut-out",
-  "To reclaim": isToReclaim,
-};
+const parts = (): [label: string, isPart: (note: NoteView) => boolean][] => [
+  [t`Of which change on its way`, isWaitingChange],
+  [t`Waiting to be accepted`, ({ state, isChange }) => state === "queued" && !isChange],
+  [t`In a payment under way`, ({ state }) => state === "withdrawing"],
+  [t`Shut out`, ({ state }) => state === "shut-out"],
+  [t`To reclaim`, isToReclaim],
+];
 
 /** The balance of one asset's any-amount `notes`, and the money that is no part of it. */
 export function BalanceFacts({ pool, notes }: { pool: AmountPool; notes: readonly NoteView[] }): ReactNode {
@@ -21,14 +22,14 @@ export function BalanceFacts({ pool, notes }: { pool: AmountPool; notes: readonl
     formatAmount(sumOf(some) + BigInt(some.filter(isToReclaim).length) * pool.commitFee, pool);
   return (
     <Facts>
-      <Fact label={`${pool.symbol} balance`}>
+      <Fact label={t`${pool.symbol} balance`}>
         <strong className="wrap-anywhere font-semibold text-2xl tracking-tight">
           {notes.some(({ state }) => state === "unreadable")
-            ? "Not known"
+            ? t`Not known`
             : totalOf(notes.filter(isInBalance))}
         </strong>
       </Fact>
-      {Object.entries(PARTS).map(
+      {parts().map(
         ([label, isPart]) =>
           notes.some(isPart) && (
             <Fact key={label} label={label}>

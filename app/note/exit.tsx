@@ -1,6 +1,8 @@
 // The way out of an any-amount pool that no list can close: all of a note goes back to its origin, in public.
+
 import { type ReactNode, useState } from "react";
 import { checksumAddress } from "viem";
+import { listOf, t } from "../../protocol/text.ts";
 import type { NoteView } from "../../sdk/index.ts";
 import { useOwnerView } from "../runtime/owner.ts";
 import { type Owner, useRuntime } from "../runtime/runtime.ts";
@@ -14,13 +16,12 @@ import { PublicAction } from "./public-action.tsx";
 import { describeReason } from "./reason.ts";
 
 export function ShutOut({ note }: { note: NoteView & { state: "shut-out" } }): ReactNode {
-  const seats = note.seats.map(({ seat, sequencer }) => `seat ${seat} (${formatAddress(sequencer)})`);
+  const seats = note.seats.map(({ seat, sequencer }) => t`seat ${seat} (${formatAddress(sequencer)})`);
   return (
-    <Notice tone="warning" title="This note is shut out">
-      Its origin, {formatAddress(note.depositor)}, is on the list of the sequencer in{" "}
-      {seats.join(", and of that in ")}, so it cannot pay anyone in private. {describeReason(note.listing)}{" "}
-      The money is safe: it can exit to its origin, or stay until the address comes off a list.
-    </Notice>
+    <Notice
+      tone="warning"
+      title={t`This note is shut out`}
+    >{t`Its origin, ${formatAddress(note.depositor)}, is on the screening list of ${listOf(seats)}, so it cannot pay anyone in private. ${describeReason(note.listing)} The money is safe: it can exit to its origin, or stay until the address comes off a list.`}</Notice>
   );
 }
 
@@ -36,32 +37,27 @@ export function Exit({ owner, note }: { owner: Owner; note: DepositedNote }): Re
   if (note.state !== "spendable" && note.state !== "shut-out" && !isExiting) return null;
   if (note.state === "spendable" && !isAsked) {
     return (
-      <Button look="link" onClick={() => setAsked(true)}>
-        Send it back to its origin, in public
-      </Button>
+      <Button look="link" onClick={() => setAsked(true)}>{t`Send it back to its origin, in public`}</Button>
     );
   }
   return (
     <>
       {note.state === "spendable" && (
-        <p className="text-muted text-sm">
-          This is an exit. It is for a note that is too small for the fees, or for a time when no sequencer's
-          list is safe to pay under. It costs only gas.
-        </p>
+        <p className="text-muted text-sm">{t`This is an exit. It is for a note that is too small for the fees, or for a time when no operator's list is safe to pay under. It costs only gas.`}</p>
       )}
       <Facts>
-        <Fact label="An exit shows everyone">{formatTotal(deployment, [note])}</Fact>
-        <Fact label="going to its origin">
-          <CopyableHex value={checksumAddress(note.depositor)} name="the origin's address" />
+        <Fact label={t`An exit shows everyone`}>{formatTotal(deployment, [note])}</Fact>
+        <Fact label={t`Going to its origin`}>
+          <CopyableHex value={checksumAddress(note.depositor)} name={t`the origin's address`} />
         </Fact>
       </Facts>
       <PublicAction
         owner={owner}
         note={note.id}
         kind="exit"
-        verb="send the exit"
+        failure={t`Could not send the exit`}
         makePlan={(remote, request) => remote.planExit(request)}
-        labelOf={() => "Exit in public"}
+        labelOf={() => t`Exit in public`}
       />
     </>
   );

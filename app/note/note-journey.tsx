@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import type { Pool } from "../../protocol/deployment.ts";
 import { placeOf } from "../../protocol/state.ts";
+import { t } from "../../protocol/text.ts";
 import type { NoteView } from "../../sdk/index.ts";
 import { useStatus } from "../runtime/runtime.ts";
 import { BatchCells } from "../ui/batch-cells.tsx";
@@ -16,13 +17,11 @@ export function NoteJourney({ pool, note }: { pool: Pool; note: DepositedNote })
   const { batch, position } = placeOf({ batchSize: note.batch.size }, note.index);
   return (
     <>
-      <Steps label="Your deposit's progress" steps={stepsOf(pool, note)} />
+      <Steps label={t`Your deposit's progress`} steps={stepsOf(pool, note)} />
       <div className="flex flex-col gap-3 rounded-xl bg-well p-4">
         <p className="flex justify-between gap-3 text-sm">
-          <span className="font-medium">Batch {batch}</span>
-          <span className="text-muted">
-            {note.batch.deposits.length} of {note.batch.size}, yours outlined
-          </span>
+          <span className="font-medium">{t`Batch ${batch}`}</span>
+          <span className="text-muted">{t`${note.batch.deposits.length} of ${note.batch.size}, yours outlined`}</span>
         </p>
         <BatchCells batch={note.batch} own={position} />
       </div>
@@ -35,15 +34,15 @@ function stepsOf(pool: Pool, note: DepositedNote): Step[] {
   const ahead: Progress = { state: "ahead" };
   const done: Progress = { state: "done" };
   const steps = (queued: Progress, screened: Progress, spendable: Progress): Step[] => [
-    { title: "Queued", ...queued },
-    { title: "Screened", ...screened },
-    { title: "Spendable", ...spendable },
+    { title: t`Queued`, ...queued },
+    { title: t`Screened`, ...screened },
+    { title: t`Spendable`, ...spendable },
   ];
 
   switch (note.state) {
     case "queued": {
-      const filling = `The batch closes when it is full, or after about ${formatDuration(pool.maxWait)}.`;
-      const screening = "The sequencer is checking the depositors and proving the batch.";
+      const filling = t`The batch closes when it is full, or after about ${formatDuration(pool.maxWait)}.`;
+      const screening = t`The operator is checking the depositors and proving the batch.`;
       return note.sealed
         ? steps(done, { state: "active", detail: screening }, ahead)
         : steps({ state: "active", detail: filling }, ahead, ahead);
@@ -64,13 +63,13 @@ export function QueuePlace({ pool, note }: { pool: Pool; note: NoteView & { stat
   const now = useStatus().pools.find((each) => each.pool.address === pool.address)?.figures?.now ?? 0;
   return (
     <Facts>
-      <Fact label="Place in the queue">{formatCount(note.ahead + 1)}</Fact>
+      <Fact label={t`Place in the queue`}>{formatCount(note.ahead + 1)}</Fact>
       {note.sealed ? (
-        <Fact label="Spendable or reclaimable by">{formatMoment(note.expiresAt)}</Fact>
+        <Fact label={t`Spendable or reclaimable by`}>{formatMoment(note.expiresAt)}</Fact>
       ) : (
         <>
-          <Fact label="Anyone can seal its batch from">{formatMoment(note.sealableAt)}</Fact>
-          <Fact label="Spendable or reclaimable by, if sealed at once">
+          <Fact label={t`Anyone can close its batch from`}>{formatMoment(note.sealableAt)}</Fact>
+          <Fact label={t`Spendable or reclaimable by, if closed at once`}>
             {formatMoment(Math.max(note.sealableAt, now) + pool.commitDeadline)}
           </Fact>
         </>

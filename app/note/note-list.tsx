@@ -1,6 +1,7 @@
 import { ChevronDown } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Address } from "viem";
+import { t } from "../../protocol/text.ts";
 import { poolAt } from "../../sdk/plan.ts";
 import { useRuntime } from "../runtime/runtime.ts";
 import { formatAmount } from "../ui/format.ts";
@@ -27,7 +28,7 @@ export type NoteRow = {
 type Props = { title?: string; rows: NoteRow[]; isFolded?: boolean };
 
 /** Among several notes, or if it `isFolded`, only those that need attention start unfolded. */
-export function NoteList({ title = "Notes", rows, isFolded }: Props): ReactNode {
+export function NoteList({ title = t`Notes`, rows, isFolded }: Props): ReactNode {
   const { deployment } = useRuntime();
   return (
     <ol aria-label={title} className="divide-y divide-line border-line border-y">
@@ -38,7 +39,7 @@ export function NoteList({ title = "Notes", rows, isFolded }: Props): ReactNode 
             className="group/note"
           >
             <summary className="flex cursor-pointer list-none items-center gap-2.5 rounded py-3 text-sm">
-              <span className="shrink-0 text-muted">{name ?? `Note ${at + 1}`}</span>
+              <span className="shrink-0 text-muted">{name ?? t`Note ${at + 1}`}</span>
               <span className="wrap-anywhere grow font-medium tabular-nums">
                 {formatAmount(amount, poolAt(deployment, pool))}
               </span>

@@ -18,8 +18,8 @@ type Props = {
   owner: Owner;
   note: string;
   kind: Plan["kind"];
-  /** Ends "Could not…". */
-  verb: string;
+  /** The title of an error. */
+  failure: string;
   /** Whatever else `makePlan` depends on. */
   planKey?: unknown;
   makePlan(remote: Remote<WorkerOwner>, request: { from: string; notes: string[] }): Promise<Plan>;
@@ -34,7 +34,7 @@ export function useRunFor(kind: Plan["kind"], note: string): Run | undefined {
 }
 
 export function PublicAction(props: Props): ReactNode {
-  const { owner, note, kind, verb } = props;
+  const { owner, note, kind, failure } = props;
   const run = useRunFor(kind, note);
   const pending = useOwnerView(owner)
     .view?.operations.filter((operation) => operation.kind === kind && operation.isUnfinished)
@@ -44,12 +44,12 @@ export function PublicAction(props: Props): ReactNode {
   if (run && isRunning(run)) {
     const stage = run.timeline.at(-1)?.stage ?? "check";
     const isProving = PROVING_STAGES.includes(stage);
-    const other = isProving ? "Proving, on this device…" : "Waiting for the chain…";
+    const other = isProving ? t`Proving, on this device…` : t`Waiting for the chain…`;
     return (
       <>
-        <Waiting>{stage === "sign" ? "Confirm in your wallet…" : other}</Waiting>
+        <Waiting>{stage === "sign" ? t`Confirm in your wallet…` : other}</Waiting>
         <Button look="link" onClick={run.stop}>
-          {isProving ? "Cancel" : "Stop waiting"}
+          {isProving ? t`Cancel` : t`Stop waiting`}
         </Button>
       </>
     );
@@ -57,13 +57,13 @@ export function PublicAction(props: Props): ReactNode {
   return (
     <>
       {pending && (
-        <Notice tone="info" title="A transaction for this may be under way">
-          {pending.problem} The money is safe, and sending another can cost only its gas.
+        <Notice tone="info" title={t`A transaction for this may be under way`}>
+          {pending.problem} {t`The money is safe, and sending another can cost only its gas.`}
         </Notice>
       )}
       {!pending && run?.error && run.error.code !== "aborted" && (
-        <Notice tone="danger" title={`Could not ${verb}`}>
-          {run.error.message} The money is safe in the pool, and you can try again.
+        <Notice tone="danger" title={failure}>
+          {run.error.message} {t`The money is safe in the pool, and you can try again.`}
         </Notice>
       )}
       <WithSender choose={t`Choose a wallet to pay the gas`}>
@@ -76,7 +76,7 @@ export function PublicAction(props: Props): ReactNode {
 function SendButton({
   owner,
   note,
-  verb,
+  kind,
   planKey,
   makePlan,
   labelOf,
@@ -89,8 +89,8 @@ function SendButton({
     data: plan,
     error,
     isOutdated,
-  } = useOwnerQuery<Plan>(owner, [verb, planKey, request], (remote) => makePlan(remote, request));
-  if (!plan) return <Waiting>{error?.message ?? "Checking the pool…"}</Waiting>;
+  } = useOwnerQuery<Plan>(owner, [kind, planKey, request], (remote) => makePlan(remote, request));
+  if (!plan) return <Waiting>{error?.message ?? t`Checking the pool…`}</Waiting>;
   return (
     <Consent plan={plan}>
       {(isAccepted) => (

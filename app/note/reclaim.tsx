@@ -1,7 +1,9 @@
 // What a depositor can do, with no sequencer's help, for a deposit that has not become a leaf: reclaim it, or seal
 // its batch. Both are public, so from any other wallet than the depositor's they take consent to the link.
+
 import type { ReactNode } from "react";
 import type { Pool } from "../../protocol/deployment.ts";
+import { listOf, t } from "../../protocol/text.ts";
 import type { Plan } from "../../sdk/index.ts";
 import { type Owner, useRuntime } from "../runtime/runtime.ts";
 import { formatAddress, formatDuration, formatTotal } from "../ui/format.ts";
@@ -22,13 +24,12 @@ export function Reclaim(props: Props): ReactNode {
   return (
     <>
       {isRepeated && (
-        <Notice tone="warning" title="This note was deposited more than once">
-          A deposit that was not accepted can be reclaimed, and goes back to the address that made it:{" "}
-          {depositors.join(", ")}. Anyone can deposit a copy. If an address is not yours, you lose nothing by
-          leaving its deposit alone.
-        </Notice>
+        <Notice
+          tone="warning"
+          title={t`This note was deposited more than once`}
+        >{t`A deposit that was not accepted can be reclaimed, and goes back to the address that made it: ${listOf(depositors)}. Anyone can deposit a copy. If an address is not yours, you lose nothing by leaving its deposit alone.`}</Notice>
       )}
-      <Action {...props} verb="reclaim" />
+      <Action {...props} failure={t`Could not reclaim`} />
     </>
   );
 }
@@ -38,25 +39,27 @@ function Seal({ sealableAt, ...props }: Props & { sealableAt: number }): ReactNo
   if (!useIsSealOverdue(pool, sealableAt)) return null;
   return (
     <>
-      <Notice tone="info" title="You can seal this batch yourself">
-        No sequencer has done so yet, and it costs only gas. It is then either committed within{" "}
-        {formatDuration(pool.commitDeadline)}, or you can reclaim your deposit.
-      </Notice>
-      <Action {...props} verb="seal the batch" />
+      <Notice
+        tone="info"
+        title={t`You can seal this batch yourself`}
+      >{t`The operator has not done so yet, and it costs only gas. It is then either committed within ${formatDuration(pool.commitDeadline)}, or you can reclaim your deposit.`}</Notice>
+      <Action {...props} failure={t`Could not seal the batch`} />
     </>
   );
 }
 
-function Action({ owner, note, verb }: Props & { verb: string }): ReactNode {
+function Action({ owner, note, failure }: Props & { failure: string }): ReactNode {
   const { deployment } = useRuntime();
 
   function labelOf({ steps, received }: Plan): string {
-    if (steps.every(({ kind }) => kind === "seal")) return "Seal the batch";
+    if (steps.every(({ kind }) => kind === "seal")) return t`Seal the batch`;
     const depositors = note.reclaims
       .filter(({ index }) => steps.some((step) => step.index === index))
       .map(({ depositor }) => formatAddress(depositor));
-    const seal = steps.some(({ kind }) => kind === "seal") ? ", and seal the batch" : "";
-    return `Reclaim ${formatTotal(deployment, received)} to ${[...new Set(depositors)].join(" and ")}${seal}`;
+    const [total, to] = [formatTotal(deployment, received), listOf([...new Set(depositors)])];
+    return steps.some(({ kind }) => kind === "seal")
+      ? t`Reclaim ${total} to ${to}, and seal the batch`
+      : t`Reclaim ${total} to ${to}`;
   }
 
   return (
@@ -64,7 +67,7 @@ function Action({ owner, note, verb }: Props & { verb: string }): ReactNode {
       owner={owner}
       note={note.id}
       kind="reclaim"
-      verb={verb}
+      failure={failure}
       labelOf={labelOf}
       makePlan={(remote, request) => remote.planReclaim(request)}
     />

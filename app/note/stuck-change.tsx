@@ -1,6 +1,8 @@
 // What its owner can do for change that no sequencer commits: seal its batch, and after the deadline commit it.
+
 import { type ReactNode, useState } from "react";
 import type { Pool } from "../../protocol/deployment.ts";
+import { t } from "../../protocol/text.ts";
 import type { NoteView } from "../../sdk/index.ts";
 import { poolAt } from "../../sdk/plan.ts";
 import { isRunning, useOwnerView } from "../runtime/owner.ts";
@@ -39,17 +41,17 @@ function Seal({ owner, pool, note, sealableAt }: Props & { sealableAt: number })
   if (!useIsSealOverdue(pool, sealableAt)) return null;
   return (
     <>
-      <Notice tone="warning" title="No sequencer has sealed the batch with your change">
-        The money is safe. You can seal it yourself, for gas only. If it is then not committed within{" "}
-        {formatDuration(pool.commitDeadline)}, you can do that here too.
-      </Notice>
+      <Notice
+        tone="warning"
+        title={t`The operator has not sealed the batch with your change`}
+      >{t`The money is safe. You can seal it yourself, for gas only. If it is then not committed within ${formatDuration(pool.commitDeadline)}, you can do that here too.`}</Notice>
       <PublicAction
         owner={owner}
         note={note.id}
         kind="commit"
-        verb="seal the batch"
+        failure={t`Could not seal the batch`}
         makePlan={(remote, request) => remote.planCommit(request)}
-        labelOf={() => "Seal the batch"}
+        labelOf={() => t`Seal the batch`}
       />
     </>
   );
@@ -65,9 +67,10 @@ function Sealed({ expiresAt, ...props }: Props & { expiresAt: number }): ReactNo
   // A sequencer that is at work needs only a small part of the time that it has.
   if (!isOwnSeal && now < expiresAt - pool.commitDeadline / 2) return null;
   return (
-    <Notice tone="info" title="Your change waits for a sequencer">
-      The money is safe. If none has committed it by {formatMoment(expiresAt)}, you can do so here.
-    </Notice>
+    <Notice
+      tone="info"
+      title={t`Your change waits for the operator`}
+    >{t`The money is safe. If it is not committed by ${formatMoment(expiresAt)}, you can do so here.`}</Notice>
   );
 }
 
@@ -85,32 +88,30 @@ export function LateCommit({ owner, note }: Props): ReactNode {
   return (
     <>
       {isSpendable ? (
-        <Notice tone="warning" title="This change was committed alone">
-          A payment from it points to the few withdrawals that made its batch. If you can still commit it the
-          usual way, it hides among the whole pool again.
-        </Notice>
+        <Notice
+          tone="warning"
+          title={t`This change was committed alone`}
+        >{t`A payment from it points to the few withdrawals that made its batch. If you can still commit it the usual way, it hides among the whole pool again.`}</Notice>
       ) : (
-        <Notice tone="warning" title="Your change is stuck, and you can commit it yourself">
-          No sequencer did so in time. The money is safe. Your browser downloads one more key and makes a
-          proof, and your wallet pays the gas.
-        </Notice>
+        <Notice
+          tone="warning"
+          title={t`Your change is stuck, and you can commit it yourself`}
+        >{t`The operator did not do so in time. The money is safe. Your browser downloads one more key and makes a proof, and your wallet pays the gas.`}</Notice>
       )}
       {(mayHaveLostRace || isAlone) && !isSpendable && (
         <Checkbox checked={isAlone} disabled={isRunning(run)} onChange={setAlone}>
-          Commit it alone, as a last resort
-          <span className="block text-muted text-sm">
-            For when another commit gets in ahead of yours each time. Nobody can overtake this one.
-          </span>
+          {t`Commit it alone, as a last resort`}
+          <span className="block text-muted text-sm">{t`For when another commit gets in ahead of yours each time. Nobody can overtake this one.`}</span>
         </Checkbox>
       )}
       <PublicAction
         owner={owner}
         note={note.id}
         kind="commit"
-        verb="commit the change"
+        failure={t`Could not commit the change`}
         planKey={isAlone}
         makePlan={(remote, request) => remote.planCommit({ ...request, alone: isAlone })}
-        labelOf={({ steps: [step] }) => (step?.isAlone ? "Prove and commit alone" : "Prove and commit")}
+        labelOf={({ steps: [step] }) => (step?.isAlone ? t`Prove and commit alone` : t`Prove and commit`)}
       />
     </>
   );

@@ -1,7 +1,9 @@
 // A list of payments as it is pasted or loaded as CSV, and under it the payments that it was read as.
+
 import { type ReactNode, useMemo, useState } from "react";
 import type { Unit } from "../../protocol/amount.ts";
 import { type ListedPayment, MAX_PAYMENT_LIST_LENGTH, readPaymentList } from "../../protocol/payment-list.ts";
+import { t } from "../../protocol/text.ts";
 import { useRuntime } from "../runtime/runtime.ts";
 import { TextOrFile } from "../ui/text-or-file.tsx";
 import { PaymentTable } from "./payment-table.tsx";
@@ -33,10 +35,10 @@ export function ListField({ list, unit, payments, problem, onChange }: Props): R
   return (
     <>
       <TextOrFile
-        label={`Payments in ${unit.symbol}`}
+        label={t`Payments in ${unit.symbol}`}
         kind="CSV"
         text={list}
-        placeholder="One row for each payment: the recipient's address, and what it must get. You can paste them from a spreadsheet."
+        placeholder={t`One row for each payment: the recipient's address, and what it must get. You can paste them from a spreadsheet.`}
         problem={fileProblem ?? problem}
         onType={change}
         file={{

@@ -1,7 +1,9 @@
 // The form of one payment: the recipient, and what the recipient must get.
+
 import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { MAX_NOTES, readAmount, writeAmount } from "../../protocol/amount.ts";
+import { t } from "../../protocol/text.ts";
 import type { NoteChoice } from "../../sdk/index.ts";
 import { AmountField } from "../deposit/amount-field.tsx";
 import { isInBalance } from "../note/balance.ts";
@@ -62,13 +64,7 @@ export function OnePayment({ notice, ...funds }: Funds & { notice: ReactNode }):
         unit={pool}
         reading={reading}
         problem={amountProblem(answer)}
-        action={
-          notes.some(isInBalance) && (
-            <Button look="link" onClick={() => max.mutate()}>
-              Max
-            </Button>
-          )
-        }
+        action={notes.some(isInBalance) && <Button look="link" onClick={() => max.mutate()}>{t`Max`}</Button>}
         onChange={(amount) => update({ amount, whole: undefined })}
       />
       <Review

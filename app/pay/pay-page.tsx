@@ -1,5 +1,7 @@
 // Pays exact amounts from a phrase's any-amount balance. It shows the form until something has left the device.
+
 import type { ReactNode } from "react";
+import { t } from "../../protocol/text.ts";
 import type { AmountPool, NoteView } from "../../sdk/index.ts";
 import { AssetChoice } from "../deposit/asset-choice.tsx";
 import { amountNotesOf, isInBalance } from "../note/balance.ts";
@@ -34,8 +36,8 @@ function Pay({ owner }: { owner: Owner }): ReactNode {
     return <Progress owner={owner} notes={view?.notes ?? []} operation={operation} run={run} />;
   if (!view || isSearching) {
     return (
-      <Screen title="Pay">
-        <Waiting>{error ? `${error.message} This page keeps trying.` : "Looking in the pools…"}</Waiting>
+      <Screen title={t`Pay`}>
+        <Waiting>{error ? t`${error.message} This page keeps trying.` : t`Looking in the pools…`}</Waiting>
       </Screen>
     );
   }
@@ -57,8 +59,8 @@ function PayForm({ owner, notes, unsent }: { owner: Owner; notes: NoteView[]; un
   const Form = isList ? ListOfPayments : OnePayment;
   return (
     <Screen
-      title="Pay"
-      lead="The recipient gets exactly the amount that you give. The fees come on top, and the change stays yours."
+      title={t`Pay`}
+      lead={t`The recipient gets exactly the amount that you give. The fees come on top, and the change stays yours.`}
     >
       <UnfinishedPayments owner={owner} />
       {held.length > 1 && (
@@ -71,16 +73,16 @@ function PayForm({ owner, notes, unsent }: { owner: Owner; notes: NoteView[]; un
       <BalanceFacts pool={pool} notes={funds.notes} />
       <StuckChange owner={owner} notes={funds.notes} />
       <fieldset className="flex flex-wrap gap-2">
-        <legend className="sr-only">What to pay</legend>
+        <legend className="sr-only">{t`What to pay`}</legend>
         <Choice
           group="form"
-          title="One payment"
+          title={t`One payment`}
           checked={!isList}
           onChoose={() => update({ isList: false })}
         />
-        <Choice group="form" title="A list" checked={isList} onChoose={() => update({ isList: true })} />
+        <Choice group="form" title={t`A list`} checked={isList} onChoose={() => update({ isList: true })} />
       </fieldset>
-      <Form {...funds} notice={<Unsent run={unsent} subject="Payment" />} />
+      <Form {...funds} notice={<Unsent run={unsent} cancelled={t`Payment cancelled`} />} />
     </Screen>
   );
 }
@@ -89,14 +91,12 @@ function NoBalance({ hasFixedNotes }: { hasFixedNotes: boolean }): ReactNode {
   const goTo = useGoTo();
   return (
     <Screen
-      title="Nothing to pay from yet"
-      lead="Payments of any amount come from a deposit into an any-amount pool, and none was found for this phrase."
+      title={t`Nothing to pay from yet`}
+      lead={t`Payments of any amount come from a deposit into an any-amount pool, and none was found for this phrase.`}
     >
-      <Button onClick={() => goTo("deposit")}>Make a deposit</Button>
+      <Button onClick={() => goTo("deposit")}>{t`Make a deposit`}</Button>
       {hasFixedNotes && (
-        <Button look="secondary" onClick={() => goTo("notes")}>
-          Withdraw my notes of fixed sizes
-        </Button>
+        <Button look="secondary" onClick={() => goTo("notes")}>{t`Withdraw my notes of fixed sizes`}</Button>
       )}
     </Screen>
   );

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { type Address, checksumAddress } from "viem";
 import type { Unit } from "../../protocol/amount.ts";
-import { plural } from "../../protocol/text.ts";
+import { plural, t } from "../../protocol/text.ts";
 import { sumOf } from "../note/balance.ts";
 import { formatAmount } from "../ui/format.ts";
 
@@ -12,18 +12,12 @@ type Row = { number: number; to: Address; amount: bigint; remark?: ReactNode };
 export function PaymentTable({ rows, unit }: { rows: readonly Row[]; unit: Unit }): ReactNode {
   const isList = rows.length > 1 || rows[0]?.number !== 1;
   return (
-    <table aria-label="Payments" className="w-full text-left text-sm">
+    <table aria-label={t`Payments`} className="w-full text-left text-sm">
       <thead className="text-muted">
         <tr className="*:pb-2 *:font-normal">
-          {isList && (
-            <th scope="col" className="w-8">
-              No.
-            </th>
-          )}
-          <th scope="col">Recipient</th>
-          <th scope="col" className="text-right">
-            Gets
-          </th>
+          {isList && <th scope="col" className="w-8">{t`No.`}</th>}
+          <th scope="col">{t`Recipient`}</th>
+          <th scope="col" className="text-right">{t`Gets`}</th>
         </tr>
       </thead>
       <tbody className="divide-y divide-line border-line border-y">

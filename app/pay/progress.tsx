@@ -2,7 +2,7 @@
 
 import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
-import { plural } from "../../protocol/text.ts";
+import { t } from "../../protocol/text.ts";
 import type { AmountPool, NoteView, Operation, Plan, StepView } from "../../sdk/index.ts";
 import { poolAt } from "../../sdk/plan.ts";
 import { amountNotesOf, isInBalance, sumOf } from "../note/balance.ts";
@@ -27,9 +27,7 @@ import { type Funds, Review, usePlan } from "./review.tsx";
 /** It has an `operation`, a `run` or both. A run records its operation only once it has begun. */
 type Props = { owner: Owner; notes: NoteView[]; operation?: Operation; run?: Run };
 
-type Standing = Pick<NoteRow, "label" | "tone"> & { detail?: string };
-
-const WAITING = "Waiting for its change";
+type Standing = Pick<NoteRow, "label" | "tone"> & { detail?: string; awaitsChange?: boolean };
 
 const isPaid = ({ steps }: Payment<StepView>): boolean => steps.every(({ state }) => state === "done");
 
@@ -46,17 +44,15 @@ export function Progress({ owner, notes: all, operation, run }: Props): ReactNod
     step.state === "done" && step.gasMoney ? [{ token: null, amount: step.gasMoney.amount }] : [],
   );
   const hasUnsent = steps.some(({ state }) => state === "unsent");
-  const arrived =
-    isList &&
-    `${payments.filter(isPaid).length} of ${plural(payments.length, "# payment", "# payments")} arrived`;
+  const arrived = isList && t`${payments.filter(isPaid).length} of ${payments.length} payments arrived.`;
 
   return (
     <Screen {...headingOf(active ? "sending" : (operation?.state ?? "unsent"), arrived)}>
       {active && hasUnsent && (
-        <Notice tone="info" title="Keep this tab open">
-          This device proves each payment in its turn. If the tab closes, nothing is lost: open your phrase in
-          this browser again, and go on.
-        </Notice>
+        <Notice
+          tone="info"
+          title={t`Keep this tab open`}
+        >{t`This device proves each payment in its turn. If the tab closes, nothing is lost: open your phrase in this browser again, and go on.`}</Notice>
       )}
       <PaymentTable unit={pool} rows={payments.map((each) => ({ ...each, remark: <Remark {...each} /> }))} />
       {active && <Waiting>{describeWait(payments, pool)}</Waiting>}
@@ -64,13 +60,13 @@ export function Progress({ owner, notes: all, operation, run }: Props): ReactNod
       {hasUnsent && <StuckChange owner={owner} notes={funds.notes} />}
       {operation && operation.received.length > 0 && (
         <Facts>
-          <Fact label="Received">{formatTotal(deployment, operation.received)}</Fact>
-          <Fact label="Fees">{formatTotal(deployment, operation.fees)}</Fact>
+          <Fact label={t`Received`}>{formatTotal(deployment, operation.received)}</Fact>
+          <Fact label={t`Fees`}>{formatTotal(deployment, operation.fees)}</Fact>
           {gasMoney.length > 0 && (
-            <Fact label="Gas money ordered with these fees">{formatTotal(deployment, gasMoney)}</Fact>
+            <Fact label={t`Gas money ordered with these fees`}>{formatTotal(deployment, gasMoney)}</Fact>
           )}
           {operation.state === "done" && (
-            <Fact label="Your balance" total>
+            <Fact label={t`Your balance`} total>
               {formatAmount(sumOf(funds.notes.filter(isInBalance)), pool)}
             </Fact>
           )}
@@ -79,10 +75,10 @@ export function Progress({ owner, notes: all, operation, run }: Props): ReactNod
       {active && (
         <Button look="secondary" onClick={active.stop}>
           {steps.every(({ state }) => state === "unsent")
-            ? "Cancel"
+            ? t`Cancel`
             : hasUnsent
-              ? "Stop sending"
-              : "Stop waiting"}
+              ? t`Stop sending`
+              : t`Stop waiting`}
         </Button>
       )}
       {!active && operation && <WaysOn {...funds} operation={operation} run={run} />}
@@ -95,27 +91,30 @@ function headingOf(
   state: Operation["state"] | "sending",
   arrived: string | false,
 ): { title: string; lead: string } {
-  const safe = "What has not arrived is safe in the pool.";
+  const safe = t`What has not arrived is safe in the pool.`;
   switch (state) {
     case "sending":
       return arrived
-        ? { title: "Sending your payments", lead: `${arrived} so far.` }
-        : { title: "Sending your payment", lead: "It shows as paid once the chain has it." };
+        ? { title: t`Sending your payments`, lead: arrived }
+        : { title: t`Sending your payment`, lead: t`It shows as paid once the chain has it.` };
     case "done":
       return {
-        title: arrived ? "Payments complete" : "Payment complete",
-        lead: "The money has arrived. If anyone asks where it came from, My notes can make a receipt.",
+        title: arrived ? t`Payments complete` : t`Payment complete`,
+        lead: t`The money has arrived. If anyone asks where it came from, History can make a receipt.`,
       };
     case "pending":
       return arrived
-        ? { title: "Your list is unfinished", lead: `${arrived} so far, and more may be under way.` }
-        : { title: "Your payment may be under way", lead: "This page keeps looking for it on the chain." };
+        ? { title: t`Your list is unfinished`, lead: t`${arrived} More may be under way.` }
+        : { title: t`Your payment may be under way`, lead: t`This page keeps looking for it on the chain.` };
     case "partial":
       return arrived
-        ? { title: "Your list is unfinished", lead: `${arrived}. ${safe}` }
-        : { title: "Payment partly done", lead: safe };
+        ? { title: t`Your list is unfinished`, lead: `${arrived} ${safe}` }
+        : { title: t`Payment partly done`, lead: safe };
     default:
-      return { title: "Nothing was paid", lead: "The chain shows that what was sent can no longer happen." };
+      return {
+        title: t`Nothing was paid`,
+        lead: t`The chain shows that what was sent can no longer happen.`,
+      };
   }
 }
 
@@ -124,32 +123,31 @@ function standingOf(payment: Payment<StepView>, pool: AmountPool, run: Run | und
   const open = payment.steps.filter(({ state }) => state !== "done");
   // What may be under way matters most, since it must not be paid anew.
   const step = open.find(({ state }) => state === "pending") ?? open[0];
-  if (!step) return { label: "Paid", tone: "good" };
+  if (!step) return { label: t`Paid`, tone: "good" };
 
-  const { label, tone, detail = "" } = standingOfStep(step, run);
+  const { detail = "", ...standing } = standingOfStep(step, run);
   const part = payment.steps.reduce((sum, each) => (each.state === "done" ? sum + each.received : sum), 0n);
   return {
-    label,
-    tone,
-    detail: part > 0n ? `${formatAmount(part, pool)} of it has arrived. ${detail}` : detail,
+    ...standing,
+    detail: part > 0n ? t`${formatAmount(part, pool)} of it has arrived. ${detail}` : detail,
   };
 }
 
 function standingOfStep(step: StepView, run: Run | undefined): Standing {
   const planned = run?.plan.steps.find(({ position }) => position === step.position);
   const stage = run?.timeline.findLast(({ position }) => position === step.position)?.stage;
-  if (stage && PROVING_STAGES.includes(stage)) return { label: "Proving", tone: "plain" };
-  if (stage === "sign") return { label: "Confirm in your wallet", tone: "plain" };
+  if (stage && PROVING_STAGES.includes(stage)) return { label: t`Proving`, tone: "plain" };
+  if (stage === "sign") return { label: t`Confirm in your wallet`, tone: "plain" };
   if (step.state === "pending") {
-    if (planned && !step.problem) return { label: step.sendBy ? "With relayer" : "Sending", tone: "plain" };
-    const detail = `It has left this device, and the chain does not show it yet. ${step.problem ?? ""}`;
-    return { label: "May be under way", tone: step.problem ? "warning" : "plain", detail };
+    if (planned && !step.problem) return { label: step.sendBy ? t`With relayer` : t`Sending`, tone: "plain" };
+    const detail = t`It has left this device, and the chain does not show it yet. ${step.problem ?? ""}`;
+    return { label: t`May be under way`, tone: step.problem ? "warning" : "plain", detail };
   }
   if (stage === "change" || (!stage && planned?.changeOf !== undefined))
-    return { label: WAITING, tone: "plain" };
-  if (planned && !stage) return { label: "Waiting", tone: "plain" };
-  if (step.state === "void") return { label: "Not paid", tone: "danger", detail: step.problem };
-  return { label: "Not sent", tone: "warning" };
+    return { label: t`Waiting for its change`, tone: "plain", awaitsChange: true };
+  if (planned && !stage) return { label: t`Waiting`, tone: "plain" };
+  if (step.state === "void") return { label: t`Not paid`, tone: "danger", detail: step.problem };
+  return { label: t`Not sent`, tone: "warning" };
 }
 
 function Remark({ label, tone, detail }: Standing): ReactNode {
@@ -162,11 +160,12 @@ function Remark({ label, tone, detail }: Standing): ReactNode {
 }
 
 function describeWait(payments: readonly Standing[], { maxWait }: AmountPool): string {
-  const { length } = payments.filter(({ label }) => label === WAITING);
-  if (length === 0) return "This usually takes a few moments.";
-  const all =
-    length > 1 ? `, so the ${length} that wait may take ${formatDuration(length * maxWait)} or more` : "";
-  return `Change usually comes back within about ${formatDuration(maxWait)}${all}.`;
+  const { length } = payments.filter(({ awaitsChange }) => awaitsChange);
+  if (length === 0) return t`This usually takes a few moments.`;
+  const [each, all] = [formatDuration(maxWait), formatDuration(length * maxWait)];
+  return length === 1
+    ? t`Change usually comes back within about ${each}.`
+    : t`Change usually comes back within about ${each}, so the ${length} that wait may take ${all} or more.`;
 }
 
 /** What can be done once this tab has stopped sending. */
@@ -186,19 +185,15 @@ function WaysOn({ operation, run, ...funds }: Funds & { operation: Operation; ru
   if (state === "done") {
     return (
       <>
-        <Button look="secondary" onClick={() => startPayment(funds.pool)}>
-          Make another payment
-        </Button>
-        <Button look="link" onClick={() => goTo("notes")}>
-          See My notes
-        </Button>
+        <Button look="secondary" onClick={() => startPayment(funds.pool)}>{t`Make another payment`}</Button>
+        <Button look="link" onClick={() => goTo("notes")}>{t`See My notes`}</Button>
       </>
     );
   }
   return (
     <>
       {error && (
-        <Notice tone="warning" title="Sending has stopped">
+        <Notice tone="warning" title={t`Sending has stopped`}>
           {error.message}
         </Notice>
       )}
@@ -209,23 +204,16 @@ function WaysOn({ operation, run, ...funds }: Funds & { operation: Operation; ru
             update({ via });
             setResuming(true);
           }}
-        >
-          Go on with it
-        </Button>
+        >{t`Go on with it`}</Button>
       )}
       <p className="text-center text-muted text-sm">
-        Going on pays nothing twice. Giving up{" "}
         {state === "pending"
-          ? "recalls nothing: what is under way may still be paid."
-          : "leaves the rest in your balance."}
+          ? t`Going on pays nothing twice. Giving up recalls nothing: what is under way may still be paid.`
+          : t`Going on pays nothing twice. Giving up leaves the rest in your balance.`}
       </p>
       <div className="flex flex-wrap justify-center gap-x-6 gap-y-2">
-        <Button look="link" onClick={() => dismissal.mutate()}>
-          Give it up
-        </Button>
-        <Button look="link" onClick={() => startPayment(funds.pool)}>
-          Leave it for later
-        </Button>
+        <Button look="link" onClick={() => dismissal.mutate()}>{t`Give it up`}</Button>
+        <Button look="link" onClick={() => startPayment(funds.pool)}>{t`Leave it for later`}</Button>
       </div>
     </>
   );

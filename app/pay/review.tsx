@@ -93,17 +93,16 @@ function Obstacle({ code, message }: NonNullable<Answer<unknown>["error"]>): Rea
   if (code === "no-relayer")
     return <NoRelayer reason={message} onUseWallet={() => update({ via: "account" })} />;
   const allowWide = code === "wide-list" && (
-    <Button look="link" onClick={() => update({ wideList: true })}>
-      Pay all the same, with less privacy
-    </Button>
+    <Button
+      look="link"
+      onClick={() => update({ wideList: true })}
+    >{t`Pay all the same, with less privacy`}</Button>
   );
   const toNotes = (code === "shut-out" || code === "no-list") && (
-    <Button look="link" onClick={() => goTo("notes")}>
-      See it in My notes
-    </Button>
+    <Button look="link" onClick={() => goTo("notes")}>{t`See it in My notes`}</Button>
   );
   return (
-    <Notice tone="danger" title="This cannot be paid now" action={allowWide || toNotes}>
+    <Notice tone="danger" title={t`This cannot be paid now`} action={allowWide || toNotes}>
       {message}
     </Notice>
   );
@@ -120,7 +119,7 @@ function Figures({ pool, notes, plan }: Funds & { plan: PaymentPlan }): ReactNod
       changeOf !== undefined || used.some((each) => each.id === note && isWaitingChange(each)),
   );
   const isBound = waiting.length > 0 && plan.via !== "account";
-  const [atMost, atLeast] = isBound ? [", at most", ", at least"] : ["", ""];
+  const wait = formatDuration(pool.maxWait);
   const gasMoneyPrice = steps.reduce((sum, { gasMoney }) => sum + (gasMoney?.price ?? 0n), 0n);
   const isList = paymentsOf(steps).length > 1;
   const hints = warnings.filter(({ kind }) => kind === "crowd");
@@ -128,37 +127,45 @@ function Figures({ pool, notes, plan }: Funds & { plan: PaymentPlan }): ReactNod
   return (
     <>
       <Facts>
-        <Fact label={isList ? "Recipients get" : "Recipient gets"}>
+        <Fact label={isList ? t`Recipients get` : t`Recipient gets`}>
           {formatTotal(deployment, plan.received)}
         </Fact>
-        <Fact label={`Fees${atMost}`}>{formatAmount(sumOf(plan.fees) - gasMoneyPrice, pool)}</Fact>
+        <Fact label={isBound ? t`Fees, at most` : t`Fees`}>
+          {formatAmount(sumOf(plan.fees) - gasMoneyPrice, pool)}
+        </Fact>
         {gasMoneyPrice > 0n && (
-          <Fact label="Price of the gas money">{formatAmount(gasMoneyPrice, pool)}</Fact>
+          <Fact label={t`Price of the gas money`}>{formatAmount(gasMoneyPrice, pool)}</Fact>
         )}
-        <Fact label={`You pay${atMost}`} total>
+        <Fact label={isBound ? t`You pay, at most` : t`You pay`} total>
           {formatTotal(deployment, plan.paid)}
         </Fact>
-        <Fact label={`Change that stays${atLeast}`}>{formatAmount(change, pool)}</Fact>
+        <Fact label={isBound ? t`Change that stays, at least` : t`Change that stays`}>
+          {formatAmount(change, pool)}
+        </Fact>
         {untouched.length > 0 && (
-          <Fact label={`Balance afterwards${atLeast}`}>{formatAmount(change + sumOf(untouched), pool)}</Fact>
+          <Fact label={isBound ? t`Balance afterwards, at least` : t`Balance afterwards`}>
+            {formatAmount(change + sumOf(untouched), pool)}
+          </Fact>
         )}
         {crowd && (
-          <Fact label="Hides among">
+          <Fact label={t`Hides among`}>
             {plural(crowd.leaves, "# deposit", "# deposits")},{" "}
             {plural(crowd.otherDepositors, "# other depositor", "# other depositors")}
           </Fact>
         )}
       </Facts>
       {waiting.length > 0 && (
-        <Notice tone="info" title="Keep this tab open while it is sent">
-          {isList ? `Of these payments, ${paymentsOf(waiting).length} must` : "This payment must"} wait for
-          the change of an earlier one. Each wait usually takes up to about {formatDuration(pool.maxWait)}.{" "}
-          {isBound && "Fees may rise meanwhile, and what is not needed of them stays yours."}
+        <Notice tone="info" title={t`Keep this tab open while it is sent`}>
+          {isList
+            ? t`Of these payments, ${paymentsOf(waiting).length} must wait for the change of an earlier one.`
+            : t`This payment must wait for the change of an earlier one.`}{" "}
+          {t`Each wait usually takes up to about ${wait}.`}{" "}
+          {isBound && t`Fees may rise meanwhile, and what is not needed of them stays yours.`}
         </Notice>
       )}
       {hints.length > 0 && (
-        <Notice tone="warning" title="Your deposit is not well hidden yet">
-          {hints.map(({ message }) => message).join(" ")} A note never expires, so you can wait.
+        <Notice tone="warning" title={t`Your deposit is not well hidden yet`}>
+          {hints.map(({ message }) => message).join(" ")} {t`A note never expires, so you can wait.`}
         </Notice>
       )}
     </>
@@ -176,15 +183,15 @@ function Send({
   const [, update] = useDraft();
   const send = useSend(owner);
   const { data: plan, isOutdated } = answer;
-  if (!plan?.operation) return <Button disabled>Prove and pay</Button>;
+  if (!plan?.operation) return <Button disabled>{t`Prove and pay`}</Button>;
 
   const { length } = paymentsOf(plan.steps);
   const wayOut = ({ proposal }: Warning): ReactNode =>
     proposal &&
     onProposal && (
-      <Button onClick={() => onProposal(proposal.amount)}>
-        Change the amount to {formatAmount(proposal.amount, pool)}
-      </Button>
+      <Button
+        onClick={() => onProposal(proposal.amount)}
+      >{t`Change the amount to ${formatAmount(proposal.amount, pool)}`}</Button>
     );
   return (
     <Consent plan={plan} wayOut={wayOut}>
@@ -196,7 +203,7 @@ function Send({
             update({ operation: plan.operation });
           }}
         >
-          Prove and pay{isResumed ? " the rest" : length > 1 && " the list"}
+          {isResumed ? t`Prove and pay the rest` : length > 1 ? t`Prove and pay the list` : t`Prove and pay`}
         </Button>
       )}
     </Consent>

@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { t } from "../../protocol/text.ts";
 import { isRunning, useOwnerView, useRuns } from "../runtime/owner.ts";
 import { type Owner, useRuntime } from "../runtime/runtime.ts";
 import { Button } from "../ui/button.tsx";
@@ -20,23 +21,25 @@ export function UnfinishedPayments({ owner }: { owner: Owner }): ReactNode {
     .map(({ id, steps }) => {
       const { length } = paymentsOf(steps);
       const total = formatSteps(deployment, steps, ({ amount, fee }) => amount - fee);
-      const subject =
-        length === 1 ? `A payment of ${total}` : `A list of ${length} payments, ${total} in all,`;
+
       const isSending = isRunning(runs[id]);
+      const [sending, unfinished] =
+        length === 1
+          ? [t`A payment of ${total} is being sent`, t`A payment of ${total} is unfinished`]
+          : [
+              t`A list of ${length} payments, ${total} in all, is being sent`,
+              t`A list of ${length} payments, ${total} in all, is unfinished`,
+            ];
       return (
         <Notice
           key={id}
           tone={isSending ? "info" : "warning"}
-          title={`${subject} is ${isSending ? "being sent" : "unfinished"}`}
-          action={
-            <Button look="link" onClick={() => show(id)}>
-              See where it stands
-            </Button>
-          }
+          title={isSending ? sending : unfinished}
+          action={<Button look="link" onClick={() => show(id)}>{t`See where it stands`}</Button>}
         >
           {isSending
-            ? "Keep this tab open until it is done."
-            : "Do not enter it again. Going on with it pays only what has not arrived."}
+            ? t`Keep this tab open until it is done.`
+            : t`Do not enter it again. Going on with it pays only what has not arrived.`}
         </Notice>
       );
     });

@@ -1,4 +1,5 @@
 import { type ReactNode, useState } from "react";
+import { t } from "../../protocol/text.ts";
 import type { AccountPlan, Plan, Warning } from "../../sdk/index.ts";
 import { Checkbox } from "./choice.tsx";
 
@@ -55,7 +56,9 @@ function Checkboxes({ plan, wayOut, children }: Props): ReactNode {
           onChange={(checked) => setAccepted({ ...accepted, [warning.code]: checked ? plan : undefined })}
         >
           {warning.message}{" "}
-          <strong className="block font-semibold">I accept this{warning.kind === "link" && " link"}.</strong>
+          <strong className="block font-semibold">
+            {warning.kind === "link" ? t`I accept this link.` : t`I accept this.`}
+          </strong>
         </ConsentBox>
       ))}
       {children(warnings.every(isAccepted))}

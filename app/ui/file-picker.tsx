@@ -1,6 +1,7 @@
 import { FileUp } from "lucide-react";
 import { type ReactNode, useEffect, useEffectEvent, useRef } from "react";
 import { MAX_BACKUP_LENGTH } from "../../protocol/fixed/note.ts";
+import { t } from "../../protocol/text.ts";
 import { Button } from "./button.tsx";
 
 /** `maxLength` is that beyond which the text's parser refuses it. */
@@ -19,7 +20,7 @@ export function FilePicker({ maxLength = MAX_BACKUP_LENGTH, children, onText, on
     if (files.length === 0) return;
     Promise.all(files.map((file) => readText(file, maxLength))).then(
       (texts) => onText(texts.join("\n")),
-      () => onProblem("This file could not be read. Choose it again."),
+      () => onProblem(t`This file could not be read. Choose it again.`),
     );
   }
 

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { plural } from "../../protocol/text.ts";
+import { plural, t } from "../../protocol/text.ts";
 import { poolAt, type Step } from "../../sdk/plan.ts";
 import { useRuntime } from "../runtime/runtime.ts";
 import { Fact } from "../ui/facts.tsx";
@@ -21,11 +21,11 @@ export function Amounts({ steps }: { steps: readonly Step[] }): ReactNode {
   return (
     <>
       <Fact label={plural(steps.length, "# note", "# notes")}>{formatSteps(deployment, steps)}</Fact>
-      <Fact label="Relayer's fee">
-        {steps.some(({ fee }) => fee > 0n) ? formatSteps(deployment, steps, relayerFee) : "None"}
+      <Fact label={t`Relayer's fee`}>
+        {steps.some(({ fee }) => fee > 0n) ? formatSteps(deployment, steps, relayerFee) : t`None`}
       </Fact>
       {gasMoney.length > 0 && (
-        <Fact label="Price of the gas money">
+        <Fact label={t`Price of the gas money`}>
           {formatSteps(
             deployment,
             steps.filter((step) => step.gasMoney),
@@ -33,7 +33,7 @@ export function Amounts({ steps }: { steps: readonly Step[] }): ReactNode {
           )}
         </Fact>
       )}
-      <Fact label="Recipient gets" total>
+      <Fact label={t`Recipient gets`} total>
         {formatTotal(deployment, [...net, ...gasMoney])}
       </Fact>
     </>

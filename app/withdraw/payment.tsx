@@ -49,15 +49,15 @@ export function NewPayment({
     <>
       {crowd && (
         <Facts>
-          <Fact label="Anonymity set">
+          <Fact label={t`Hides among`}>
             {plural(crowd.leaves, "# accepted deposit", "# accepted deposits")}
           </Fact>
-          <Fact label="Other depositors">{formatCount(crowd.otherDepositors)}</Fact>
+          <Fact label={t`Other depositors`}>{formatCount(crowd.otherDepositors)}</Fact>
         </Facts>
       )}
       {smallCrowd && (
-        <Notice tone="warning" title="Your deposit is not well hidden yet">
-          {smallCrowd.message} A note never expires, so you can wait.
+        <Notice tone="warning" title={t`Your deposit is not well hidden yet`}>
+          {smallCrowd.message} {t`A note never expires, so you can wait.`}
         </Notice>
       )}
       <RecipientField
@@ -70,22 +70,20 @@ export function NewPayment({
         notes={notes}
         planKey={["withdrawal", to]}
         makePlan={to && ((remote, route) => remote.planWithdrawal({ to, notes, ...route }))}
-        notice={<Unsent run={unsent} subject="Withdrawal" />}
+        notice={<Unsent run={unsent} cancelled={t`Withdrawal cancelled`} />}
       />
     </>
   );
 }
 
-/** Says why a run ended before anything of it left the device. */
-export function Unsent({ run, subject }: { run?: Run; subject: string }): ReactNode {
+/** Says why a run ended before anything of it left the device. `cancelled` is the title if the user ended it. */
+export function Unsent({ run, cancelled }: { run?: Run; cancelled: string }): ReactNode {
   if (!run?.error) return null;
   return run.error.code === "aborted" ? (
-    <Notice tone="info" title={`${subject} cancelled`}>
-      Nothing was sent.
-    </Notice>
+    <Notice tone="info" title={cancelled}>{t`Nothing was sent.`}</Notice>
   ) : (
-    <Notice tone="danger" title="Nothing was sent">
-      {run.error.message} The money is safe, and you can try again.
+    <Notice tone="danger" title={t`Nothing was sent`}>
+      {run.error.message} {t`The money is safe, and you can try again.`}
     </Notice>
   );
 }
@@ -125,12 +123,12 @@ function Review({ owner, notes, planKey, makePlan, sender }: Props & { sender?: 
   );
   const steps = sentSteps(plan);
 
-  if (!plan && !error) return <Waiting>Working out the figures…</Waiting>;
+  if (!plan && !error) return <Waiting>{t`Working out the figures…`}</Waiting>;
   if (!plan || steps.length === 0) {
     const reasons = error?.message ?? [...new Set(plan?.steps.map(({ leftOut }) => leftOut))].join(" ");
     return sender ? (
-      <Notice tone="danger" title="This cannot be sent now">
-        {reasons} The money is safe, and this page keeps trying.
+      <Notice tone="danger" title={t`This cannot be sent now`}>
+        {reasons} {t`The money is safe, and this page keeps trying.`}
       </Notice>
     ) : (
       <NoRelayer reason={reasons} onUseWallet={() => setDraft((old) => ({ ...old, via: "account" }))} />
@@ -144,9 +142,7 @@ function Review({ owner, notes, planKey, makePlan, sender }: Props & { sender?: 
         void send(plan, sender);
         setDraft((old) => ({ ...old, operation: plan.operation }));
       }}
-    >
-      Prove and withdraw
-    </Button>
+    >{t`Prove and withdraw`}</Button>
   );
   return (
     <>

@@ -4,7 +4,7 @@ import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { type Address, checksumAddress } from "viem";
 import type { Deployment } from "../../protocol/deployment.ts";
-import { plural } from "../../protocol/text.ts";
+import { currentLocale, plural, t } from "../../protocol/text.ts";
 import type { Operation, StepView } from "../../sdk/index.ts";
 import type { Stage } from "../../sdk/transaction.ts";
 import type { OwnerView } from "../../workers/client.ts";
@@ -25,14 +25,15 @@ import { Payment } from "./payment.tsx";
 
 /** A relayer's transaction needs some time to be mined, so it counts as late only after this. */
 const LATE_SECONDS = 300;
+const HUNDREDTHS = { minimumFractionDigits: 2, maximumFractionDigits: 2 };
 
-const TITLES: Record<Operation["state"], string> = {
-  done: "Withdrawal complete",
-  pending: "Your withdrawal may be under way",
-  partial: "Withdrawal partly done",
-  void: "The withdrawal did not go through",
-  unsent: "Nothing was sent",
-};
+const titles = (): Record<Operation["state"], string> => ({
+  done: t`Withdrawal complete`,
+  pending: t`Your withdrawal may be under way`,
+  partial: t`Withdrawal partly done`,
+  void: t`The withdrawal did not go through`,
+  unsent: t`Nothing was sent`,
+});
 
 /** While this tab sends. The operation is recorded only once every note is proved. */
 export function Running({ operation, run }: { operation?: Operation; run: Run }): ReactNode {
@@ -47,19 +48,19 @@ export function Running({ operation, run }: { operation?: Operation; run: Run })
       ({ leftOut, position }) => leftOut || stagesOf(run, position).some(({ stage }) => stage === "proved"),
     );
   const sending = plan.from
-    ? "Confirm in your wallet, once for each note. The payment then shows here."
-    : "The relayer pays the recipient. The payment then shows here.";
+    ? t`Confirm in your wallet, once for each note. The payment then shows here.`
+    : t`The relayer pays the recipient. The payment then shows here.`;
 
   return (
     <Screen
-      title={isSending ? "Sending your withdrawal" : "Proving your withdrawal"}
-      lead={isSending ? sending : "This happens on your device. Nothing has been sent yet."}
+      title={isSending ? t`Sending your withdrawal` : t`Proving your withdrawal`}
+      lead={isSending ? sending : t`This happens on your device. Nothing has been sent yet.`}
     >
       <NoteList rows={steps.map((step) => stepRow(deployment, step, run, now))} />
       <RelayerDeadline steps={steps} via={plan.via} />
       <Summary to={plan.to} steps={steps} operation={operation} />
       <Button look={isSending ? "link" : "secondary"} onClick={run.stop}>
-        {isSending ? "Stop waiting" : "Cancel"}
+        {isSending ? t`Stop waiting` : t`Cancel`}
       </Button>
     </Screen>
   );
@@ -93,21 +94,27 @@ export function Outcome({ owner, view, operation, run }: OutcomeProps): ReactNod
     setRetrying(true);
   }
 
+  const arrived =
+    steps.length === 1 ? t`The money has not arrived.` : t`${paid.length} of ${steps.length} notes arrived.`;
+  const soFar =
+    steps.length === 1
+      ? t`The chain does not show it yet.`
+      : t`${paid.length} of ${steps.length} notes arrived so far.`;
   const lead =
     state === "done"
-      ? "The money has arrived. If anyone asks where it came from, the spent note can make a receipt."
-      : `${paid.length} of ${plural(steps.length, "# note", "# notes")} arrived${state === "pending" ? " so far" : ""}. Keep your phrase or the notes' files for the rest.`;
+      ? t`The money has arrived. If anyone asks where it came from, the spent note can make a receipt.`
+      : t`${state === "pending" ? soFar : arrived} Keep your phrase or the notes' files for the rest.`;
   return (
-    <Screen title={TITLES[state]} lead={lead}>
+    <Screen title={titles()[state]} lead={lead}>
       <NoteList rows={steps.map((step) => stepRow(deployment, step, run, run?.endedAt ?? Date.now()))} />
       {view.problems.length > 0 && (
-        <Notice tone="warning" title="Some of what you gave was no part of this">
+        <Notice tone="warning" title={t`Some of what you gave was no part of this`}>
           {view.problems.join(" ")}
         </Notice>
       )}
       <RelayerDeadline steps={steps} via={operation.via} />
       {error && state !== "done" && (
-        <Notice tone="danger" title="The rest has stopped">
+        <Notice tone="danger" title={t`The rest has stopped`}>
           {error.message}
         </Notice>
       )}
@@ -122,23 +129,20 @@ export function Outcome({ owner, view, operation, run }: OutcomeProps): ReactNod
       )}
       {canRetry && !isRetrying && (
         <Button look={state === "pending" ? "secondary" : "primary"} onClick={retry}>
-          {paid.length > 0 ? "Withdraw the rest" : "Try again"}
+          {paid.length > 0 ? t`Withdraw the rest` : t`Try again`}
         </Button>
       )}
       {state === "pending" && (
-        <p className="text-center text-muted text-sm">
-          Giving it up recalls nothing: this recipient may still be paid.
-        </p>
+        <p className="text-center text-muted text-sm">{t`Giving it up recalls nothing: this recipient may still be paid.`}</p>
       )}
       <div className="flex flex-wrap justify-center gap-x-6 gap-y-2">
         {state === "pending" && (
-          <Button look="link" onClick={() => dismissal.mutate()}>
-            Give it up
-          </Button>
+          <Button look="link" onClick={() => dismissal.mutate()}>{t`Give it up`}</Button>
         )}
-        <Button look={state === "done" ? "secondary" : "link"} onClick={() => setDraft(BLANK_DRAFT)}>
-          Withdraw another note
-        </Button>
+        <Button
+          look={state === "done" ? "secondary" : "link"}
+          onClick={() => setDraft(BLANK_DRAFT)}
+        >{t`Withdraw another note`}</Button>
       </div>
     </Screen>
   );
@@ -155,16 +159,16 @@ export function RelayerDeadline({
   if (sendBy === 0) return null;
   if (now > sendBy + LATE_SECONDS) {
     return (
-      <Notice tone="warning" title="The relayer is late">
-        It was to send by {formatTime(sendBy)}, and may be restarting. The money is safe. You can wait, or try
-        again through your own wallet.
-      </Notice>
+      <Notice
+        tone="warning"
+        title={t`The relayer is late`}
+      >{t`It was to send by ${formatTime(sendBy)}, and may be restarting. The money is safe. You can wait, or try again through your own wallet.`}</Notice>
     );
   }
   return (
     via === "batched" && (
-      <Notice tone="info" title={`The relayer sends it by ${formatTime(sendBy)}`}>
-        It goes sooner if enough others join it. {!staysOpen && "You may close this page."}
+      <Notice tone="info" title={t`The relayer sends it by ${formatTime(sendBy)}`}>
+        {t`It goes sooner if enough others join it.`} {!staysOpen && t`You may close this page.`}
       </Notice>
     )
   );
@@ -183,22 +187,22 @@ function Summary({ to, steps, operation, isBrief }: SummaryProps): ReactNode {
   return (
     <Facts>
       {to && (
-        <Fact label="Recipient">
-          <CopyableHex value={checksumAddress(to)} name="the recipient's address" />
+        <Fact label={t`Recipient`}>
+          <CopyableHex value={checksumAddress(to)} name={t`the recipient's address`} />
         </Fact>
       )}
       {operation && paid.length > 0 ? (
         <>
           <Fact label={plural(paid.length, "# note", "# notes")}>{formatSteps(deployment, paid)}</Fact>
-          <Fact label="Relayer's fee">
+          <Fact label={t`Relayer's fee`}>
             {operation.fees.some(({ amount }) => amount > 0n)
               ? formatTotal(deployment, operation.fees)
-              : "None"}
+              : t`None`}
           </Fact>
           {gasMoney.length > 0 && (
-            <Fact label="Gas money ordered with that fee">{formatTotal(deployment, gasMoney)}</Fact>
+            <Fact label={t`Gas money ordered with that fee`}>{formatTotal(deployment, gasMoney)}</Fact>
           )}
-          <Fact label="Received" total>
+          <Fact label={t`Received`} total>
             {formatTotal(deployment, operation.received)}
           </Fact>
         </>
@@ -231,22 +235,22 @@ function stepRow(deployment: Deployment, step: StepView, run: Run | undefined, n
   if (step.state === "done") {
     const received = formatSteps(deployment, [step], () => step.received);
     const isTimed = !run?.error && stages.some(({ stage }) => stage === "proved");
-    return row("Paid", "good", isTimed ? timeline : text(`The chain shows that it paid ${received}.`));
+    return row(t`Paid`, "good", isTimed ? timeline : text(t`The chain shows that it paid ${received}.`));
   }
-  if (step.state === "void") return row("Not sent", "danger", text(step.problem));
+  if (step.state === "void") return row(t`Not sent`, "danger", text(step.problem));
   if (step.state === "pending" && (!isWorkedOn || step.problem)) {
-    const words = `It has left this device, and the chain does not show it yet. ${step.problem ?? ""} A note pays only once, so it is safe to try again.`;
-    return row("May be under way", step.problem ? "warning" : "plain", text(words));
+    const words = t`It has left this device, and the chain does not show it yet. ${step.problem ?? ""} A note pays only once, so it is safe to try again.`;
+    return row(t`May be under way`, step.problem ? "warning" : "plain", text(words));
   }
-  if (step.state === "pending") return row(step.sendBy ? "With relayer" : "Sending", "plain", timeline);
+  if (step.state === "pending") return row(step.sendBy ? t`With relayer` : t`Sending`, "plain", timeline);
   if (isWorkedOn) {
     const stage = stages.at(-1)?.stage;
-    return row(!stage ? "Waiting" : stage === "proved" ? "Proved" : "Proving", "plain", timeline);
+    return row(!stage ? t`Waiting` : stage === "proved" ? t`Proved` : t`Proving`, "plain", timeline);
   }
   return row(
-    step.leftOut ? "Left out" : "Not sent",
+    step.leftOut ? t`Left out` : t`Not sent`,
     "warning",
-    text(step.leftOut ?? "Nothing of it has left this device."),
+    text(step.leftOut ?? t`Nothing of it has left this device.`),
   );
 }
 
@@ -265,11 +269,11 @@ type TimelineProps = { stages: Run["timeline"]; isPaid: boolean; viaWallet: bool
 
 function Timeline({ stages, isPaid, viaWallet, now }: TimelineProps): ReactNode {
   const shown: [Stage, string, string][] = [
-    ["tree", "Check the tree", "Rebuilt here, and matched with the contract"],
-    ["witness", "Compute the witness", "From your note and its place in the tree"],
-    ["prove", "Prove", "That you own a deposit, without showing which"],
-    ["verify", "Verify", "Before the proof leaves this device"],
-    viaWallet ? ["sign", "Send", "Through your wallet"] : ["relay", "Send", "Through the relayer"],
+    ["tree", t`Check the pool`, t`Its record of deposits is rebuilt here, and matched with the chain`],
+    ["witness", t`Prepare the proof`, t`From your note and its place in the pool`],
+    ["prove", t`Prove`, t`That you own a deposit, without showing which`],
+    ["verify", t`Verify`, t`Before the proof leaves this device`],
+    viaWallet ? ["sign", t`Send`, t`Through your wallet`] : ["relay", t`Send`, t`Through the relayer`],
   ];
   const steps = shown.map(([stage, title, detail]): Step => {
     const place = stages.findIndex((entry) => entry.stage === stage);
@@ -277,7 +281,12 @@ function Timeline({ stages, isPaid, viaWallet, now }: TimelineProps): ReactNode 
     if (!began) return { title, detail, state: "ahead" };
     const next = stages.slice(place + 1).find((entry) => entry.stage !== "wait");
     const seconds = Math.max((next?.at ?? now) - began.at, 0) / 1000;
-    return { title, detail, state: next || isPaid ? "done" : "active", aside: `${seconds.toFixed(2)} s` };
+    return {
+      title,
+      detail,
+      state: next || isPaid ? "done" : "active",
+      aside: t`${seconds.toLocaleString(currentLocale() ?? "en", HUNDREDTHS)} s`,
+    };
   });
-  return <Steps label="Withdrawal stages" steps={steps} />;
+  return <Steps label={t`Withdrawal stages`} steps={steps} />;
 }

@@ -2,6 +2,7 @@ import { type ReactNode, useState } from "react";
 import { type Address, bytesToHex, checksumAddress } from "viem";
 import { type Deployment, isLocal } from "../../protocol/deployment.ts";
 import { parseRecipient, RecipientError } from "../../protocol/recipient.ts";
+import { t } from "../../protocol/text.ts";
 import { useRuntime } from "../runtime/runtime.ts";
 import { Button } from "../ui/button.tsx";
 import { Field, PRIVATE_INPUT } from "../ui/field.tsx";
@@ -33,14 +34,12 @@ export function RecipientField({ text, problem, action, onChange }: Props): Reac
   const isBeingTyped = focused && text.length < ADDRESS_LENGTH && /^(0(x[0-9a-f]*)?)$/i.test(text);
   return (
     <Field
-      label="Recipient"
+      label={t`Recipient`}
       problem={isBeingTyped ? undefined : problem}
       action={
         action ??
         (isLocal(deployment) && (
-          <Button look="link" onClick={() => onChange(demoAddress())}>
-            Use a fresh demo address
-          </Button>
+          <Button look="link" onClick={() => onChange(demoAddress())}>{t`Use a fresh demo address`}</Button>
         ))
       }
     >

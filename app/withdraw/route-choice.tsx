@@ -1,6 +1,8 @@
 // The ways in which money can leave a pool, each with its fee.
+
 import type { ReactNode } from "react";
 import { coinOf } from "../../protocol/coin.ts";
+import { t } from "../../protocol/text.ts";
 import type { Plan, PlanStep, Via } from "../../sdk/index.ts";
 import { useOwnerQuery } from "../runtime/owner.ts";
 import { type Owner, useRuntime, useStatus } from "../runtime/runtime.ts";
@@ -39,13 +41,17 @@ export function RouteChoice({ owner, notes, route, isPerPayment, onChange }: Pro
   const wait = Math.max(0, ...batched.map(({ relayer }) => relayer?.quote.wait ?? 0));
   const gasMoney = (route.via === "batched" ? batched : now).find((step) => step.gasMoney)?.gasMoney;
 
-  const each = isPerPayment ? " each" : "";
+  const feeOf = (steps: PlanStep[]): string => {
+    const fee = formatSteps(deployment, steps, relayerFee);
+    return isPerPayment ? t`${fee} each` : fee;
+  };
+  const gas = gasMoney && formatAmount(gasMoney.amount, coinOf(deployment));
   const choice = (via: Via, title: string, detail: string, steps: PlanStep[] = []): ReactNode => (
     <Choice
       group="route"
       title={title}
       detail={detail}
-      aside={steps.length > 0 && formatSteps(deployment, steps, relayerFee) + each}
+      aside={steps.length > 0 && feeOf(steps)}
       checked={route.via === via}
       onChoose={() => onChange({ via })}
     />
@@ -54,22 +60,29 @@ export function RouteChoice({ owner, notes, route, isPerPayment, onChange }: Pro
   return (
     <>
       <fieldset className="flex min-w-0 flex-col gap-2">
-        <legend className="mb-2 font-medium text-sm">Send through</legend>
-        {choice("relayer", "The relayer, now", "For a fee. Needs no wallet.", now)}
+        <legend className="mb-2 font-medium text-sm">{t`Send through`}</legend>
+        {choice(
+          "relayer",
+          t`The relayer, now`,
+          t`A service that sends it for you, for a fee. Needs no wallet.`,
+          now,
+        )}
         {choice(
           "batched",
-          "The relayer, batched",
+          t`The relayer, batched`,
           wait === 0 && batched.length > 0
-            ? "No cheaper quote stands at present, so it is sent at once."
-            : `Cheaper, as it shares a transaction.${wait > 0 ? ` Sent within ${formatDuration(wait)}.` : ""}`,
+            ? t`No cheaper quote stands at present, so it is sent at once.`
+            : wait > 0
+              ? t`Cheaper, as it shares a transaction. Sent within ${formatDuration(wait)}.`
+              : t`Cheaper, as it shares a transaction.`,
           batched,
         )}
-        {choice("account", "My own wallet", "Pays the gas, in public.")}
+        {choice("account", t`My own wallet`, t`Pays the gas, in public.`)}
       </fieldset>
-      {route.via !== "account" && route.gasMoney !== undefined && gasMoney && (
+      {route.via !== "account" && route.gasMoney !== undefined && gas && (
         <Checkbox checked={route.gasMoney} onChange={(isOn) => onChange({ gasMoney: isOn })}>
-          Add {formatAmount(gasMoney.amount, coinOf(deployment))} of gas money{each}
-          <span className="block text-muted text-sm">An unused address needs it to move its tokens.</span>
+          {isPerPayment ? t`Add ${gas} of gas money each` : t`Add ${gas} of gas money`}
+          <span className="block text-muted text-sm">{t`An unused address needs it to move its tokens.`}</span>
         </Checkbox>
       )}
     </>
@@ -81,19 +94,15 @@ type NoRelayerProps = { reason: string; onUseWallet(): void };
 /** Stands in for the figures while no relayer gives a quote. */
 export function NoRelayer({ reason, onUseWallet }: NoRelayerProps): ReactNode {
   const { isQuoting } = useStatus();
-  const useWallet = (
-    <Button look="link" onClick={onUseWallet}>
-      Use my own wallet instead
-    </Button>
-  );
+  const useWallet = <Button look="link" onClick={onUseWallet}>{t`Use my own wallet instead`}</Button>;
   return isQuoting ? (
     <>
-      <Waiting>Asking the relayer for its fee…</Waiting>
+      <Waiting>{t`Asking the relayer for its fee…`}</Waiting>
       {useWallet}
     </>
   ) : (
-    <Notice tone="danger" title="The relayer cannot be used now" action={useWallet}>
-      {reason} The money is safe, and this page keeps trying.
+    <Notice tone="danger" title={t`The relayer cannot be used now`} action={useWallet}>
+      {reason} {t`The money is safe, and this page keeps trying.`}
     </Notice>
   );
 }

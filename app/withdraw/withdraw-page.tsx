@@ -1,8 +1,10 @@
 // The form of a withdrawal, until some of it has left the device.
+
 import { type ReactNode, useState } from "react";
 import { MAX_NOTES } from "../../protocol/amount.ts";
 import { encodeNote, readNotes } from "../../protocol/fixed/note.ts";
 import { sharedKindOf } from "../../protocol/sharing.ts";
+import { t } from "../../protocol/text.ts";
 import type { NoteView } from "../../sdk/index.ts";
 import { NoteList } from "../note/note-list.tsx";
 import { noteRow } from "../note/note-row.tsx";
@@ -39,8 +41,8 @@ function Begun({ owner, id }: { owner: Owner; id: string }): ReactNode {
     return <Running operation={operation} run={run} />;
   if (!view) {
     return (
-      <Screen title="Your withdrawal">
-        <Waiting>{error ? `${error.message} It may still be under way.` : "Looking in the pools…"}</Waiting>
+      <Screen title={t`Your withdrawal`}>
+        <Waiting>{error ? t`${error.message} It may still be under way.` : t`Looking in the pools…`}</Waiting>
       </Screen>
     );
   }
@@ -54,27 +56,21 @@ function WithdrawForm({ unsent }: { unsent?: Run }): ReactNode {
   const goTo = useGoTo();
   const canPay = Boolean(useRuntime().deployment.amountPools?.length);
   return (
-    <Screen title="Withdraw" lead="Your notes stay on this device. Only proofs are sent.">
+    <Screen title={t`Withdraw`} lead={t`Your notes stay on this device. Only proofs are sent.`}>
       {!chosen?.length && <NoteField />}
       {owner && chosen?.length !== 0 ? (
         <Notes owner={owner} chosen={chosen} unsent={unsent} />
       ) : (
-        <Button look="secondary" onClick={() => goTo("notes")}>
-          Choose from My notes
-        </Button>
+        <Button look="secondary" onClick={() => goTo("notes")}>{t`Choose from My notes`}</Button>
       )}
       {canPay && !owner && (
         <p className="text-center text-muted text-sm">
-          This page takes whole notes of fixed sizes.{" "}
-          <Button look="link" onClick={() => goTo("pay")}>
-            Pay any amount instead
-          </Button>
+          {t`This page takes whole notes of fixed sizes.`}{" "}
+          <Button look="link" onClick={() => goTo("pay")}>{t`Pay any amount instead`}</Button>
         </p>
       )}
       {Boolean(chosen?.length) && (
-        <Button look="link" onClick={() => setDraft(BLANK_DRAFT)}>
-          Withdraw other notes
-        </Button>
+        <Button look="link" onClick={() => setDraft(BLANK_DRAFT)}>{t`Withdraw other notes`}</Button>
       )}
     </Screen>
   );
@@ -104,10 +100,10 @@ function NoteField(): ReactNode {
 
   return (
     <TextOrFile
-      label="Your notes"
+      label={t`Your notes`}
       kind="note"
       text={text}
-      placeholder="Paste one or more exported notes, or drop their files here"
+      placeholder={t`Paste one or more exported notes, or drop their files here`}
       problem={problem}
       // Masked until it is clicked, so that a screenshot of the form gives no note away.
       className="not-focus:not-placeholder-shown:[-webkit-text-security:disc]"
@@ -121,12 +117,12 @@ function Notes({ owner, chosen, unsent }: { owner: Owner; chosen?: string[]; uns
   const { view, error, isSearching } = useOwnerView(owner);
   if (error) {
     return (
-      <Notice tone="danger" title="No note can be used">
+      <Notice tone="danger" title={t`No note can be used`}>
         {error.message}
       </Notice>
     );
   }
-  if (!view || isSearching) return <Waiting>Looking in the pools…</Waiting>;
+  if (!view || isSearching) return <Waiting>{t`Looking in the pools…`}</Waiting>;
 
   const notes = view.notes.filter(({ id }) => chosen?.includes(id) ?? true);
   const open = notes.filter(({ state }) => !SETTLED.includes(state));
@@ -134,12 +130,12 @@ function Notes({ owner, chosen, unsent }: { owner: Owner; chosen?: string[]; uns
   const taken = open.length > MAX_NOTES ? open.filter(isSpendable).slice(0, MAX_NOTES) : open;
   const problems = [
     ...view.problems,
-    ...(taken.length < open.length ? [`At most ${MAX_NOTES} spendable notes are taken at a time.`] : []),
+    ...(taken.length < open.length ? [t`At most ${MAX_NOTES} spendable notes are taken at a time.`] : []),
   ];
   return (
     <>
       {problems.length > 0 && (
-        <Notice tone="warning" title="Something is left out">
+        <Notice tone="warning" title={t`Something is left out`}>
           {problems.join(" ")}
         </Notice>
       )}

@@ -81,7 +81,7 @@ test("with the sequencer killed, the page withdraws a spendable note, and seals 
   await chain.skipTime(3 * pool.maxWait);
   await page.clock.fastForward(2 * pool.maxWait * 1000);
   await app.button("Seal the batch").click();
-  await expect(app.fact("Anyone can seal")).toBeHidden();
+  await expect(app.fact("Anyone can close")).toBeHidden();
   await chain.skipTime(pool.commitDeadline + 1);
   await app.sees("This deposit has expired");
 
@@ -115,7 +115,7 @@ test("with the sequencer killed, the page seals and commits its own change, and 
   await expect(app.button("Seal the batch")).toBeDisabled();
   await app.accept("Sending this ties the account");
   await app.button("Seal the batch").click();
-  await app.sees("Your change waits for a sequencer");
+  await app.sees("Your change waits for the operator");
   await amounts.skipTime(pool.commitDeadline + 1);
   await app.sees("Your change is stuck");
   const alone = page.getByLabel("Commit it alone");
