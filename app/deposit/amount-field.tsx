@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import { type AmountReading, type Unit, writeAmount } from "../../protocol/amount.ts";
+import { t } from "../../protocol/text.ts";
 import { Button } from "../ui/button.tsx";
 import { Field, PRIVATE_INPUT } from "../ui/field.tsx";
 import { Notice } from "../ui/notice.tsx";
@@ -9,6 +10,7 @@ type Props = {
   unit: Unit;
   reading: AmountReading;
   isOptional?: boolean;
+  autoFocus?: boolean;
   /** Why an amount that can be read will not do. */
   problem?: string;
   action?: ReactNode;
@@ -20,6 +22,7 @@ export function AmountField({
   unit,
   reading,
   isOptional,
+  autoFocus,
   problem,
   action,
   onChange,
@@ -27,7 +30,7 @@ export function AmountField({
   return (
     <>
       <Field
-        label={`Amount in ${unit.symbol}${isOptional ? " (optional)" : ""}`}
+        label={isOptional ? t`Amount in ${unit.symbol} (optional)` : t`Amount in ${unit.symbol}`}
         problem={reading.state === "invalid" ? reading.problem : problem}
         action={action}
       >
@@ -35,17 +38,20 @@ export function AmountField({
           <input
             {...control}
             {...PRIVATE_INPUT}
+            // biome-ignore lint/a11y/noAutofocus: it is what the visitor came to the screen for
+            autoFocus={autoFocus}
             inputMode="decimal"
             className="field font-sans! font-semibold text-2xl! tabular-nums"
             value={text}
+            onFocus={({ target }) => autoFocus && target.select()}
             onChange={({ target }) => onChange(target.value)}
           />
         )}
       </Field>
       {reading.state === "ambiguous" && (
         <>
-          <Notice tone="warning" title="Which amount do you mean?">
-            In some countries this sign starts the decimals, and in others it marks the thousands.
+          <Notice tone="warning" title={t`Which amount do you mean?`}>
+            {t`In some countries this sign starts the decimals, and in others it marks the thousands.`}
           </Notice>
           <div className="grid grid-cols-2 gap-2">
             {reading.readings

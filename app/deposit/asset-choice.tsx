@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import type { Pool } from "../../protocol/deployment.ts";
+import { t } from "../../protocol/text.ts";
 import { Choice } from "../ui/choice.tsx";
 import { formatAddress } from "../ui/format.ts";
 
@@ -15,7 +16,7 @@ export function AssetChoice<Each extends Pick<Pool, "address" | "token" | "symbo
   if (assets.length === 1) return null;
   return (
     <fieldset className="flex flex-wrap gap-2">
-      <legend className="mb-2 font-medium text-sm">Asset</legend>
+      <legend className="mb-2 font-medium text-sm">{t`Asset`}</legend>
       {assets.map((asset) => (
         <Choice
           key={asset.address}

@@ -1,5 +1,7 @@
 // From an amount to its payment. The backup comes before the wallet, and an earlier deposit before a new one.
+
 import { type ReactNode, useState } from "react";
+import { t } from "../../protocol/text.ts";
 import type { Operation } from "../../sdk/index.ts";
 import { WithPhrase } from "../phrase/with-phrase.tsx";
 import { isRunning, type Run, useOwnerView, useRuns } from "../runtime/owner.ts";
@@ -40,7 +42,7 @@ function ChangeAmount(): ReactNode {
   const [, setDraft] = useDraft();
   return (
     <Button look="link" onClick={() => setDraft(({ form, shown }) => ({ form, shown }))}>
-      Change the amount
+      {t`Change the amount`}
     </Button>
   );
 }
@@ -54,13 +56,13 @@ function CurrentStep({ owner }: { owner: Owner }): ReactNode {
 
   if (!view || isSearching) {
     return (
-      <Screen title="Review your deposit">
+      <Screen title={t`Review your deposit`}>
         {error ? (
-          <Notice tone="danger" title="Your deposits could not be looked up">
+          <Notice tone="danger" title={t`Your deposits could not be looked up`}>
             {error.message} No money is affected, and this page keeps trying.
           </Notice>
         ) : (
-          <Waiting>Looking for earlier deposits, so that nothing is paid twice…</Waiting>
+          <Waiting>{t`Looking for earlier deposits, so that nothing is paid twice…`}</Waiting>
         )}
         {!id && <ChangeAmount />}
       </Screen>
@@ -74,7 +76,7 @@ function CurrentStep({ owner }: { owner: Owner }): ReactNode {
     return <Finish {...common} operation={operation} run={run} />;
   if (order) return <Review owner={owner} order={order} operations={view.operations} run={run} />;
   return (
-    <Screen title="Review your deposit" lead="The phrase that is open has no such deposit.">
+    <Screen title={t`Review your deposit`} lead={t`The phrase that is open has no such deposit.`}>
       <ChangeAmount />
     </Screen>
   );
@@ -109,7 +111,9 @@ function Review({ owner, order, operations, run }: ReviewProps): ReactNode {
   const payment = (
     <>
       <Costs notes={notes} />
-      {kind === "any" && <Cautions title="Before you use the any-amount pool" points={ANY_AMOUNT_CAUTIONS} />}
+      {kind === "any" && (
+        <Cautions title={t`Before you use the any-amount pool`} points={ANY_AMOUNT_CAUTIONS} />
+      )}
       <RunError run={run} />
       <PayButton
         owner={owner}
@@ -124,8 +128,8 @@ function Review({ owner, order, operations, run }: ReviewProps): ReactNode {
 
   return (
     <Screen
-      title="Review your deposit"
-      lead="Its notes come from your recovery phrase, so there is nothing new to save."
+      title={t`Review your deposit`}
+      lead={t`Its notes come from your recovery phrase, so there is nothing new to save.`}
     >
       {earlier && (
         <>
@@ -147,7 +151,7 @@ function Review({ owner, order, operations, run }: ReviewProps): ReactNode {
             checked={accepted === earlier.id}
             onChange={(on) => setAccepted(on ? earlier.id : undefined)}
           >
-            Make a new deposit on top of that one
+            {t`Make a new deposit on top of that one`}
           </ConsentBox>
         </>
       )}

@@ -3,7 +3,7 @@
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import type { Pool } from "../../protocol/deployment.ts";
-import { plural } from "../../protocol/text.ts";
+import { plural, t } from "../../protocol/text.ts";
 import type { DepositOption, PoolKind } from "../../sdk/index.ts";
 import { OWNER_KEY, useRuntime, useStatus } from "../runtime/runtime.ts";
 import { formatAmount, formatCount } from "../ui/format.ts";
@@ -42,7 +42,7 @@ export function Comparison({ asset, amount, chosen, onChoose }: Props): ReactNod
 
   return (
     <fieldset className="min-w-0">
-      <legend className="mb-2 font-medium text-sm">Choose how to deposit it</legend>
+      <legend className="mb-2 font-medium text-sm">{t`Choose how to deposit it`}</legend>
       <div className="grid grid-cols-2 gap-x-2 text-sm">
         {(["any", "fixed"] as const).map((kind) => {
           const figures = options?.find((each): each is Figures => each.kind === kind && "fee" in each);
@@ -77,8 +77,7 @@ export function Comparison({ asset, amount, chosen, onChoose }: Props): ReactNod
         })}
       </div>
       <p className="mt-2 text-muted text-xs">
-        The last two rows are for withdrawing it all. A withdrawal could have come from any deposit in its
-        crowd. In the any-amount pool, a smaller payment has a larger crowd.
+        {t`The last two rows are for withdrawing it all. A withdrawal could have come from any deposit in its crowd. In the any-amount pool, a smaller payment has a larger crowd.`}
       </p>
     </fieldset>
   );

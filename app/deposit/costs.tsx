@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { plural } from "../../protocol/text.ts";
+import { plural, t } from "../../protocol/text.ts";
 import { useRuntime } from "../runtime/runtime.ts";
 import { Fact, Facts } from "../ui/facts.tsx";
 import { formatAmount, formatTotal } from "../ui/format.ts";
@@ -27,8 +27,8 @@ export function Costs({ notes }: Pick<Order, "notes">): ReactNode {
           </Fact>
         );
       })}
-      <Fact label="Sequencer's fee">{total(notes, ({ pool }) => pool.commitFee)}</Fact>
-      <Fact label="Total, plus gas" total>
+      <Fact label={t`Sequencer's fee`}>{total(notes, ({ pool }) => pool.commitFee)}</Fact>
+      <Fact label={t`Total, plus gas`} total>
         {total(notes, ({ pool, amount }) => amount + pool.commitFee)}
       </Fact>
     </Facts>

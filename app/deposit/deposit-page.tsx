@@ -1,7 +1,9 @@
 // The form in which an amount is typed, and its kind of pool chosen.
+
 import { lazy, type ReactNode } from "react";
 import { MAX_NOTES, readAmount, writeAmount } from "../../protocol/amount.ts";
 import { allPools, type FixedPool, isAmountPool, type Pool } from "../../protocol/deployment.ts";
+import { t } from "../../protocol/text.ts";
 import { defaultKind, describeRanges, poolsOf } from "../../sdk/plan.ts";
 import { useSession } from "../phrase/session.ts";
 import { useRuntime } from "../runtime/runtime.ts";
@@ -9,21 +11,20 @@ import { useGoTo } from "../shell/go-to.ts";
 import type { PageProps } from "../shell/pages.ts";
 import { Button } from "../ui/button.tsx";
 import { Screen } from "../ui/card.tsx";
+import { Form } from "../ui/field.tsx";
 import { formatAmount } from "../ui/format.ts";
 import { Notice } from "../ui/notice.tsx";
 import { AmountField } from "./amount-field.tsx";
 import { AssetChoice } from "./asset-choice.tsx";
 import { Comparison } from "./comparison.tsx";
 import { Costs } from "./costs.tsx";
-import { type Draft, UnfinishedDeposit, useDraft } from "./draft.tsx";
+import { blankForm, type Form as Typed, UnfinishedDeposit, useDraft } from "./draft.tsx";
 import { type Order, ordersFor } from "./order.ts";
 
 // The word list and the notes' rows are not needed for the first page.
 const Checkout = lazy(() => import("./checkout.tsx"));
 
-type Form = NonNullable<Draft["form"]>;
-
-const formOf = (asset: Pool): Form =>
+const formOf = (asset: Pool): Typed =>
   isAmountPool(asset)
     ? { asset, amount: "", kind: "any" }
     : { asset, amount: writeAmount(asset.denomination, asset) };
@@ -33,12 +34,12 @@ export default function DepositPage({ pool }: PageProps): ReactNode {
   return order || operation ? <Checkout /> : <AmountForm form={form} />;
 }
 
-function AmountForm({ form }: { form: Form }): ReactNode {
+function AmountForm({ form }: { form: Typed }): ReactNode {
   const { deployment } = useRuntime();
   const [session] = useSession();
   const goTo = useGoTo();
   const [draft, setDraft] = useDraft();
-  const setForm = (next: Form): void => setDraft({ ...draft, form: next });
+  const setForm = (next: Typed): void => setDraft({ ...draft, form: next });
   const { asset } = form;
 
   const reading = readAmount(form.amount, asset);
@@ -49,39 +50,46 @@ function AmountForm({ form }: { form: Form }): ReactNode {
 
   return (
     <Screen
-      title="Make a private deposit"
-      lead="Your money becomes secret notes. They later pay any address, without showing which deposit was yours."
+      title={t`Make a private deposit`}
+      lead={t`Your money becomes secret notes. They later pay any address, without showing which deposit was yours.`}
     >
       {session && <UnfinishedDeposit owner={session.owner} />}
-      <AssetChoice pools={allPools(deployment)} chosen={asset} onChoose={(pool) => setForm(formOf(pool))} />
-      <AmountField
-        text={form.amount}
-        unit={asset}
-        reading={reading}
-        onChange={(text) => setForm({ ...form, amount: text })}
-      />
-      {amount !== undefined && (
-        <>
-          {order && orders.length > 1 ? (
-            <Comparison
-              asset={asset}
-              amount={amount}
-              chosen={order.kind}
-              onChoose={(next) => setForm({ ...form, kind: next })}
-            />
-          ) : (
-            <Limits asset={asset} only={order} />
-          )}
-          {order && <Costs notes={order.notes} />}
-          {order && order.amount < amount && <LeftOver asset={asset} amount={amount - order.amount} />}
-        </>
-      )}
-      <Button disabled={!order} onClick={() => setDraft({ ...draft, order })}>
-        Continue
-      </Button>
+      <Form onSubmit={() => setDraft({ ...draft, order })}>
+        <AssetChoice
+          pools={allPools(deployment)}
+          chosen={asset}
+          onChoose={(pool) => setForm(isAmountPool(asset) ? blankForm(deployment, pool.token) : formOf(pool))}
+        />
+        <AmountField
+          autoFocus
+          text={form.amount}
+          unit={asset}
+          reading={reading}
+          onChange={(text) => setForm({ ...form, amount: text })}
+        />
+        {amount !== undefined && (
+          <>
+            {order && orders.length > 1 ? (
+              <Comparison
+                asset={asset}
+                amount={amount}
+                chosen={order.kind}
+                onChoose={(next) => setForm({ ...form, kind: next })}
+              />
+            ) : (
+              <Limits asset={asset} only={order} />
+            )}
+            {order && <Costs notes={order.notes} />}
+            {order && order.amount < amount && <LeftOver asset={asset} amount={amount - order.amount} />}
+          </>
+        )}
+        <Button type="submit" disabled={!order}>
+          {t`Continue`}
+        </Button>
+      </Form>
       {allPools(deployment).some(isAmountPool) && (
         <Button look="link" onClick={() => goTo("request")}>
-          Or ask someone to pay you
+          {t`Or ask someone to pay you`}
         </Button>
       )}
     </Screen>
@@ -102,25 +110,26 @@ function Limits({ asset, only }: { asset: Pool; only?: Order }): ReactNode {
   if (only?.kind === "any") {
     return (
       least && (
-        <Notice tone="info" title="This goes into the any-amount pool">
-          It is less than the smallest fixed note, which holds {least}.
+        <Notice tone="info" title={t`This goes into the any-amount pool`}>
+          {t`It is less than the smallest fixed note, which holds ${least}.`}
         </Notice>
       )
     );
   }
   if (any.length === 0) {
     return (
-      !only && (
-        <Notice tone="warning" title="This amount is too small">
-          The smallest note holds {least}.
+      !only &&
+      least && (
+        <Notice tone="warning" title={t`This amount is too small`}>
+          {t`The smallest note holds ${least}.`}
         </Notice>
       )
     );
   }
   return (
-    <Notice tone="warning" title="This amount is outside the any-amount pool's range">
-      That pool takes from {describeRanges(any)}.{" "}
-      {only ? "So this deposit is in fixed sizes." : least && `The smallest fixed note holds ${least}.`}
+    <Notice tone="warning" title={t`This amount is outside the any-amount pool's range`}>
+      {t`That pool takes from ${describeRanges(any)}.`}{" "}
+      {only ? t`So this deposit is in fixed sizes.` : least && t`The smallest fixed note holds ${least}.`}
     </Notice>
   );
 }
@@ -131,11 +140,11 @@ function LeftOver({ asset, amount }: { asset: Pool; amount: bigint }): ReactNode
   return (
     <Notice
       tone={amount < denomination ? "info" : "warning"}
-      title={`${formatAmount(amount, asset)} stays in your wallet`}
+      title={t`${formatAmount(amount, asset)} stays in your wallet`}
     >
       {amount < denomination
-        ? `Notes come in fixed sizes so that they look alike, and the smallest is ${formatAmount(denomination, asset)}.`
-        : `One deposit makes at most ${MAX_NOTES} notes. You can deposit the rest afterwards.`}
+        ? t`Notes come in fixed sizes so that they look alike, and the smallest is ${formatAmount(denomination, asset)}.`
+        : t`One deposit makes at most ${MAX_NOTES} notes. You can deposit the rest afterwards.`}
     </Notice>
   );
 }

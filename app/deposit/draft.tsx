@@ -1,8 +1,11 @@
 // The deposit that this tab is making or showing, and the way to one that was left unfinished.
+
 import type { ReactNode } from "react";
-import type { Pool } from "../../protocol/deployment.ts";
+import { type Deployment, isAmountPool, type Pool } from "../../protocol/deployment.ts";
+import { t } from "../../protocol/text.ts";
 import type { Operation, PoolKind } from "../../sdk/index.ts";
-import { useOwnerView } from "../runtime/owner.ts";
+import { poolsOf } from "../../sdk/plan.ts";
+import { isRunning, useOwnerView, useRuns } from "../runtime/owner.ts";
 import { type Owner, useRuntime } from "../runtime/runtime.ts";
 import { type State, useTabState } from "../runtime/tab-state.tsx";
 import { useGoTo } from "../shell/go-to.ts";
@@ -11,9 +14,17 @@ import { formatSteps } from "../ui/format.ts";
 import { Notice } from "../ui/notice.tsx";
 import type { Order } from "./order.ts";
 
+/** The form, as typed. Any one of an asset's pools stands for the asset. Without `kind`, the amount decides it. */
+export type Form = {
+  asset: Pool;
+  amount: string;
+  kind?: PoolKind;
+  /** The user wants even the fixed notes that are smaller than the fee to withdraw them. */
+  keepsSmallNotes?: boolean;
+};
+
 export type Draft = {
-  /** The form, as typed. Any one of an asset's pools stands for the asset. `kind` is set once the user chooses. */
-  form?: { asset: Pool; amount: string; kind?: PoolKind };
+  form?: Form;
   /** What the form asked for, once it is submitted. */
   order?: Order;
   /** The operation that the page shows. */
@@ -34,6 +45,25 @@ export function useShowDeposit(): (operation: string) => void {
   };
 }
 
+/** An empty form for an asset, which prefers its any-amount pool. */
+export function blankForm(deployment: Deployment, token: Pool["token"]): Form {
+  const pools = poolsOf(deployment, token);
+  const any = pools.find(isAmountPool);
+  return any ? { asset: any, amount: "", kind: "any" } : { asset: pools[0], amount: "" };
+}
+
+/** Gives a function that opens the Deposit page on an empty form, unless this tab is paying for a deposit now. */
+export function useStartDeposit(): (token?: Pool["token"]) => void {
+  const { deployment } = useRuntime();
+  const [{ operation = "" }, setDraft] = useDraft();
+  const run = useRuns()[operation];
+  const goTo = useGoTo();
+  return (token = (deployment.amountPools?.[0] ?? deployment.pools[0])?.token ?? null) => {
+    if (!isRunning(run)) setDraft(({ shown }) => ({ shown, form: blankForm(deployment, token) }));
+    goTo("deposit");
+  };
+}
+
 export const isUnfinishedDeposit = ({ kind, isUnfinished }: Operation): boolean =>
   kind === "deposit" && isUnfinished;
 
@@ -45,7 +75,7 @@ export function UnfinishedDeposit({ owner }: { owner: Owner }): ReactNode {
   if (!operation || isSearching) return null;
   const action = (
     <Button look="link" onClick={() => show(operation.id)}>
-      Go on with it
+      {t`Go on with it`}
     </Button>
   );
   return <UnfinishedNotice operation={operation} action={action} />;
@@ -61,7 +91,7 @@ export function UnfinishedNotice({
   const total = formatSteps(useRuntime().deployment, operation.steps);
   return (
     <Notice tone="warning" title={`A deposit of ${total} is unfinished`} action={action}>
-      The pools do not show all of it. Going on pays only for what is neither there nor under way.
+      {t`The pools do not show all of it. Going on pays only for what is neither there nor under way.`}
     </Notice>
   );
 }

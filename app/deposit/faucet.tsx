@@ -3,6 +3,7 @@ import { proxy } from "comlink";
 import { Droplet } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Address } from "viem";
+import { t } from "../../protocol/text.ts";
 import { poolsOf } from "../../sdk/plan.ts";
 import { useRuntime } from "../runtime/runtime.ts";
 import { Button } from "../ui/button.tsx";
@@ -22,13 +23,13 @@ export function Faucet({ token, sender }: { token: Address; sender: Sender }): R
         Get {poolsOf(deployment, token)[0].symbol} from the faucet
       </Button>
       {faucet.isSuccess && (
-        <Notice tone="success" title="The faucet has paid">
+        <Notice tone="success" title={t`The faucet has paid`}>
           That brought this account to {formatTotal(deployment, [{ token, amount: faucet.data }])} of play
           money.
         </Notice>
       )}
       {faucet.isError && (
-        <Notice tone="danger" title="The faucet has not paid">
+        <Notice tone="danger" title={t`The faucet has not paid`}>
           {faucet.error.message} You can try again.
         </Notice>
       )}

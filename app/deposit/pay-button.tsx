@@ -24,7 +24,8 @@ type Props = {
   planKey: unknown[];
   makePlan(remote: Remote<WorkerOwner>, from: Address): Promise<Plan>;
   look?: "primary" | "secondary";
-  verb?: string;
+  /** The button's words, given what it pays. */
+  label?(total: string): string;
   /** A warning that the user has accepted on the way here. */
   accepted?: WarningCode;
   onSent?(operation: string): void;
@@ -39,7 +40,7 @@ export function PayButton(props: Props): ReactNode {
 }
 
 function PayFrom(props: Props & { sender: Sender }): ReactNode {
-  const { owner, planKey, makePlan, look, verb = "Deposit", accepted, onSent, sender } = props;
+  const { owner, planKey, makePlan, look, label, accepted, onSent, sender } = props;
   const { deployment } = useRuntime();
   const send = useSend(owner);
   const {
@@ -51,23 +52,24 @@ function PayFrom(props: Props & { sender: Sender }): ReactNode {
   if (error) {
     const isFinal = error.code === "invalid-input";
     return (
-      <Notice tone="warning" title={isFinal ? "This cannot be paid" : "Nothing can be paid just now"}>
-        {error.message} {!isFinal && "This page keeps trying."}
+      <Notice tone="warning" title={isFinal ? t`This cannot be paid` : t`Nothing can be paid just now`}>
+        {error.message} {!isFinal && t`This page keeps trying.`}
       </Notice>
     );
   }
-  if (!plan) return <Waiting>Preparing the payment…</Waiting>;
+  if (!plan) return <Waiting>{t`Preparing the payment…`}</Waiting>;
 
   const holdUp = plan.warnings.find(({ code }) => code === "held-up");
   if (holdUp) {
     return (
-      <Notice tone="warning" title="Deposits are paused">
-        {holdUp.message} The button to pay comes back here once deposits resume.
+      <Notice tone="warning" title={t`Deposits are paused`}>
+        {holdUp.message} {t`The button to pay comes back here once deposits resume.`}
       </Notice>
     );
   }
 
   const token = plan.paid[0]?.token;
+  const total = formatTotal(deployment, plan.paid);
   return (
     <>
       {token && isLocal(deployment) && <Faucet key={sender.address} token={token} sender={sender} />}
@@ -81,7 +83,7 @@ function PayFrom(props: Props & { sender: Sender }): ReactNode {
               onSent?.(plan.operation);
             }}
           >
-            {verb} {formatTotal(deployment, plan.paid)}
+            {label?.(total) ?? t`Deposit ${total}`}
           </Button>
         )}
       </Consent>
@@ -97,8 +99,8 @@ function PayFrom(props: Props & { sender: Sender }): ReactNode {
 export function RunError({ run }: { run?: Run }): ReactNode {
   if (!run?.error || ["aborted", "void"].includes(run.error.code)) return null;
   return (
-    <Notice tone="danger" title="The deposit has stopped">
-      {run.error.message} Another try pays only for what is neither in the pool nor under way.
+    <Notice tone="danger" title={t`The deposit has stopped`}>
+      {run.error.message} {t`Another try pays only for what is neither in the pool nor under way.`}
     </Notice>
   );
 }

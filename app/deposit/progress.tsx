@@ -3,7 +3,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { isAmountPool } from "../../protocol/deployment.ts";
-import { plural } from "../../protocol/text.ts";
+import { plural, t } from "../../protocol/text.ts";
 import type { NoteView, Operation, StepView } from "../../sdk/index.ts";
 import { poolAt } from "../../sdk/plan.ts";
 import type { Stage } from "../../sdk/transaction.ts";
@@ -56,7 +56,7 @@ export function Paying({
       <NoteList rows={rows} />
       <Waiting>{wait}</Waiting>
       <Button look="link" onClick={run.stop}>
-        Stop for now
+        {t`Stop for now`}
       </Button>
     </Screen>
   );
@@ -91,22 +91,22 @@ export function Finish({
           owner={owner}
           planKey={["resume", id, hasUnpaid]}
           makePlan={(remote, from) => remote.planResume(id, { from, resend: !hasUnpaid })}
-          {...(!hasUnpaid && { look: "secondary", verb: "Resend" })}
+          {...(!hasUnpaid && { look: "secondary", label: (total) => t`Resend ${total}` })}
         />
       )}
       {giveUp.error && (
-        <Notice tone="danger" title="The deposit was not given up">
+        <Notice tone="danger" title={t`The deposit was not given up`}>
           {giveUp.error.message}
         </Notice>
       )}
       <div className="flex flex-wrap justify-center gap-x-6 gap-y-2">
         {!hasUnpaid && !isResending && (
           <Button look="link" onClick={() => setResending(true)}>
-            My wallet has nothing pending
+            {t`My wallet has nothing pending`}
           </Button>
         )}
         <Button look="link" onClick={() => giveUp.mutate()}>
-          Give up the rest
+          {t`Give up the rest`}
         </Button>
       </div>
     </Screen>
@@ -128,16 +128,16 @@ export function Arrived({ owner, view, operation: { steps }, onLeave }: Props): 
       <NoteList rows={steps.map((step) => stepRow(owner, view, step))} />
       {states.has("spendable") &&
         (isAmountPool(pool) ? (
-          <Button onClick={() => startPayment(pool)}>Make a payment</Button>
+          <Button onClick={() => startPayment(pool)}>{t`Make a payment`}</Button>
         ) : (
-          <Button onClick={() => withdraw(notes)}>Withdraw</Button>
+          <Button onClick={() => withdraw(notes)}>{t`Withdraw`}</Button>
         ))}
       <div className="flex flex-wrap justify-center gap-x-6 gap-y-2">
         <Button look="link" onClick={() => goTo("notes")}>
-          See all my notes
+          {t`See all my notes`}
         </Button>
         <Button look={isSettled ? "primary" : "link"} onClick={onLeave}>
-          Make another deposit
+          {t`Make another deposit`}
         </Button>
       </div>
     </Screen>

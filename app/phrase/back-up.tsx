@@ -1,6 +1,7 @@
 import { Download } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { PHRASE_WORDS, type Phrase } from "../../protocol/phrase.ts";
+import { t } from "../../protocol/text.ts";
 import { Button } from "../ui/button.tsx";
 import { Screen } from "../ui/card.tsx";
 import { Form, TextField } from "../ui/field.tsx";
@@ -14,22 +15,22 @@ export function BackUp({ phrase, asked, onConfirmed, notice, children }: Props):
   const [isShown, setShown] = useState(true);
   if (!isShown) {
     return (
-      <Screen title="Check your backup" lead="Give these words from what you saved.">
+      <Screen title={t`Check your backup`} lead={t`Give these words from what you saved.`}>
         <Quiz phrase={phrase} asked={asked} onConfirmed={onConfirmed} />
         <Button look="link" onClick={() => setShown(true)}>
-          Show the phrase again
+          {t`Show the phrase again`}
         </Button>
       </Screen>
     );
   }
   return (
     <Screen
-      title="Save your recovery phrase"
-      lead="Whoever has these words can take your deposits, and nobody can replace them. Write them down in order, or keep the file somewhere safe."
+      title={t`Save your recovery phrase`}
+      lead={t`Whoever has these words can take your deposits, and nobody can replace them. Write them down in order, or keep the file somewhere safe.`}
     >
       {notice}
       <Words phrase={phrase} />
-      <Button onClick={() => setShown(false)}>I have saved it</Button>
+      <Button onClick={() => setShown(false)}>{t`I have saved it`}</Button>
       {children}
     </Screen>
   );
@@ -49,7 +50,7 @@ ${numbered.join("\n")}
     <>
       {/* A browser's translator would send the words to its server. */}
       <ul
-        aria-label="Your words"
+        aria-label={t`Your words`}
         translate="no"
         className="grid grid-cols-2 gap-2 rounded-xl bg-well p-4 font-mono sm:grid-cols-3"
       >
@@ -64,7 +65,7 @@ ${numbered.join("\n")}
         icon={Download}
         onClick={() => saveFile("slotpool-phrase.txt", "text/plain", file)}
       >
-        Download backup
+        {t`Download backup`}
       </Button>
     </>
   );
@@ -99,7 +100,7 @@ function Quiz({ phrase: { words }, asked, onConfirmed }: Omit<Props, "children">
           onText={(text) => setAnswers({ ...answers, [place]: text })}
         />
       ))}
-      <Button type="submit">Confirm</Button>
+      <Button type="submit">{t`Confirm`}</Button>
     </Form>
   );
 }

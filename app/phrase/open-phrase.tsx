@@ -2,6 +2,7 @@ import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { createPhrase, type Phrase, parsePhrase } from "../../protocol/phrase.ts";
 import { sharedKindOf } from "../../protocol/sharing.ts";
+import { t } from "../../protocol/text.ts";
 import { useRuntime } from "../runtime/runtime.ts";
 import { Button } from "../ui/button.tsx";
 import { Screen } from "../ui/card.tsx";
@@ -46,8 +47,8 @@ export function OpenPhrase({
   if (!isSecureContext) {
     return (
       <Screen
-        title="This site is not served securely"
-        lead="A recovery phrase can only be used over HTTPS. No money is affected."
+        title={t`This site is not served securely`}
+        lead={t`A recovery phrase can only be used over HTTPS. No money is affected.`}
       >
         {children}
       </Screen>
@@ -57,9 +58,9 @@ export function OpenPhrase({
     case "choose":
       return (
         <Screen title={title} lead={lead}>
-          <Button onClick={() => open(createPhrase(), "new")}>Create a recovery phrase</Button>
+          <Button onClick={() => open(createPhrase(), "new")}>{t`Create a recovery phrase`}</Button>
           <Button look="secondary" onClick={() => setWay("enter")}>
-            I already have one
+            {t`I already have one`}
           </Button>
           {children}
         </Screen>
@@ -67,12 +68,12 @@ export function OpenPhrase({
     case "enter":
       return (
         <Screen
-          title="Enter your recovery phrase"
-          lead="It stays on this device, and no request depends on it."
+          title={t`Enter your recovery phrase`}
+          lead={t`It stays on this device, and no request depends on it.`}
         >
           <Enter onOpen={open} />
           <Button look="link" onClick={() => setWay("choose")}>
-            I have no Slotpool phrase yet
+            {t`I have no Slotpool phrase yet`}
           </Button>
           {children}
         </Screen>
@@ -80,22 +81,22 @@ export function OpenPhrase({
     case "unlock":
       return (
         <Screen
-          title="Unlock your notes"
-          lead="This browser remembers a recovery phrase, under a passphrase."
+          title={t`Unlock your notes`}
+          lead={t`This browser remembers a recovery phrase, under a passphrase.`}
         >
           <Unlock onOpen={open} />
           <Button look="link" onClick={() => setWay("enter")}>
-            Enter a recovery phrase instead
+            {t`Enter a recovery phrase instead`}
           </Button>
           <Button look="link" onClick={() => setWay("forget")}>
-            Forget the remembered phrase
+            {t`Forget the remembered phrase`}
           </Button>
           {children}
         </Screen>
       );
     case "forget":
       return (
-        <Screen title="Forget the remembered phrase">
+        <Screen title={t`Forget the remembered phrase`}>
           <Forget isOpen={false} onForgotten={() => setWay(first)} onKept={() => setWay("unlock")} />
         </Screen>
       );
@@ -116,11 +117,11 @@ function Enter({ onOpen }: { onOpen: Open }): ReactNode {
 
   return (
     <Form onSubmit={() => submit(text)}>
-      <Notice tone="warning" title="Never enter your wallet's phrase here">
-        Enter only the twelve words that Slotpool made for you. Whoever asks for your wallet's is a thief.
+      <Notice tone="warning" title={t`Never enter your wallet's phrase here`}>
+        {t`Enter only the twelve words that Slotpool made for you. Whoever asks for your wallet's is a thief.`}
       </Notice>
       <TextOrFile
-        label="Recovery phrase"
+        label={t`Recovery phrase`}
         kind="phrase"
         text={text}
         problem={problem}
@@ -128,7 +129,7 @@ function Enter({ onOpen }: { onOpen: Open }): ReactNode {
         onType={setText}
         file={{ onText: submit, onProblem: setProblem }}
       />
-      <Button type="submit">Open</Button>
+      <Button type="submit">{t`Open`}</Button>
     </Form>
   );
 }
@@ -142,14 +143,14 @@ function Unlock({ onOpen }: { onOpen: Open }): ReactNode {
   return (
     <Form onSubmit={mutate}>
       <TextField
-        label="Passphrase"
+        label={t`Passphrase`}
         type="password"
         value={passphrase}
         problem={error?.message}
         onText={setPassphrase}
       />
       <Button type="submit" busy={isPending}>
-        Unlock
+        {t`Unlock`}
       </Button>
     </Form>
   );

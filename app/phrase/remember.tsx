@@ -1,6 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { type Phrase, PhraseError } from "../../protocol/phrase.ts";
+import { t } from "../../protocol/text.ts";
 import { Button } from "../ui/button.tsx";
 import { Checkbox } from "../ui/choice.tsx";
 import { Form, TextField } from "../ui/field.tsx";
@@ -21,19 +22,19 @@ export function Remember({ phrase }: { phrase: Phrase }): ReactNode {
       </Button>
     );
     return isSaved(phrase) ? (
-      <Notice tone="success" title="This browser remembers this phrase" action={action}>
-        It is encrypted under your passphrase. Browsers clear their storage, so keep your backup too.
+      <Notice tone="success" title={t`This browser remembers this phrase`} action={action}>
+        {t`It is encrypted under your passphrase. Browsers clear their storage, so keep your backup too.`}
       </Notice>
     ) : (
-      <Notice tone="warning" title="The open phrase may not be saved here" action={action}>
-        This browser remembers one phrase, and has no sign that it is this one. Keep this one's backup.
+      <Notice tone="warning" title={t`The open phrase may not be saved here`} action={action}>
+        {t`This browser remembers one phrase, and has no sign that it is this one. Keep this one's backup.`}
       </Notice>
     );
   }
   return (
     <>
       <Checkbox checked={step === "choosing"} onChange={(on) => setStep(on ? "choosing" : "off")}>
-        Remember on this device
+        {t`Remember on this device`}
       </Checkbox>
       {step === "choosing" && <ChoosePassphrase phrase={phrase} onDone={() => setStep("on")} />}
     </>
@@ -52,15 +53,15 @@ export function Forget({
 }): ReactNode {
   return (
     <>
-      <Notice tone="warning" title="Do you have its backup?">
+      <Notice tone="warning" title={t`Do you have its backup?`}>
         {!isOpen && "This forgets the phrase that was remembered earlier, and no other. "}
         Once it is forgotten, nothing else can bring its notes back.
       </Notice>
       <Button look="secondary" onClick={() => forget() && onForgotten()}>
-        I have the backup: forget it
+        {t`I have the backup: forget it`}
       </Button>
       <Button look="link" onClick={onKept}>
-        Keep it
+        {t`Keep it`}
       </Button>
     </>
   );
@@ -84,16 +85,16 @@ function ChoosePassphrase({ phrase, onDone }: { phrase: Phrase; onDone(): void }
   });
   return (
     <Form onSubmit={mutate}>
-      <TextField label="New passphrase" type="password" value={passphrase} onText={setPassphrase} />
+      <TextField label={t`New passphrase`} type="password" value={passphrase} onText={setPassphrase} />
       <TextField
-        label="The same again"
+        label={t`The same again`}
         type="password"
         value={again}
         problem={error?.message}
         onText={setAgain}
       />
       <Button type="submit" look="secondary" busy={isPending}>
-        Encrypt and remember
+        {t`Encrypt and remember`}
       </Button>
     </Form>
   );

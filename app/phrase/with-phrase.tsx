@@ -1,5 +1,6 @@
 import { type ReactNode, useEffect } from "react";
 import { PHRASE_WORDS } from "../../protocol/phrase.ts";
+import { t } from "../../protocol/text.ts";
 import { useOwnerView } from "../runtime/owner.ts";
 import { Button } from "../ui/button.tsx";
 import { Screen } from "../ui/card.tsx";
@@ -48,7 +49,7 @@ function Confirm({ phrase, owner, state, exit }: Session & Pick<Props, "exit">):
   const exits = (
     <>
       <Button look="link" onClick={() => setSession(undefined)}>
-        Use another phrase
+        {t`Use another phrase`}
       </Button>
       {exit}
     </>
@@ -56,13 +57,13 @@ function Confirm({ phrase, owner, state, exit }: Session & Pick<Props, "exit">):
   const isNoneRead = unread.length > 0 && unread.length === view?.pools.length;
   if (state === "typed" && (isSearching || hasNotes || isNoneRead)) {
     return (
-      <Screen title="Looking for your notes">
+      <Screen title={t`Looking for your notes`}>
         {error ? (
-          <Notice tone="danger" title="The search is held up">
+          <Notice tone="danger" title={t`The search is held up`}>
             {error.message} This page keeps trying.
           </Notice>
         ) : (
-          <Waiting>Searching every pool, on this device…</Waiting>
+          <Waiting>{t`Searching every pool, on this device…`}</Waiting>
         )}
         {exits}
       </Screen>
@@ -70,14 +71,13 @@ function Confirm({ phrase, owner, state, exit }: Session & Pick<Props, "exit">):
   }
   const unused =
     unread.length > 0 ? (
-      <Notice tone="warning" title="This phrase has no notes in the pools that can be read">
+      <Notice tone="warning" title={t`This phrase has no notes in the pools that can be read`}>
         {formatPools(unread)} could not be searched, and this page keeps trying. If you expected notes
         elsewhere, compare every word with your backup. If it is your wallet's phrase, do not use it.
       </Notice>
     ) : (
-      <Notice tone="warning" title="This phrase has no notes here">
-        If you expected some, a word may be wrong or out of order, or you deposited on another site or chain.
-        Compare every word with your backup. If it is your wallet's phrase, do not use it.
+      <Notice tone="warning" title={t`This phrase has no notes here`}>
+        {t`If you expected some, a word may be wrong or out of order, or you deposited on another site or chain. Compare every word with your backup. If it is your wallet's phrase, do not use it.`}
       </Notice>
     );
   return (

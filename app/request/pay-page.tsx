@@ -169,7 +169,7 @@ function PayForm({ owner, path, request, notes, asked, run, onSent }: FormProps)
             <RunError run={run} />
             <PayButton
               owner={owner}
-              verb="Pay"
+              label={(total) => t`Pay ${total}`}
               planKey={["payment", String(amount)]}
               makePlan={(remote, from) => remote.planDeposit({ amount, from })}
               onSent={onSent}
