@@ -2,6 +2,7 @@
 import Papa from "papaparse";
 import stripJsonComments from "strip-json-comments";
 import type { Address } from "viem";
+import { t } from "./text.ts";
 
 /** `addresses` are in lower case, sorted, and each there once. `skipped` counts other chains' addresses. */
 export type AddressList = { format: "json" | "text"; addresses: Address[]; skipped: number };
@@ -21,19 +22,20 @@ const DAMAGED = /^(0x\w*|[\do]x[0-9a-f]{30,}|[0-9a-f]{38,42}|[\d.,]+e\+\d\d)$/;
 const OF_ANOTHER_CHAIN = /^(\w+:)?[0-9a-z_]{25,}$/;
 /** Both come along when a list is copied from a page or a chat. */
 const UNSEEN_OR_FENCE = /\p{Cf}|```\w*$/gmu;
-const EMPTY = "It is empty. A list that is meant to be empty holds a # comment.";
+const COMMENT = "#";
+const empty = (): string => t`It is empty. A list that is meant to be empty holds a ${COMMENT} comment.`;
 const DELIMITERS = [",", ";", "\t", "|"];
 
 export function parseAddressList(text: string): AddressList {
-  if (text.length > MAX_LIST_BYTES) throw new ListError("It is too large: the limit is 20 MB.");
+  if (text.length > MAX_LIST_BYTES) throw new ListError(t`It is too large: the limit is 20 MB.`);
   const plain = text.replace(UNSEEN_OR_FENCE, "").toLowerCase();
   const start = plain.trimStart();
-  if (start === "") throw new ListError(EMPTY);
-  if (plain.includes("\0")) throw new ListError("It is not text. Save it as CSV, or as text in UTF-8.");
-  if (start.startsWith("<")) throw new ListError("It is HTML or XML, where text, CSV or JSON was expected.");
+  if (start === "") throw new ListError(empty());
+  if (plain.includes("\0")) throw new ListError(t`It is not text. Save it as CSV, or as text in UTF-8.`);
+  if (start.startsWith("<")) throw new ListError(t`It is HTML or XML, where text, CSV or JSON was expected.`);
   if (/^"?\d+"?,.*,\s*"?-0-/.test(start.slice(0, 2000))) {
     throw new ListError(
-      "It is OFAC's SDN.CSV, which cuts off long entries and so loses addresses. Use SDN.XML.",
+      t`It is OFAC's SDN.CSV, which cuts off long entries and so loses addresses. Use SDN.XML.`,
     );
   }
   const json = /^[[{/]/.test(start) ? stripJsonComments(start, { trailingCommas: true }).trimStart() : "";
@@ -52,28 +54,28 @@ function jsonRows(text: string): Row[] {
   try {
     json = JSON.parse(text);
   } catch (cause) {
-    throw new ListError("It starts as JSON, but is cut off or malformed.", { cause });
+    throw new ListError(t`It starts as JSON, but is cut off or malformed.`, { cause });
   }
   const [given, other] = Array.isArray(json) ? [json] : [json.addresses, json.address].filter(Boolean);
   if (typeof given !== "object" || given === null)
-    throw new ListError('Its JSON is neither an array, nor has one as "addresses".');
+    throw new ListError(t`Its JSON is neither an array, nor has one as "addresses".`);
   if (typeof other === "object")
-    throw new ListError('Its JSON has a list as both "addresses" and "address".');
+    throw new ListError(t`Its JSON has a list as both "addresses" and "address".`);
   const entries: unknown[] = Array.isArray(given) ? given : keysOf(given);
-  if (entries.length === 0) throw new ListError(EMPTY);
+  if (entries.length === 0) throw new ListError(empty());
   return entries.map((entry, at) => {
     const value: unknown =
       typeof entry === "string" ? entry : (entry as { address?: unknown } | null)?.address;
     if (typeof value !== "string")
-      throw new ListError(`Entry ${at + 1} is not a string, and has no "address".`);
-    return { place: `Entry ${at + 1}`, cells: [value.trim()] };
+      throw new ListError(t`Entry ${at + 1} is not a string, and has no "address".`);
+    return { place: t`Entry ${at + 1}`, cells: [value.trim()] };
   });
 }
 
 function keysOf(table: object): string[] {
   const unset = Object.values(table).findIndex((value) => value === false || value === 0 || value === null);
   if (unset >= 0)
-    throw new ListError(`Entry ${unset + 1} may be listed or switched off. Remove it, or give it a name.`);
+    throw new ListError(t`Entry ${unset + 1} may be listed or switched off. Remove it, or give it a name.`);
   return Object.keys(table);
 }
 
@@ -89,16 +91,17 @@ function textRows(text: string): Row[] {
   const { data, errors } = Papa.parse<string[]>(lines.join("\n"), { delimiter, newline: "\n" });
   let line = 1;
   const rows = data.map((cells): Row => {
-    const place = `Line ${line}`;
+    const place = t`Line ${line}`;
     if (cells.some((cell) => holdsRow(cell, delimiter))) {
-      throw new ListError(`${place} has a quotation mark that takes in the rows after it.`);
+      throw new ListError(t`${place} has a quotation mark that takes in the rows after it.`);
     }
     line += cells.join().split("\n").length;
     return { place, cells: cells.flatMap((cell) => (cells.length === 1 ? spread(cell) : tidy(cell))) };
   });
   // The rest of the file would have become one cell.
   const [error] = errors;
-  if (error) throw new ListError(`${rows[error.row ?? 0]?.place} has a quotation mark that is not closed.`);
+  if (error)
+    throw new ListError(t`${rows[error.row ?? 0]?.place ?? ""} has a quotation mark that is not closed.`);
   return rows;
 }
 
@@ -116,7 +119,7 @@ function withoutComment(line: string, at: number): string {
   const [, mark] = /^\s*"?(#|\/\/)[a-z][^\s,;|]*"?[,;\t|](.*\W)?0x[0-9a-f]{40}/.exec(line) ?? [];
   if (mark) {
     throw new ListError(
-      `Line ${at + 1} may be a comment or a row. Put a space after its ${mark}, or remove the ${mark}.`,
+      t`Line ${at + 1} may be a comment or a row. Put a space after its ${mark}, or remove the ${mark}.`,
     );
   }
   if (/^\s*"?#(?!"?[,;\t|]|\d+\W.*0x)|^\s*\/\/|^sep=.$/.test(line)) return "";
@@ -156,13 +159,13 @@ function readRows(all: Row[]): { found: Address[]; skipped: number } {
     const holdsOne = /0x[0-9a-f]{30}/.test(cells.join());
     if (isAddress(cell)) list.found.push(cell as Address);
     else if (DAMAGED.test(cell.split(/\s/, 1).join()))
-      throw new ListError(`${place} has a damaged address: ${cell.slice(0, 50)}`);
+      throw new ListError(t`${place} has a damaged address: ${cell.slice(0, 50)}`);
     else if (!holdsOne && OF_ANOTHER_CHAIN.test(cell)) list.skipped++;
     else if (
       holdsOne ||
       (at > first && cell !== "" && cell !== heading && !/^total\b/.test(cells.join("")))
     ) {
-      throw new ListError(`${place} is not one address. Start a line with # to make it a comment.`);
+      throw new ListError(t`${place} is not one address. Start a line with ${COMMENT} to make it a comment.`);
     }
   }
   return list;
@@ -175,9 +178,9 @@ function columnOf(rows: Row[], header: string[]): number {
   );
   const named = [...columns].filter((at) => /^(address|wallet|wallet.address)$/.test(header[at] ?? ""));
   const [column, other] = columns.size > 1 && named.length === 1 ? named : columns;
-  if (column === undefined) throw new ListError("It holds no address (0x and 40 hex digits).");
+  if (column === undefined) throw new ListError(t`It holds no address (0x and 40 hex digits).`);
   if (other === undefined) return column;
   throw new ListError(
-    `Columns ${column + 1} and ${other + 1} both hold addresses. Head the one to use "address".`,
+    t`Columns ${column + 1} and ${other + 1} both hold addresses. Head the one to use "address".`,
   );
 }

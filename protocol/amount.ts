@@ -1,5 +1,5 @@
 import { formatUnits } from "viem";
-import { currentLocale } from "./text.ts";
+import { currentLocale, t } from "./text.ts";
 
 export type Unit = { symbol: string; decimals: number };
 
@@ -28,25 +28,25 @@ type Digits = { whole: string; fraction: string };
 
 /** Reads both ways of writing a number, since a visitor's habit cannot be told from their browser's language. */
 export function readAmount(text: string, { symbol, decimals }: Unit): AmountReading {
-  if (text.length > MAX_LENGTH) return invalid("This is too long to be an amount.");
+  if (text.length > MAX_LENGTH) return invalid(t`This is too long to be an amount.`);
   const typed = tidy(text, symbol);
   if (typed === "") return { state: "blank" };
-  if (/^[-+−–]/.test(typed)) return invalid("Leave out the sign: an amount is a plain number, such as 1.5.");
-  if (/^[\d.,]+e[-+]?\d+$/i.test(typed)) return invalid("Write the amount in full, without an exponent.");
+  if (/^[-+−–]/.test(typed)) return invalid(t`Leave out the sign: an amount is a plain number, such as 1.5.`);
+  if (/^[\d.,]+e[-+]?\d+$/i.test(typed)) return invalid(t`Write the amount in full, without an exponent.`);
   if (/[^\d .,'’]/.test(typed))
-    return invalid(`Write the amount in ${symbol} with digits only, such as 1.5.`);
+    return invalid(t`Write the amount in ${symbol} with digits only, such as 1.5.`);
 
   // The Arabic signs have one meaning each.
   const marks = /[٫٬]/.test(text) ? ["."] : [".", ","];
   const spellings = marks.flatMap((mark) => digitsOf(typed, mark) ?? []);
   if (spellings.some(({ fraction }) => fraction.length > decimals)) {
-    return invalid(`This has too many decimals: ${symbol} has ${decimals}.`);
+    return invalid(t`This has too many decimals: ${symbol} has ${decimals}.`);
   }
   const [first, second] = new Set(
     spellings.map(({ whole, fraction }) => BigInt(whole + fraction.padEnd(decimals, "0"))),
   );
   if (first === undefined) {
-    return invalid("The spaces, commas or points here do not make one number. Write it like 1234.5.");
+    return invalid(t`The spaces, commas or points here do not make one number. Write it like 1234.5.`);
   }
   if (second === undefined) return { state: "read", amount: first };
   return { state: "ambiguous", readings: first < second ? [first, second] : [second, first] };

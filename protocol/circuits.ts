@@ -3,6 +3,7 @@ import { sha256 } from "@noble/hashes/sha2.js";
 import { bytesToHex } from "@noble/hashes/utils.js";
 import * as z from "zod/mini";
 import { type VerificationKeyJson, verificationKeySchema } from "./proof.ts";
+import { t } from "./text.ts";
 
 /**
  * Every circuit that guards money, by the name of its source, `circuits/<name>.circom`. The build, the ceremony
@@ -73,7 +74,14 @@ export class DamagedKeyError extends Error {
   readonly path: string;
 
   constructor(file: KeyFile, path: string) {
-    super(`The ${FILE_TITLES[file]} (${path}) is damaged: its hash is not the one in the manifest.`);
+    super(
+      {
+        wasm: t`The witness program (${path}) is damaged: its hash is not the one in the manifest.`,
+        zkey: t`The proving key (${path}) is damaged: its hash is not the one in the manifest.`,
+        verificationKey: t`The verification key (${path}) is damaged: its hash is not the one in the manifest.`,
+        solver: t`The solver's program (${path}) is damaged: its hash is not the one in the manifest.`,
+      }[file],
+    );
     this.path = path;
   }
 }

@@ -2,6 +2,7 @@ import { type Chain, defineChain } from "viem";
 import * as z from "zod/mini";
 import { type Note, NoteError } from "./fixed/note.ts";
 import { address, bytes32, count, uint256 } from "./json.ts";
+import { t } from "./text.ts";
 
 export const LOCAL_CHAIN_ID = 31337;
 
@@ -128,17 +129,15 @@ export function isLoopback(url: string): boolean {
 export function poolOf(deployment: Deployment, note: Pick<Note, "chainId" | "pool">): FixedPool {
   if (note.chainId !== deployment.chainId) {
     throw new NoteError(
-      `This note is for another chain (${note.chainId}), and this is ${deployment.chainName} ` +
-        `(${deployment.chainId}). Its money is untouched: open it where you deposited it.`,
+      t`This note is for another chain (${note.chainId}), and this is ${deployment.chainName} (${deployment.chainId}). Its money is untouched: open it where you deposited it.`,
     );
   }
   const pool = deployment.pools.find(({ address }) => address === note.pool);
   if (!pool) {
     throw new NoteError(
-      `This note is for another pool (${note.pool}). ` +
-        (isLocal(deployment)
-          ? "The local chain may have been reset since it was made."
-          : "Its money is untouched: open it where you deposited it."),
+      isLocal(deployment)
+        ? t`This note is for another pool (${note.pool}). The local chain may have been reset since it was made.`
+        : t`This note is for another pool (${note.pool}). Its money is untouched: open it where you deposited it.`,
     );
   }
   return pool;

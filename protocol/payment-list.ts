@@ -5,6 +5,7 @@ import type { Address } from "viem";
 import { describeAmount, MAX_PAYMENTS, readAmount, toPlainDigits, type Unit, writeAmount } from "./amount.ts";
 import { allPools, type Deployment } from "./deployment.ts";
 import { parseRecipient } from "./recipient.ts";
+import { t } from "./text.ts";
 
 /** `row` counts from 1, as a spreadsheet does. */
 export type ListedPayment = { to: Address; amount: bigint; row: number };
@@ -42,14 +43,14 @@ export function readPaymentList(
   deployment: Pick<Deployment, "chainId" | "pools" | "amountPools" | "accounts">,
 ): ListedPayment[] {
   if (text.length > MAX_PAYMENT_LIST_LENGTH)
-    throw new PaymentListError("This is too large to be a list of payments.");
-  if (text.includes("\0")) throw new PaymentListError("This is not text. Save the list as CSV.");
+    throw new PaymentListError(t`This is too large to be a list of payments.`);
+  if (text.includes("\0")) throw new PaymentListError(t`This is not text. Save the list as CSV.`);
   const rows = splitRows(text);
   const first = rows.findIndex(({ cells }) =>
     cells.some((cell) => LIKE_AN_ADDRESS.test(cell) || isNumber(cell, unit)),
   );
   if (first < 0)
-    throw new PaymentListError("There is no payment here. Give an address and an amount in each row.");
+    throw new PaymentListError(t`There is no payment here. Give an address and an amount in each row.`);
 
   const last = rows.at(-1) as Row;
   const total =
@@ -58,7 +59,7 @@ export function readPaymentList(
       : undefined;
   const body = rows.slice(first, total && -1);
   if (body.length > MAX_PAYMENTS)
-    throw new PaymentListError(`A list has at most ${MAX_PAYMENTS} payments, and this has ${body.length}.`);
+    throw new PaymentListError(t`A list has at most ${MAX_PAYMENTS} payments, and this has ${body.length}.`);
   const layout = findLayout(body, rows[first - 1]);
   const symbols = allPools(deployment).map(({ symbol }) => symbol.toLowerCase());
   const isOwn = (word: string): boolean => word.toLowerCase() === unit.symbol.toLowerCase();
@@ -70,26 +71,26 @@ export function readPaymentList(
       ? !isOwn(cells[layout.asset] || unit.symbol)
       : [-1, 1].some((side) => isForeign(cells[layout.amount + side]));
   if (layout.heading?.cells[layout.amount]?.split(/[\s()[\]_]+/).some(isForeign))
-    throw unclear(layout.heading, `Its amounts are not in ${unit.symbol}.`);
+    throw unclear(layout.heading, t`Its amounts are not in ${unit.symbol}.`);
 
   const payments = body.map((row) => {
-    if (isOfOtherAsset(row)) throw unclear(row, `It is not in ${unit.symbol}. A list pays one asset.`);
+    if (isOfOtherAsset(row)) throw unclear(row, t`It is not in ${unit.symbol}. A list pays one asset.`);
     const to = readRecipient(row, layout, deployment);
     if (mayBeCutAmount(row, body, layout))
       throw unclear(
         row,
-        "A comma may have split its amount. Put the amount in quotes, or write it like 1234.5.",
+        t`A comma may have split its amount. Put the amount in quotes, or write it like 1234.5.`,
       );
     return { to, amount: readCell(row, layout.amount, unit), row: row.row };
   });
   const sum = payments.reduce((all, { amount }) => all + amount, 0n);
   if (total?.cells[layout.amount] && readCell(total, layout.amount, unit) !== sum)
-    throw unclear(total, `It is a total, but the rows above it add up to ${describeAmount(sum, unit)}.`);
+    throw unclear(total, t`It is a total, but the rows above it add up to ${describeAmount(sum, unit)}.`);
   return payments;
 }
 
 function unclear({ row }: Pick<Row, "row">, problem: string): PaymentListError {
-  return new PaymentListError(`Row ${row}: ${problem}`);
+  return new PaymentListError(t`Row ${row}: ${problem}`);
 }
 
 function isNumber(cell: string, unit: Unit): boolean {
@@ -112,7 +113,7 @@ function splitRows(text: string): Row[] {
 
   const [error] = best.errors;
   if (error && score(best) > 0)
-    throw unclear({ row: (error.row ?? 0) + 1 }, "It has a quotation mark that is not closed.");
+    throw unclear({ row: (error.row ?? 0) + 1 }, t`It has a quotation mark that is not closed.`);
   // With no delimiter, what follows the address is the amount.
   const table =
     score(best) > 0
@@ -120,29 +121,36 @@ function splitRows(text: string): Row[] {
       : lines.map((line) => line.split(/((?:(?<![\w-])[\w-]+:)?0x\w*(?:@\w+)?)[\s:,;]*/i));
   const rows = table.map((cells, at) => ({ row: at + 1, cells: cells.map(tidy) }));
   const swallowing = rows.find(({ cells }) => cells.some((cell) => /\n.*0x[0-9a-f]{40}/is.test(cell)));
-  if (swallowing) throw unclear(swallowing, "It has a quotation mark that takes in the rows after it.");
+  if (swallowing) throw unclear(swallowing, t`It has a quotation mark that takes in the rows after it.`);
   return rows.filter(({ cells }) => cells.some(Boolean));
 }
 
 function findLayout(body: readonly Row[], above: Row | undefined): Layout {
   if (above?.cells.some((cell) => /\s\d[\d.,]*$/.test(cell)))
-    throw unclear(above, "It is neither a heading nor a payment. Start it with // to make it a comment.");
+    throw unclear(above, t`It is neither a heading nor a payment. Start it with // to make it a comment.`);
   const headed = (pattern: RegExp): number[] =>
     above?.cells.flatMap((cell, at) => (pattern.test(cell) ? [at] : [])) ?? [];
 
   /** The one column that is headed so or, if none is, the one that has such cells. */
-  function columnOf(name: string, pattern: RegExp, fits: (cell: string) => boolean): number {
+  function columnOf(name: "address" | "amount", pattern: RegExp, fits: (cell: string) => boolean): number {
     const placesIn = ({ cells }: Row): number[] => cells.flatMap((cell, at) => (fits(cell) ? [at] : []));
     const columns = [...new Set(body.flatMap(placesIn))];
     const named = headed(pattern);
     const [column, other] = named.length > 0 ? named : columns;
     const [firstRow = { row: 1, cells: [] }] = body;
     if (column === undefined)
-      throw unclear(firstRow, `It has no ${name}. Give an address and an amount in each row.`);
+      throw unclear(
+        firstRow,
+        name === "address"
+          ? t`It has no address. Give an address and an amount in each row.`
+          : t`It has no amount. Give an address and an amount in each row.`,
+      );
     if (other === undefined) return column;
     throw unclear(
       named.length > 0 ? (above as Row) : (body.find((row) => placesIn(row).includes(other)) as Row),
-      `Its ${name} could be in column ${column + 1} or ${other + 1}. Head the one to use "${name}", and put amounts with a comma in quotes.`,
+      name === "address"
+        ? t`Its address could be in column ${column + 1} or ${other + 1}. Head the one to use "${name}", and put amounts with a comma in quotes.`
+        : t`Its amount could be in column ${column + 1} or ${other + 1}. Head the one to use "${name}", and put amounts with a comma in quotes.`,
     );
   }
 
@@ -179,14 +187,14 @@ function readCell(row: Row, column: number, unit: Unit): bigint {
   const reading = readAmount(row.cells[column] ?? "", unit);
   switch (reading.state) {
     case "read":
-      if (reading.amount === 0n) throw unclear(row, "Its amount is 0.");
+      if (reading.amount === 0n) throw unclear(row, t`Its amount is 0.`);
       return reading.amount;
     case "ambiguous":
       throw unclear(
         row,
-        `Its amount is ambiguous. Write ${reading.readings.map((each) => writeAmount(each, unit)).join(" or ")}.`,
+        t`Its amount is ambiguous. Write ${writeAmount(reading.readings[0], unit)} or ${writeAmount(reading.readings[1], unit)}.`,
       );
     default:
-      throw unclear(row, reading.state === "blank" ? "It has no amount." : reading.problem);
+      throw unclear(row, reading.state === "blank" ? t`It has no amount.` : reading.problem);
   }
 }

@@ -7,6 +7,7 @@ import { wordlist } from "@scure/bip39/wordlists/english.js";
 import type { Address } from "viem";
 import { HALF_BYTES, type Note } from "./fixed/note.ts";
 import { sharedKindOf } from "./sharing.ts";
+import { listOf, t } from "./text.ts";
 
 export const PHRASE_WORDS = 12;
 
@@ -31,39 +32,43 @@ export function createPhrase(): Phrase {
 
 /** Reads a phrase however it was spaced, capitalised, numbered or cut to four letters, alone or in its backup file. */
 export function parsePhrase(text: string): Phrase {
-  if (text.length > MAX_TEXT_LENGTH) throw new PhraseError("This is too long to be a recovery phrase.");
+  if (text.length > MAX_TEXT_LENGTH) throw new PhraseError(t`This is too long to be a recovery phrase.`);
   if (/slotpool1q/i.test(text)) {
     throw new PhraseError(
-      "This is a single note, not a phrase. It can be withdrawn as it is, with no phrase.",
+      t`This is a single note, not a phrase. It can be withdrawn as it is, with no phrase.`,
     );
   }
   const shared = sharedKindOf(text);
   if (shared === "viewKey")
-    throw new PhraseError("This is a view key, not a phrase. It shows notes, and can spend nothing.");
+    throw new PhraseError(t`This is a view key, not a phrase. It shows notes, and can spend nothing.`);
   if (shared === "request")
-    throw new PhraseError("This is a payment request, not a phrase. It can only be paid.");
+    throw new PhraseError(t`This is a payment request, not a phrase. It can only be paid.`);
   if (shared === "accountKey")
     throw new PhraseError(
-      "This is an account key, not a phrase. It opens one private account, and no notes.",
+      t`This is an account key, not a phrase. It opens one private account, and no notes.`,
     );
   const words = wordsIn(text);
   const strangers = words.flatMap((word, at) => (wordlist.includes(word) ? [] : [at + 1]));
   if (words.length !== PHRASE_WORDS) {
     const isWallets = words.length > PHRASE_WORDS && words.length % 3 === 0 && strangers.length === 0;
     throw new PhraseError(
-      `A Slotpool phrase has ${PHRASE_WORDS} words, and this has ${words.length}.` +
-        (isWallets ? " It looks like a wallet's phrase: never enter that here." : ""),
+      isWallets
+        ? t`A Slotpool phrase has ${PHRASE_WORDS} words, and this has ${words.length}. It looks like a wallet's phrase: never enter that here.`
+        : t`A Slotpool phrase has ${PHRASE_WORDS} words, and this has ${words.length}.`,
     );
   }
   if (strangers.length > 0) {
-    const places = new Intl.ListFormat("en").format(strangers.map(String));
-    const subject = strangers.length === 1 ? `Word ${places} is` : `Words ${places} are`;
-    throw new PhraseError(`${subject} not in the list of phrase words. Check the spelling in your backup.`);
+    const places = listOf(strangers.map(String));
+    throw new PhraseError(
+      strangers.length === 1
+        ? t`Word ${places} is not in the list of phrase words. Check the spelling in your backup.`
+        : t`Words ${places} are not in the list of phrase words. Check the spelling in your backup.`,
+    );
   }
   const mnemonic = words.join(" ");
   if (!validateMnemonic(mnemonic, wordlist)) {
     throw new PhraseError(
-      "These words do not make a phrase (their checksum does not match). One is wrong, or two are swapped.",
+      t`These words do not make a phrase (their checksum does not match). One is wrong, or two are swapped.`,
     );
   }
   return { words, seed: mnemonicToSeedSync(mnemonic) };

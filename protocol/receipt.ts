@@ -6,6 +6,7 @@ import type { Entry } from "./batch.ts";
 import { hashToField } from "./context.ts";
 import { address, count, describeIssue, uint256 } from "./json.ts";
 import type { Payout } from "./state.ts";
+import { t } from "./text.ts";
 
 export const MAX_ADDRESSEE_LENGTH = 200;
 export const MAX_LISTED = 100_000;
@@ -72,20 +73,20 @@ export function writeReceipt(receipt: Receipt): string {
 }
 
 export function parseReceipt(text: string): Receipt {
-  if (text.length > MAX_RECEIPT_BYTES) throw new ReceiptError("This is too large to be a receipt.");
+  if (text.length > MAX_RECEIPT_BYTES) throw new ReceiptError(t`This is too large to be a receipt.`);
   let json: unknown;
   try {
     json = JSON.parse(text.trim());
   } catch {
     // The parser's own message quotes the text, which may be a note given by mistake.
-    throw new ReceiptError("This is not a receipt, or it is cut off: it is not JSON.");
+    throw new ReceiptError(t`This is not a receipt, or it is cut off: it is not JSON.`);
   }
   const { data, error } = receiptSchema.safeParse(json);
-  if (error) throw new ReceiptError(`This receipt is malformed: ${describeIssue(error)}.`);
+  if (error) throw new ReceiptError(t`This receipt is malformed: ${describeIssue(error)}.`);
   // A reader of the file would take a field that was added or repeated for one that the proof vouches for.
   if (countFields(text) !== countFields(writeReceipt(data)))
     throw new ReceiptError(
-      "This receipt has a field that its proof does not cover. Someone has added to it.",
+      t`This receipt has a field that its proof does not cover. Someone has added to it.`,
     );
   return data;
 }

@@ -1,5 +1,6 @@
 import { type Address, checksumAddress, isAddress } from "viem";
 import { allPools, type Deployment } from "./deployment.ts";
+import { t } from "./text.ts";
 
 export class RecipientError extends Error {
   override name = "RecipientError";
@@ -23,20 +24,22 @@ export function parseRecipient(
   const typed = withoutChain(text.replace(/[\s\p{Cf}]/gu, ""), deployment.chainId).replace(/^0X/, "0x");
   if (!isAddress(typed, { strict: false })) {
     throw new RecipientError(
-      "This is not an address. An address is 0x and then 40 digits and letters a to f.",
+      t`This is not an address. An address is 0x and then 40 digits and letters a to f.`,
     );
   }
   const carriesChecksum = /[a-f]/.test(typed) && /[A-F]/.test(typed);
   if (carriesChecksum && checksumAddress(typed) !== typed) {
-    throw new RecipientError("This address has a typing mistake (its capitals do not match). Copy it again.");
+    throw new RecipientError(
+      t`This address has a typing mistake (its capitals do not match). Copy it again.`,
+    );
   }
   const recipient = typed.toLowerCase() as Address;
   if (BigInt(recipient) < FIRST_ORDINARY_ADDRESS) {
-    throw new RecipientError("Nobody owns this address, so money sent there is lost. Use one of your own.");
+    throw new RecipientError(t`Nobody owns this address, so money sent there is lost. Use one of your own.`);
   }
   const contracts = [...allPools(deployment), ...(deployment.accounts ?? [])];
   if (contracts.some(({ address, token }) => recipient === address || recipient === token)) {
-    throw new RecipientError("This is the address of a pool or its token. Use one of your own.");
+    throw new RecipientError(t`This is the address of a pool or its token. Use one of your own.`);
   }
   return recipient;
 }
@@ -48,16 +51,16 @@ function withoutChain(text: string, chainId: number): string {
   if (!prefix) return text;
   // In a link to transfer a token, the first address is the token's.
   if (rest)
-    throw new RecipientError("This link holds more than an address. Give the recipient's address alone.");
+    throw new RecipientError(t`This link holds more than an address. Give the recipient's address alone.`);
   const name = prefix.toLowerCase();
   const named = [...(name === "ethereum" ? [] : [SHORT_NAMES.get(name)]), ...(id ? [Number(id)] : [])];
   if (!named.every(Number.isInteger))
     throw new RecipientError(
-      "This address names a chain that Slotpool does not know. If it is this one, give the address alone.",
+      t`This address names a chain that Slotpool does not know. If it is this one, give the address alone.`,
     );
   const other = named.find((each) => each !== chainId);
   if (other === undefined) return address;
   throw new RecipientError(
-    `This address is for another chain (${other}), and this is chain ${chainId}. Its owner may not control it here, so ask them.`,
+    t`This address is for another chain (${other}), and this is chain ${chainId}. Its owner may not control it here, so ask them.`,
   );
 }

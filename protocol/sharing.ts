@@ -4,6 +4,7 @@ import { bech32m } from "@scure/base";
 import { type Address, bytesToBigInt, bytesToHex, concatBytes, hexToBytes, numberToBytes } from "viem";
 import type { Place } from "./context.ts";
 import { FIELD_PRIME } from "./field.ts";
+import { t } from "./text.ts";
 
 export type ViewKey = Place & { viewKey: bigint };
 
@@ -18,11 +19,49 @@ export class SharingError extends Error {
 }
 
 /** After its prefix, a text has a version byte, the chain id in 8 bytes, the pool, and `bodyBytes` more. */
-type Format = { name: string; prefix: string; bodyBytes: number };
+type Format = {
+  prefix: string;
+  bodyBytes: number;
+  problems(start: string, length: number): Record<Fault, string>;
+};
 
-const VIEW_KEY: Format = { name: "view key", prefix: "slotview", bodyBytes: 32 };
-const REQUEST: Format = { name: "payment request", prefix: "slotpay", bodyBytes: 52 };
-const ACCOUNT_KEY: Format = { name: "account key", prefix: "slotkey", bodyBytes: 52 };
+type Fault = "tooLong" | "mistyped" | "newer" | "missing" | "foreign";
+
+const VIEW_KEY: Format = {
+  prefix: "slotview",
+  bodyBytes: 32,
+  problems: (start, length) => ({
+    tooLong: t`This is too long to be a view key.`,
+    mistyped: t`This view key is cut off or mistyped (its checksum does not match). Copy it again.`,
+    newer: t`This view key was made by a newer version of Slotpool.`,
+    missing: t`There is no view key here. One starts with "${start}" and has ${length} characters.`,
+    foreign: t`This view key was not made by Slotpool.`,
+  }),
+};
+
+const REQUEST: Format = {
+  prefix: "slotpay",
+  bodyBytes: 52,
+  problems: (start, length) => ({
+    tooLong: t`This is too long to be a payment request.`,
+    mistyped: t`This payment request is cut off or mistyped (its checksum does not match). Copy it again.`,
+    newer: t`This payment request was made by a newer version of Slotpool.`,
+    missing: t`There is no payment request here. One starts with "${start}" and has ${length} characters.`,
+    foreign: t`This payment request was not made by Slotpool.`,
+  }),
+};
+
+const ACCOUNT_KEY: Format = {
+  prefix: "slotkey",
+  bodyBytes: 52,
+  problems: (start, length) => ({
+    tooLong: t`This is too long to be an account key.`,
+    mistyped: t`This account key is cut off or mistyped (its checksum does not match). Copy it again.`,
+    newer: t`This account key was made by a newer version of Slotpool.`,
+    missing: t`There is no account key here. One starts with "${start}" and has ${length} characters.`,
+    foreign: t`This account key was not made by Slotpool.`,
+  }),
+};
 
 const VERSION = 1;
 const HEAD_BYTES = 29;
@@ -58,7 +97,7 @@ export function readViewKeys(text: string): ViewKey[] {
 /** Reads the request in a text, such as a link or a message. */
 export function readRequest(text: string): PaymentRequest {
   const [{ body, ...place }, ...others] = read(REQUEST, text);
-  if (others.length > 0) throw new SharingError("This holds several payment requests. Give one at a time.");
+  if (others.length > 0) throw new SharingError(t`This holds several payment requests. Give one at a time.`);
   return {
     ...place,
     payer: bytesToHex(body.subarray(0, 20)),
@@ -96,24 +135,23 @@ function encode({ prefix }: Format, { chainId, pool }: Place, body: Uint8Array):
 
 type Decoded = Place & { body: Uint8Array };
 
+const lengthOf = ({ prefix, bodyBytes }: Format): number =>
+  prefix.length + 1 + Math.ceil(((HEAD_BYTES + bodyBytes) * 8) / 5) + CHECKSUM_LENGTH;
+
+const refusal = (format: Format, fault: Fault): SharingError =>
+  new SharingError(format.problems(`${format.prefix}1`, lengthOf(format))[fault]);
+
 function read(format: Format, text: string): [Decoded, ...Decoded[]] {
-  const { name, prefix, bodyBytes } = format;
-  if (text.length > MAX_TEXT_LENGTH)
-    throw new SharingError(`This is too long to be ${/^a/.test(name) ? "an" : "a"} ${name}.`);
+  if (text.length > MAX_TEXT_LENGTH) throw refusal(format, "tooLong");
   const start = startOf(format);
-  const length = prefix.length + 1 + Math.ceil(((HEAD_BYTES + bodyBytes) * 8) / 5) + CHECKSUM_LENGTH;
+  const length = lengthOf(format);
   const [, ...tails] = strip(text).split(start);
   const [first, ...others] = [...new Set(tails.map((tail) => (start + tail).slice(0, length)))].map(
     (found) => {
       const words = bech32m.decodeUnsafe(found, false)?.words;
       const payload = words && bech32m.fromWordsUnsafe(words);
-      if (!payload || payload.length !== HEAD_BYTES + bodyBytes) {
-        throw new SharingError(
-          `This ${name} is cut off or mistyped (its checksum does not match). Copy it again.`,
-        );
-      }
-      if (payload[0] !== VERSION)
-        throw new SharingError(`This ${name} was made by a newer version of Slotpool.`);
+      if (!payload || payload.length !== HEAD_BYTES + format.bodyBytes) throw refusal(format, "mistyped");
+      if (payload[0] !== VERSION) throw refusal(format, "newer");
       const chainId = Number(bytesToBigInt(payload.subarray(1, 9)));
       return {
         chainId,
@@ -122,16 +160,12 @@ function read(format: Format, text: string): [Decoded, ...Decoded[]] {
       };
     },
   );
-  if (!first) {
-    throw new SharingError(
-      `There is no ${name} here. One starts with "${prefix}1" and has ${length} characters.`,
-    );
-  }
+  if (!first) throw refusal(format, "missing");
   return [first, ...others];
 }
 
-function elementOf({ name }: Format, bytes: Uint8Array): bigint {
+function elementOf(format: Format, bytes: Uint8Array): bigint {
   const value = bytesToBigInt(bytes);
-  if (value >= FIELD_PRIME) throw new SharingError(`This ${name} was not made by Slotpool.`);
+  if (value >= FIELD_PRIME) throw refusal(format, "foreign");
   return value;
 }

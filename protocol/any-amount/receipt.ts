@@ -1,6 +1,7 @@
 // A receipt of an any-amount pool: a `spend` proof for a paid withdrawal, whose list or exit is what it claims.
 import type { Address } from "viem";
 import { type Claim, type Receipt, ReceiptError, type ReceiptEvidence, receiptContext } from "../receipt.ts";
+import { t } from "../text.ts";
 import type { NodeHash } from "../tree.ts";
 import { candidatesFor } from "./anonymity.ts";
 import { gapOf, listTree, NO_GAP } from "./lists.ts";
@@ -11,8 +12,8 @@ type Subject = Pick<Receipt, "nullifierHash" | "claim">;
 
 function paidBy(state: AmountState, { nullifierHash, claim }: Subject): AmountPayout {
   const payout = state.withdrawals.get(nullifierHash);
-  if (!payout) throw new ReceiptError("The pool has paid no withdrawal with this nullifier hash.");
-  if (claim.kind === "deposit") throw new ReceiptError("An any-amount pool has no receipts of this kind.");
+  if (!payout) throw new ReceiptError(t`The pool has paid no withdrawal with this nullifier hash.`);
+  if (claim.kind === "deposit") throw new ReceiptError(t`An any-amount pool has no receipts of this kind.`);
   return payout;
 }
 
@@ -42,7 +43,7 @@ export function receiptClaim(
   const shown = { amount, change, context: receiptContext(receipt) };
   if (claim.kind !== "not-listed") return { ...shown, gap: NO_GAP, exitTo: origin };
   const gap = gapOf(listTree(hash, new Set(claim.addresses)), origin);
-  if (!gap) throw new ReceiptError("This claim is not true of the note: its depositor is on the list.");
+  if (!gap) throw new ReceiptError(t`This claim is not true of the note: its depositor is on the list.`);
   return { ...shown, gap };
 }
 
@@ -58,7 +59,7 @@ export function amountEvidence(
   const payout = paidBy(state, receipt);
   const { root, nullifierHash, claim } = receipt;
   if (root === undefined || !state.batches.some((batch) => batch.root === root || batch.aloneRoot === root))
-    throw new ReceiptError("Its proof is for a tree that the pool never had.");
+    throw new ReceiptError(t`Its proof is for a tree that the pool never had.`);
   const [listRoot, exitTo] = signalsOf(hash, claim);
   return {
     evidence: { root, payout, ...countCandidates(state, receipt) },

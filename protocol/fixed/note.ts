@@ -1,6 +1,7 @@
 import { bech32m } from "@scure/base";
 import { type Address, bytesToBigInt, bytesToHex, concatBytes, hexToBytes, numberToBytes } from "viem";
 import { sharedKindOf } from "../sharing.ts";
+import { t } from "../text.ts";
 
 /** Whoever holds a note can withdraw its deposit. It must never reach a request, a log or an error. */
 export type Note = { chainId: number; pool: Address; nullifier: bigint; secret: bigint };
@@ -18,9 +19,10 @@ const NOTE = /slotpool1q(?:(?!slotpool1q).){0,151}/g;
 /** What is left of a note whose prefix is damaged. Neither prose nor hex has such a run. */
 const MOST_OF_A_NOTE = /[qy][02-9ac-hj-np-z]{140}/;
 
-const MISTYPED =
-  "This note has a typing mistake (its checksum does not match). Copy it again from your backup.";
-const NO_NOTE = 'There is no note here. A note starts with "slotpool1" and is 161 characters long.';
+const mistyped = (): string =>
+  t`This note has a typing mistake (its checksum does not match). Copy it again from your backup.`;
+const noNote = (): string =>
+  t`There is no note here. A note starts with "slotpool1" and is 161 characters long.`;
 
 export class NoteError extends Error {
   override name = "NoteError";
@@ -49,7 +51,7 @@ export function encodeNote({ chainId, pool, nullifier, secret }: Note): string {
 export function readNotes(text: string): { notes: Note[]; problems: string[] } {
   if (text.length > MAX_BACKUP_LENGTH) {
     throw new NoteError(
-      "This is too large to be a note's backup (the limit is 1 MB). Choose the backup file.",
+      t`This is too large to be a note's backup (the limit is 1 MB). Choose the backup file.`,
     );
   }
   const shared = sharedKindOf(text);
@@ -59,18 +61,18 @@ export function readNotes(text: string): { notes: Note[]; problems: string[] } {
     .toLowerCase()
     .replace(/[^a-z0-9]/g, "");
   const readings = [...new Set(bare.match(NOTE))].map(decode);
-  if (MOST_OF_A_NOTE.test(bare.replace(NOTE, " "))) readings.push(MISTYPED);
+  if (MOST_OF_A_NOTE.test(bare.replace(NOTE, " "))) readings.push(mistyped());
   const notes = readings.filter((reading) => typeof reading !== "string");
   if (notes.length === 0 && shared === "viewKey")
-    throw new NoteError("This is a view key, not a note. It shows notes, and can spend nothing.");
+    throw new NoteError(t`This is a view key, not a note. It shows notes, and can spend nothing.`);
   if (notes.length === 0 && shared === "request")
-    throw new NoteError("This is a payment request, not a note. It can only be paid.");
+    throw new NoteError(t`This is a payment request, not a note. It can only be paid.`);
   if (notes.length === 0 && shared === "accountKey")
-    throw new NoteError("This is an account key, not a note. It opens one private account.");
-  if (notes.length === 0) throw new NoteError((readings[0] as string | undefined) ?? NO_NOTE);
+    throw new NoteError(t`This is an account key, not a note. It opens one private account.`);
+  if (notes.length === 0) throw new NoteError((readings[0] as string | undefined) ?? noNote());
   const problems = readings.flatMap((reading, at) =>
     typeof reading === "string"
-      ? [`One of the ${readings.length} notes is left out (number ${at + 1}). ${reading}`]
+      ? [t`One of the ${readings.length} notes is left out (number ${at + 1}). ${reading}`]
       : [],
   );
   return { notes, problems };
@@ -80,11 +82,11 @@ export function readNotes(text: string): { notes: Note[]; problems: string[] } {
 function decode(text: string): Note | string {
   const words = bech32m.decodeUnsafe(text, false)?.words;
   const payload = words && bech32m.fromWordsUnsafe(words);
-  if (!payload || payload.length !== PAYLOAD_BYTES) return MISTYPED;
+  if (!payload || payload.length !== PAYLOAD_BYTES) return mistyped();
   if (payload[0] !== VERSION)
-    return "This note was made by a newer version of Slotpool. Open it with that version.";
+    return t`This note was made by a newer version of Slotpool. Open it with that version.`;
   const chainId = Number(bytesToBigInt(payload.subarray(1, 9)));
-  if (!Number.isSafeInteger(chainId)) return "This note names a chain that cannot exist.";
+  if (!Number.isSafeInteger(chainId)) return t`This note names a chain that cannot exist.`;
   return {
     chainId,
     pool: bytesToHex(payload.subarray(9, 29)),

@@ -2,6 +2,7 @@
 import { BATCH_SIZE, hasBit, leavesOf, withBit } from "../batch.ts";
 import { type Receipt, ReceiptError, type ReceiptEvidence } from "../receipt.ts";
 import { type PoolState, placeOf } from "../state.ts";
+import { t } from "../text.ts";
 import { type Era, emptyEra, eraRoot, leafSiblings, type NodeHash, setSlots, slotRoot } from "../tree.ts";
 import type { Path } from "./statements.ts";
 
@@ -14,8 +15,8 @@ export function chooseLeaves(
   own?: number,
 ): Omit<ReceiptEvidence, "root"> & { slots: Map<number, bigint[]> } {
   const payout = state.withdrawals.get(nullifierHash);
-  if (!payout) throw new ReceiptError("The pool has paid no withdrawal with this nullifier hash.");
-  if (claim.kind === "origin") throw new ReceiptError("A fixed pool has no receipts of this kind.");
+  if (!payout) throw new ReceiptError(t`The pool has paid no withdrawal with this nullifier hash.`);
+  if (claim.kind === "origin") throw new ReceiptError(t`A fixed pool has no receipts of this kind.`);
   const listed = new Set(claim.kind === "not-listed" ? claim.addresses : []);
   const chosen: ReturnType<typeof chooseLeaves> = { payout, leaves: 0, candidates: 0, slots: new Map() };
 
@@ -27,7 +28,7 @@ export function chooseLeaves(
       const index = batch * BATCH_SIZE + position;
       if (listed.has(entry.depositor)) {
         if (index === own)
-          throw new ReceiptError("This claim is not true of the note: its depositor is on the list.");
+          throw new ReceiptError(t`This claim is not true of the note: its depositor is on the list.`);
         continue;
       }
       if (claim.kind === "deposit") {
@@ -45,7 +46,7 @@ export function chooseLeaves(
 export function evidenceOf(state: PoolState, hash: NodeHash, subject: Subject): ReceiptEvidence {
   const { slots, ...evidence } = chooseLeaves(state, subject);
   if (evidence.candidates === 0) {
-    throw new ReceiptError("No deposit that the pool had accepted before the withdrawal fits this claim.");
+    throw new ReceiptError(t`No deposit that the pool had accepted before the withdrawal fits this claim.`);
   }
   return { ...evidence, root: eraRoot(eraOf(hash, slots)) };
 }
