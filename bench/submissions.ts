@@ -165,7 +165,7 @@ export type ResultsApi = {
 };
 
 export function resultsApi(resultsUrl: string): ResultsApi {
-  const { request, json } = httpClient(resultsUrl, "The results service");
+  const { request, json } = httpClient(resultsUrl, () => "The results service");
   return {
     submit: (submission) => json(deletionKeySchema, "/submissions", submission),
     async remove({ id, token }) {

@@ -2,6 +2,7 @@
 import { type Address, erc20Abi, toFunctionSelector } from "viem";
 import { readContract, waitForTransactionReceipt } from "viem/actions";
 import type { Deployment } from "../protocol/deployment.ts";
+import { t } from "../protocol/text.ts";
 import { SlotpoolError } from "./errors.ts";
 import { parseAccount, poolsOf } from "./plan.ts";
 import { openWallet, type Signer, walletFailed } from "./signer.ts";
@@ -18,7 +19,7 @@ export async function drawFromFaucet(
   const { status } = await waitForTransactionReceipt(rpc, { hash: await send(), pollingInterval: 250 }).catch(
     walletFailed,
   );
-  if (status !== "success") throw new SlotpoolError("wallet", "The transaction was reverted.");
+  if (status !== "success") throw new SlotpoolError("wallet", t`The transaction was reverted.`);
   return readContract(rpc, {
     address: token,
     abi: erc20Abi,

@@ -1,6 +1,7 @@
 // A deployment's own files: deployment.json and the keys.
 import type * as z from "zod/mini";
 import { parseDocument } from "../protocol/json.ts";
+import { t } from "../protocol/text.ts";
 
 /** `isAbsent` means that the server answered, and has no such file. */
 export class FileError extends Error {
@@ -24,13 +25,13 @@ export async function fetchFile(
   cache: RequestCache,
 ): Promise<Uint8Array> {
   const interrupted = (cause: unknown): never => {
-    throw new FileError(`${nameOf(url)} could not be downloaded. Check your connection.`, { cause });
+    throw new FileError(t`${nameOf(url)} could not be downloaded. Check your connection.`, { cause });
   };
   const response = await fetch(url, { cache, signal: AbortSignal.timeout(TIMEOUT_MS) }).catch(interrupted);
   if (!response.ok) {
     // Object stores say 403 for a missing file, to whoever may not list them.
     const isAbsent = [403, 404].includes(response.status);
-    throw new FileError(`${nameOf(url)} cannot be read (status ${response.status}).`, { isAbsent });
+    throw new FileError(t`${nameOf(url)} cannot be read (status ${response.status}).`, { isAbsent });
   }
   return new Uint8Array(await response.arrayBuffer().catch(interrupted));
 }
@@ -43,7 +44,7 @@ export async function fetchDocument<T>(
   const bytes = await fetchFile(fetch, url, "no-cache");
   // Some hosts answer for a missing file with a page and status 200.
   if (/^\s*</.test(new TextDecoder().decode(bytes))) {
-    throw new FileError(`${nameOf(url)} is damaged: it is not JSON.`, { isAbsent: true });
+    throw new FileError(t`${nameOf(url)} is damaged: it is not JSON.`, { isAbsent: true });
   }
   return parseDocument(nameOf(url), bytes, schema);
 }

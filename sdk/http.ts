@@ -1,13 +1,20 @@
 import * as z from "zod/mini";
+import { t } from "../protocol/text.ts";
 
 /** A service refused a request, or (with no `status`) did not answer it. */
 export class ApiError extends Error {
   override name = "ApiError";
   readonly status: number | undefined;
+  /** Whether the message is in the service's own words. */
+  readonly isQuoted: boolean;
 
-  constructor(message: string, { status, cause }: { status?: number; cause?: unknown }) {
+  constructor(
+    message: string,
+    { status, cause, isQuoted = false }: { status?: number; cause?: unknown; isQuoted?: boolean },
+  ) {
     super(message, { cause });
     this.status = status;
+    this.isQuoted = isQuoted;
   }
 }
 
@@ -38,8 +45,8 @@ export function splitCredentials(given: string | URL): { url: string; headers: R
   return { url: url.href, headers: { authorization: `Basic ${btoa(bytes)}` } };
 }
 
-/** `service` opens each error's message, as in "The sequencer". */
-export function httpClient(baseUrl: string, service: string, options: HttpOptions = {}): HttpClient {
+/** `service` gives the name that opens each error's message, as in "The operator". */
+export function httpClient(baseUrl: string, service: () => string, options: HttpOptions = {}): HttpClient {
   const { fetch = globalThis.fetch, answerMs = TIMEOUT_MS } = options;
 
   /** Gives the answer once all of it has arrived. */
@@ -57,7 +64,7 @@ export function httpClient(baseUrl: string, service: string, options: HttpOption
       timer = setTimeout(abort, TIMEOUT_MS);
       return new Response(response.status === 204 ? null : await response.arrayBuffer(), response);
     } catch (cause) {
-      throw new ApiError(`${service} does not answer.`, { cause });
+      throw new ApiError(t`${service()} does not answer.`, { cause });
     } finally {
       clearTimeout(timer);
     }
@@ -69,7 +76,10 @@ export function httpClient(baseUrl: string, service: string, options: HttpOption
     if (response.ok) return response;
     const { status } = response;
     const refusal = z.object({ error: z.string() }).safeParse(await response.json().catch(() => null));
-    throw new ApiError(refusal.data?.error ?? `${service} answered with status ${status}.`, { status });
+    throw new ApiError(refusal.data?.error ?? t`${service()} answered with status ${status}.`, {
+      status,
+      isQuoted: refusal.success,
+    });
   }
 
   return {
@@ -77,7 +87,8 @@ export function httpClient(baseUrl: string, service: string, options: HttpOption
     async json(schema, path, body) {
       const response = await request(path, body);
       const answer = schema.safeParse(await response.json().catch(() => null));
-      if (!answer.success) throw new ApiError(`${service}'s answer makes no sense.`, { cause: answer.error });
+      if (!answer.success)
+        throw new ApiError(t`${service()}'s answer makes no sense.`, { cause: answer.error });
       return answer.data;
     },
   };

@@ -21,6 +21,7 @@ import {
 } from "../protocol/deployment.ts";
 import { parseDocument } from "../protocol/json.ts";
 import { toVerifyingKey, verifyingKeyHash } from "../protocol/proof.ts";
+import { t } from "../protocol/text.ts";
 import type { Context } from "./context.ts";
 import { type ErrorCode, SlotpoolError, toSlotpoolError } from "./errors.ts";
 import { FileError, fetchDocument, fetchFile } from "./files.ts";
@@ -68,7 +69,7 @@ export async function fetchManifest<Name extends CircuitName>(
   // The contract vouches only for the verification key, and a doctored proving key could make proofs that leak.
   const bytes = await fetchFile(fetch, url, "no-cache");
   if ((await digest(bytes)) !== manifestSha256)
-    throw new FileError("manifest.json is not the one that the deployment names.", {});
+    throw new FileError(t`manifest.json is not the one that the deployment names.`, {});
   return parseDocument("manifest.json", bytes, manifestSchema(...names));
 }
 
@@ -186,11 +187,11 @@ export function openKeys(context: Context, rpc: Client, folder: URL): Keys {
 /** `answer` is the hash of the key that the pool holds. */
 function checkKey({ verificationKey }: Circuit, answer: PromiseSettledResult<Hex> | undefined): void {
   if (answer?.status !== "fulfilled")
-    throw new SlotpoolError("unreadable", "The pool's contract does not answer.", { cause: answer?.reason });
+    throw new SlotpoolError("unreadable", t`The pool's contract does not answer.`, { cause: answer?.reason });
   if (answer.value !== verifyingKeyHash(toVerifyingKey(verificationKey)))
     throw new SlotpoolError(
       "keys",
-      "These key files do not belong to the pool, so they could not withdraw from it.",
+      t`These key files do not belong to the pool, so they could not withdraw from it.`,
     );
 }
 

@@ -5,6 +5,7 @@ import { allPools, type FixedPool } from "../protocol/deployment.ts";
 import type { PoolEvent } from "../protocol/events.ts";
 import { entryState, type FixedSnapshot, isAmountSnapshot, type Snapshot } from "../protocol/snapshot.ts";
 import { depositsByCommitment, entryAt, placeOf } from "../protocol/state.ts";
+import { t } from "../protocol/text.ts";
 import { depositEffect, type Effect, spendEffect } from "./any-amount/effects.ts";
 import type { OwnEntry } from "./any-amount/keyring.ts";
 import type { Journal, StepRecord } from "./journal.ts";
@@ -90,9 +91,9 @@ export function stateOf(session: Session, record: StepRecord, held: HeldNote | u
     if (record.step.kind === "payment")
       return {
         state: "pending",
-        problem: "Its transaction was reverted or cancelled, but whoever saw the proof could still send it.",
+        problem: t`Its transaction was reverted or cancelled, but whoever saw the proof could still send it.`,
       };
-    return { state: "void", problem: "The transaction was reverted or cancelled, and cost only its gas." };
+    return { state: "void", problem: t`The transaction was reverted or cancelled, and cost only its gas.` };
   }
   return {
     state: "pending",
@@ -107,7 +108,7 @@ export function isLiveWithdrawal({ step, attempt, isDismissed }: StepRecord): bo
   return step.kind === "withdrawal" && attempt !== undefined && !attempt.isDeclined && !isDismissed;
 }
 
-export const TAKEN = "Another operation has withdrawn this note, or is about to.";
+export const takenProblem = (): string => t`Another operation has withdrawn this note, or is about to.`;
 
 /** A step is known by its effect and not by its transaction, which a wallet may have replaced. */
 function effectOf(
@@ -163,10 +164,10 @@ function fixedEffect(
   const payout = state.withdrawals.get(held.nullifierHash);
   if (!payout) return undefined;
   if (payout.recipient !== (header.to as Address))
-    return { problem: `The note has paid ${payout.recipient} instead.` };
+    return { problem: t`The note has paid ${payout.recipient} instead.` };
   // Two plans may have chosen one note for one recipient, and only one of them has paid. A note that was left out
   // was asked for by name.
-  if (!attempt && !step.leftOut) return { problem: TAKEN };
+  if (!attempt && !step.leftOut) return { problem: takenProblem() };
   const isEvent = (event: PoolEvent): boolean =>
     event.kind === "Withdrawn" && event.nullifierHash === held.nullifierHash;
   return { received: pool.denomination - payout.fee, fee: payout.fee, isEvent };

@@ -12,6 +12,7 @@ import {
   type Pool,
 } from "../protocol/deployment.ts";
 import { address, count, uint256 } from "../protocol/json.ts";
+import { t } from "../protocol/text.ts";
 import { SlotpoolError } from "./errors.ts";
 
 /** An amount in its asset's smallest unit. `token` is `null` for the chain's own coin. */
@@ -87,12 +88,11 @@ export type WarningCode =
   /** A withdrawal from a private account is covered only if its queued transfers are not settled. */
   | "uncovered";
 
-export const NO_RECORD: Warning = {
+export const noRecordWarning = (): Warning => ({
   code: "no-record",
   kind: "money",
-  message:
-    "This device does not let Slotpool store anything. If this is cut short, it may still arrive, and paying again would pay twice.",
-};
+  message: t`This device does not let Slotpool store anything. If this is cut short, it may still arrive, and paying again would pay twice.`,
+});
 
 /** What an operation's steps have in common. */
 export const headerSchema = z.object({
@@ -201,7 +201,7 @@ export function addUp(sums: readonly Sum[]): Sum[] {
 
 export function poolAt(deployment: Deployment, address: Address): Pool {
   const pool = allPools(deployment).find((each) => each.address === address);
-  if (!pool) throw new SlotpoolError("invalid-input", `The pool ${address} is not in this deployment.`);
+  if (!pool) throw new SlotpoolError("invalid-input", t`The pool ${address} is not in this deployment.`);
   return pool;
 }
 
@@ -213,7 +213,9 @@ export function poolsOf(deployment: Deployment, token: string | null): [Pool, ..
   if (!first)
     throw new SlotpoolError(
       "invalid-input",
-      `This deployment has no pool for ${token ?? "the chain's coin"}.`,
+      token
+        ? t`This deployment has no pool for ${token}.`
+        : t`This deployment has no pool for the chain's coin.`,
     );
   return [first, ...others];
 }
@@ -221,7 +223,7 @@ export function poolsOf(deployment: Deployment, token: string | null): [Pool, ..
 export function fixedPoolsOf(deployment: Deployment, token: string | null): [FixedPool, ...FixedPool[]] {
   const ofAsset = poolsOf(deployment, token);
   const [first, ...others] = deployment.pools.filter((pool) => ofAsset.includes(pool));
-  if (!first) throw new SlotpoolError("invalid-input", "This deployment has no fixed pool for this asset.");
+  if (!first) throw new SlotpoolError("invalid-input", t`This deployment has no fixed pool for this asset.`);
   return [first, ...others];
 }
 
@@ -240,8 +242,8 @@ export function takesAmount({ minDeposit, maxDeposit }: AmountPool, amount: bigi
 /** As in "0.001 ETH to 1000 ETH". */
 export function describeRanges(pools: readonly AmountPool[]): string {
   return pools
-    .map((pool) => `${describeAmount(pool.minDeposit, pool)} to ${describeAmount(pool.maxDeposit, pool)}`)
-    .join(", or ");
+    .map((pool) => t`${describeAmount(pool.minDeposit, pool)} to ${describeAmount(pool.maxDeposit, pool)}`)
+    .reduce((ranges, range) => (ranges ? t`${ranges}, or ${range}` : range), "");
 }
 
 /** Reads the address of an account that is to sign. */

@@ -2,6 +2,7 @@
 import type { Address } from "viem";
 import { type AmountPool, isAmountPool } from "../protocol/deployment.ts";
 import { parseRecipient } from "../protocol/recipient.ts";
+import { t } from "../protocol/text.ts";
 import { type HeldAmount, isHeld } from "./any-amount/keyring.ts";
 import { viewAmountNote } from "./any-amount/note-view.ts";
 import { paymentSteps, resumedSteps, wholeNoteSteps } from "./any-amount/payments.ts";
@@ -70,7 +71,7 @@ export function viewNotes(session: Session, { notes, amounts, tracked }: Known):
 
 export function findNote({ notes, amounts }: Known, id: string): HeldNote | HeldAmount {
   const held = [...notes, ...amounts.filter(isHeld)].find((each) => each.id === id);
-  if (!held) throw invalid("This owner has no note with that id.");
+  if (!held) throw invalid(t`This owner has no note with that id.`);
   return held;
 }
 
@@ -80,7 +81,7 @@ function findAmounts(known: Known, ids: readonly string[] | undefined): HeldAmou
   return [...new Set(ids)].map((id) => {
     const held = findNote(known, id);
     if (!("origin" in held))
-      throw invalid("This takes notes of any-amount pools only, and one is of a fixed pool.");
+      throw invalid(t`This takes notes of any-amount pools only, and one is of a fixed pool.`);
     return held;
   });
 }
@@ -98,15 +99,16 @@ function plan(session: Session, known: Known, header: Header, steps: PlanStep[])
 }
 
 /** Throws, with the first note's reason, if every note is left out. */
-function sendable({ deployment, pools }: Session, made: Plan): Plan {
+function sendable(session: Session, { notes }: Known, made: Plan): Plan {
   const [first] = made.steps;
-  if (!first) throw invalid("There is nothing to send.");
+  if (!first) throw invalid(t`There is nothing to send.`);
   if (made.steps.some(({ leftOut }) => !leftOut)) return made;
-  pools.current(poolAt(deployment, first.pool));
-  throw new SlotpoolError(
-    first.leftOut?.startsWith("No relayer") ? "no-relayer" : "invalid-input",
-    first.leftOut as string,
+  session.pools.current(poolAt(session.deployment, first.pool));
+  // A spendable note is left out only for want of a relayer.
+  const isSpendable = notes.some(
+    (held) => held.id === first.note && viewNote(session, held, []).state === "spendable",
   );
+  throw new SlotpoolError(isSpendable ? "no-relayer" : "invalid-input", first.leftOut as string);
 }
 
 /** A preview needs no account. */
@@ -126,20 +128,22 @@ export function planDeposit(session: Session, known: Known, request: DepositRequ
   const { deployment, keyring, pools } = session;
   const header = { operation: randomId(), kind: "deposit", from: parseAccount(request.from) } as const;
   if (!keyring.amounts) {
-    if (request.amount !== undefined) throw invalid("New notes come from a phrase, and this owner has none.");
+    if (request.amount !== undefined)
+      throw invalid(t`New notes come from a phrase, and this owner has none.`);
     return sendable(
       session,
+      known,
       plan(session, known, header, stepsForNotes(session, known.notes, known.tracked)),
     );
   }
-  if (request.amount === undefined) throw invalid("A deposit needs an amount.");
+  if (request.amount === undefined) throw invalid(t`A deposit needs an amount.`);
 
   const { amount } = request;
   const requested = keyring.phrase ? undefined : [...keyring.amounts.keys.keys()];
   const token = request.token === undefined ? (requested?.[0]?.token ?? null) : request.token;
   const any = amountPoolsOf(session, token).filter((pool) => requested?.includes(pool) ?? true);
   if (requested && (any.length === 0 || request.pool === "fixed"))
-    throw invalid("This request is for another pool.");
+    throw invalid(t`This request is for another pool.`);
   const kind = checkKind(request.pool) ?? (requested ? "any" : defaultKind(deployment, token, amount));
 
   const steps =
@@ -155,7 +159,7 @@ function kindOf(session: Session, known: Known, choice: NoteChoice): PoolKind {
     const kinds = new Set(
       choice.notes.map((id): PoolKind => ("origin" in findNote(known, id) ? "any" : "fixed")),
     );
-    if (kinds.size > 1) throw invalid("Notes of fixed pools and of any-amount pools are withdrawn apart.");
+    if (kinds.size > 1) throw invalid(t`Notes of fixed pools and of any-amount pools are withdrawn apart.`);
     return kinds.has("any") ? "any" : "fixed";
   }
   const ofAsset = poolsOf(session.deployment, choice.token);
@@ -218,7 +222,7 @@ export function planWithdrawal(
 ): Plan {
   const header = { operation: randomId(), to: parseRecipient(String(request.to), session.deployment) };
   const { crowd: _, ...made } = planChoice(session, known, header, request);
-  return sendable(session, made);
+  return sendable(session, known, made);
 }
 
 export function previewWithdrawal(
@@ -238,7 +242,7 @@ export function planPayments(
     try {
       return { to: parseRecipient(String(to), session.deployment), amount };
     } catch (cause) {
-      throw new SlotpoolError("invalid-input", `Payment ${at + 1}: ${(cause as Error).message}`, { cause });
+      throw new SlotpoolError("invalid-input", t`Payment ${at + 1}: ${(cause as Error).message}`, { cause });
     }
   });
   const to = payments.length === 1 ? payments[0]?.to : undefined;
@@ -277,7 +281,7 @@ export function planExit(
     header,
     isWhole ? steps : [],
     notes,
-    "Only an accepted deposit or change, and unspent, can exit.",
+    t`Only an accepted deposit or change, and unspent, can exit.`,
   );
 }
 
@@ -291,7 +295,7 @@ export function planReclaim(
   }: { from: string; notes?: readonly string[]; everyDepositor?: boolean },
 ): Plan {
   const notes = [...known.notes, ...known.amounts].filter(({ id }) => ids?.includes(id) ?? true);
-  if (ids && notes.length < new Set(ids).size) throw invalid("This owner has no note with that id.");
+  if (ids && notes.length < new Set(ids).size) throw invalid(t`This owner has no note with that id.`);
   const header = { kind: "reclaim", from: parseAccount(from) } as const;
   const views = viewNotes(session, known).filter(({ id }) => ids?.includes(id) ?? true);
   return planSteps(
@@ -300,7 +304,7 @@ export function planReclaim(
     header,
     reclaimSteps(session, views, header.from, everyDepositor),
     notes,
-    "Nothing can be reclaimed.",
+    t`Nothing can be reclaimed.`,
   );
 }
 
@@ -317,7 +321,7 @@ export function planCommit(
     { kind: "commit", from: parseAccount(request.from) },
     steps,
     notes,
-    "No change is overdue for a seal or a commit.",
+    t`No change is overdue.`,
   );
 }
 
@@ -338,7 +342,7 @@ export function planResume(
       now.state !== "done" && (resend || now.state !== "pending" || record.step.kind === "payment"),
   );
   const [first] = open;
-  if (!first) throw invalid("This operation has no step left to send.");
+  if (!first) throw invalid(t`This operation has no step left to send.`);
   const { header } = first.record;
   const from = options.from ?? header.from;
 
@@ -363,6 +367,7 @@ export function planResume(
     }));
     return sendable(
       session,
+      known,
       plan(
         session,
         known,

@@ -5,6 +5,7 @@ import { poolAbi } from "../protocol/abi.ts";
 import { encodeReclaim } from "../protocol/calls.ts";
 import { isAmountPool } from "../protocol/deployment.ts";
 import { entryAt, placeOf } from "../protocol/state.ts";
+import { t } from "../protocol/text.ts";
 import { proveLateCommit } from "./any-amount/rescue.ts";
 import { SlotpoolError } from "./errors.ts";
 import type { NoteView } from "./note-view.ts";
@@ -71,6 +72,6 @@ async function callData(run: Run, step: PlanStep): Promise<Hex> {
   const { state } = run.pools.current(pool);
   const { batch, position } = placeOf(state, step.index ?? -1);
   const entries = state.batches[batch]?.entries;
-  if (!entries) throw new SlotpoolError("void", "The pool has no such deposit.");
+  if (!entries) throw new SlotpoolError("void", t`The pool has no such deposit.`);
   return encodeReclaim(pool, batch, entries, position);
 }

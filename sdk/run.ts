@@ -7,7 +7,7 @@ import type { Proof, Statement } from "../protocol/proof.ts";
 import { SlotpoolError, toSlotpoolError } from "./errors.ts";
 import type { Attempt, Journal, JournalContent, StepRecord } from "./journal.ts";
 import type { HeldNote } from "./keyring.ts";
-import { derivedNote, isLiveWithdrawal, type StepState, stateOf, TAKEN } from "./operations.ts";
+import { derivedNote, isLiveWithdrawal, type StepState, stateOf, takenProblem } from "./operations.ts";
 import { headerSchema, type Plan, type PlanStep, randomId, type Step } from "./plan.ts";
 import type { Session } from "./session.ts";
 import { type Call, openWallet, type Signer, type Wallet } from "./signer.ts";
@@ -85,7 +85,7 @@ export async function claimWithdrawal(run: Run, step: PlanStep): Promise<Claim> 
     const isTaken = records.some(
       (each) => each !== record && isLiveWithdrawal(each) && each.attempt?.id !== step.repeats,
     );
-    if (isTaken) throw new SlotpoolError("void", TAKEN);
+    if (isTaken) throw new SlotpoolError("void", takenProblem());
     return true;
   });
   return claimed as Claim;

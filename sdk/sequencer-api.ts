@@ -13,6 +13,7 @@ import {
   type Submission,
   submissionSchema,
 } from "../protocol/api.ts";
+import { t } from "../protocol/text.ts";
 import { type HttpOptions, httpClient } from "./http.ts";
 
 export type SequencerApi = {
@@ -29,9 +30,11 @@ export type SequencerApi = {
 /** The RPC has the same events, so a page that is slow to begin is not worth waiting for. */
 const PAGE_ANSWER_MS = 3000;
 
+const operator = (): string => t`The operator`;
+
 export function sequencerApi(apiUrl: string, options: HttpOptions = {}): SequencerApi {
-  const { json } = httpClient(apiUrl, "The sequencer", options);
-  const { request } = httpClient(apiUrl, "The sequencer", { answerMs: PAGE_ANSWER_MS, ...options });
+  const { json } = httpClient(apiUrl, operator, options);
+  const { request } = httpClient(apiUrl, operator, { answerMs: PAGE_ANSWER_MS, ...options });
   return {
     async page(pool, number) {
       const response = await request(`/pools/${pool}/pages/${number}`);

@@ -4,6 +4,7 @@ import type { Address } from "viem";
 import { coverOf, historyOf } from "../protocol/anonymity.ts";
 import { allPools, type Pool } from "../protocol/deployment.ts";
 import { entryAt, placeOf } from "../protocol/state.ts";
+import { currentLocale, t } from "../protocol/text.ts";
 import type { HeldNote } from "./keyring.ts";
 import { statusOf } from "./note-view.ts";
 import { type Known, stepsOf, type Tracked, viewOperations } from "./operations.ts";
@@ -46,13 +47,12 @@ export const depositWarnings: Find = (session, { tracked }, header, steps) => {
     ) && {
       code: "unfinished-deposit",
       kind: "money",
-      message: "An earlier deposit is unfinished, and this one would be paid on top of it.",
+      message: t`An earlier deposit is unfinished, and this one would be paid on top of it.`,
     },
     steps.some(({ repeats }) => repeats) && {
       code: "may-pay-twice",
       kind: "money",
-      message:
-        "A wallet was already asked for this payment. If it still sends the first request, you pay twice.",
+      message: t`A wallet was already asked for this payment. If it still sends the first request, you pay twice.`,
     },
     steps.map((step) => holdUpWarning(session, poolAt(session.deployment, step.pool))).find(Boolean) ?? false,
   ];
@@ -68,15 +68,15 @@ function holdUpWarning({ sequencers }: Session, pool: Pool): Warning | false {
   )
     return false;
   const holdUp = answers.find((each) => each.holdUp)?.holdUp;
-  const why = {
-    gas: "Gas costs more than the pool's fee covers",
-    fault: "The pool's operator has a fault to fix",
-    none: "The pool's operator does not answer",
+  const message = {
+    gas: t`Gas costs more than the pool's fee covers, so a deposit made now may not be accepted. You could reclaim it, but would lose the gas.`,
+    fault: t`The pool's operator has a fault to fix, so a deposit made now may not be accepted. You could reclaim it, but would lose the gas.`,
+    none: t`The pool's operator does not answer, so a deposit made now may not be accepted. You could reclaim it, but would lose the gas.`,
   }[holdUp ?? "none"];
   return {
     code: holdUp ? "held-up" : "no-sequencer",
     kind: "money",
-    message: `${why}, so a deposit made now may not be accepted. You could reclaim it, but would lose the gas.`,
+    message,
   };
 }
 
@@ -87,8 +87,7 @@ export const reclaimWarnings: Find = ({ deployment, pools }, _, { from }, steps)
     steps.some((step) => depositorOf(step) !== from) && {
       code: "not-depositor",
       kind: "link",
-      message:
-        "Another address made this deposit. Acting for it lets anyone link the sending account to that address.",
+      message: t`Another address made this deposit. Acting for it lets anyone link the sending account to that address.`,
     },
   ];
 };
@@ -121,23 +120,26 @@ export const withdrawalWarnings: Find = (session, { notes, tracked }, header, st
       elsewhere !== undefined && {
         code: "redirect",
         kind: "link",
-        message: `A withdrawal of this note to ${elsewhere.record.header.to} has already left this device. That one may be paid instead, and whoever saw it can link the two addresses.`,
+        message: t`A withdrawal of this note to ${elsewhere.record.header.to as Address} has already left this device. That one may be paid instead, and whoever saw it can link the two addresses.`,
       },
     addsLink && {
       code: "notes-linked",
       kind: "link",
-      message: `One recipient links these ${linked} notes. Anyone can see that they had one owner, and their sum may point to the deposit.`,
+      message: t`One recipient links these ${linked} notes. Anyone can see that they had one owner, and their sum may point to the deposit.`,
     },
     crowd !== undefined && crowdWarning(crowd),
     percent > 0 && {
       code: "high-fee",
       kind: "money",
-      message: `${sent.length === 1 ? "The fee" : "The highest fee"} is ${percent}% of the note.`,
+      message:
+        sent.length === 1
+          ? t`The fee is ${describePercent(percent)}% of the note.`
+          : t`The highest fee is ${describePercent(percent)}% of the note.`,
     },
     reasons.size > 0 && {
       code: "left-out",
       kind: "money",
-      message: `This leaves out ${steps.length - sent.length} of the ${steps.length} notes. ${[...reasons].join(" ")}`,
+      message: t`This leaves out ${steps.length - sent.length} of the ${steps.length} notes. ${[...reasons].join(" ")}`,
     },
   ];
 };
@@ -147,7 +149,7 @@ export function uncheckedWarning({ deployment, pools }: Session): Warning | fals
     allPools(deployment).some((pool) => pools.status(pool).state !== "current") && {
       code: "links-unchecked",
       kind: "link",
-      message: "A pool cannot be read, so a link to its deposits and withdrawals cannot be ruled out.",
+      message: t`A pool cannot be read, so a link to its deposits and withdrawals cannot be ruled out.`,
     }
   );
 }
@@ -170,16 +172,28 @@ export function addressWarnings(
     histories.some((each) => each.wasPaid) ||
     others.some(({ record }) => (record.step.to ?? record.header.to) === address);
   const hasSent = histories.some((each) => each.hasSent) || hasSigned("withdrawal") || hasSigned("payment");
+  const messages = {
+    recipient: {
+      deposited: t`The recipient has deposited here, so anyone could link this withdrawal to its deposits.`,
+      wasPaid: t`The recipient has been paid by a withdrawal here before, so anyone could link the two.`,
+      hasSent: t`The recipient has sent a withdrawal here before, so anyone could link the two.`,
+    },
+    sender: {
+      deposited: t`The sender has deposited here, so anyone could link this withdrawal to its deposits.`,
+      wasPaid: t`The sender has been paid by a withdrawal here before, so anyone could link the two.`,
+      hasSent: t`The sender has sent a withdrawal here before, so anyone could link the two.`,
+    },
+  }[role];
   return [
     (histories.some(({ hasDeposited }) => hasDeposited) || hasSigned("deposit")) && {
       code: `${role}-deposited`,
       kind: "link",
-      message: `The ${role} has deposited here, so anyone could link this withdrawal to its deposits.`,
+      message: messages.deposited,
     },
     (wasPaid || hasSent) && {
       code: `${role}-used`,
       kind: "link",
-      message: `The ${role} has ${wasPaid ? "been paid by" : "sent"} a withdrawal here before, so anyone could link the two.`,
+      message: wasPaid ? messages.wasPaid : messages.hasSent,
     },
   ];
 }
@@ -210,18 +224,20 @@ export function worstCrowd(crowds: readonly Crowd[]): Crowd | undefined {
 export function crowdWarning({ leaves, otherDepositors, laterLeaves, age }: Crowd): Warning | false {
   const reasons = [
     (leaves < FEW_LEAVES || otherDepositors < FEW_DEPOSITORS) &&
-      `The pool is small (accepted deposits: ${leaves}, other depositors: ${otherDepositors}).`,
-    laterLeaves < FEW_LATER_LEAVES && `Few deposits have followed this one (${laterLeaves}).`,
-    age < DAY_SECONDS && "Less than a day has passed.",
+      t`The pool is small (accepted deposits: ${leaves}, other depositors: ${otherDepositors}).`,
+    laterLeaves < FEW_LATER_LEAVES && t`Few deposits have followed this one (${laterLeaves}).`,
+    age < DAY_SECONDS && t`Less than a day has passed.`,
   ].filter(Boolean);
   return (
     reasons.length > 0 && {
       code: "small-crowd",
       kind: "crowd",
-      message: `An observer could guess the deposit. ${reasons.join(" ")}`,
+      message: t`An observer could guess the deposit. ${reasons.join(" ")}`,
     }
   );
 }
+
+export const describePercent = (percent: number): string => percent.toLocaleString(currentLocale() ?? "en");
 
 /** The share of its note that a fee takes, rounded up to a tenth of a percent, if that needs consent. */
 export function highFeePercent({

@@ -7,9 +7,11 @@ import type { Withdrawal } from "../protocol/api.ts";
 import { encodeWithdrawals } from "../protocol/calls.ts";
 import { pathOf } from "../protocol/fixed/note-state.ts";
 import { withdrawStatement } from "../protocol/fixed/statements.ts";
+import { t } from "../protocol/text.ts";
 import { withdrawalWork } from "./chain/gas.ts";
 import { SlotpoolError } from "./errors.ts";
 import type { HeldNote } from "./keyring.ts";
+import { noLongerSpendable, notSpendable } from "./not-spendable.ts";
 import { statusOf, viewNote } from "./note-view.ts";
 import { isLiveWithdrawal, type Tracked } from "./operations.ts";
 import { fixedPoolsOf, type PlanStep, type Via } from "./plan.ts";
@@ -51,10 +53,12 @@ export function chooseNotes(
   if (missing === 0n && chosen.length > 0) return chosen;
   for (const pool of sizes) session.pools.current(pool);
   const [{ decimals, symbol }] = sizes;
-  const held = spendable.map(({ pool }) => formatUnits(pool.denomination, decimals)).join(", ") || "none";
+  const held = spendable.map(({ pool }) => formatUnits(pool.denomination, decimals)).join(", ");
   throw new SlotpoolError(
     "funds",
-    `No spendable notes add up to this amount. In ${symbol} there are: ${held}. Only an any-amount pool pays a part of a note.`,
+    held
+      ? t`No spendable notes add up to this amount. In ${symbol} there are: ${held}. Only an any-amount pool pays a part of a note.`
+      : t`No spendable notes add up to this amount. In ${symbol} there are: none. Only an any-amount pool pays a part of a note.`,
   );
 }
 
@@ -66,7 +70,7 @@ export function withdrawalSteps(
   { via, gasMoney }: { via: Via; gasMoney: boolean },
 ): PlanStep[] {
   if (notes.length > MAX_NOTES)
-    throw new SlotpoolError("invalid-input", `A withdrawal takes at most ${MAX_NOTES} notes.`);
+    throw new SlotpoolError("invalid-input", t`A withdrawal takes at most ${MAX_NOTES} notes.`);
   const steps: PlanStep[] = [];
   for (const { held, position } of notes) {
     const { pool } = held;
@@ -82,8 +86,7 @@ export function withdrawalSteps(
     } as const;
     const view = viewNote(session, held, []);
     if (view.state === "unreadable") steps.push({ ...step, leftOut: view.problem });
-    else if (view.state !== "spendable")
-      steps.push({ ...step, leftOut: `A note is ${view.state}, not spendable.` });
+    else if (view.state !== "spendable") steps.push({ ...step, leftOut: notSpendable(view.state) });
     else if (via === "account") steps.push(step);
     else
       steps.push({
@@ -159,8 +162,7 @@ async function proveStep(run: Run, step: PlanStep, relayer: Address, fee: bigint
   const { circuit } = await keys.of(held.pool);
   const snapshot = pools.current(held.pool);
   const status = statusOf(snapshot, held);
-  if (status.state !== "spendable")
-    throw new SlotpoolError("void", `A note is ${status.state}, and no longer spendable.`);
+  if (status.state !== "spendable") throw new SlotpoolError("void", noLongerSpendable(status.state));
 
   const { nullifierHash } = held;
   const path = pathOf(snapshot, hashes.node, status.index);

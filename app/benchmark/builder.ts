@@ -38,7 +38,7 @@ export async function build(
   const before = await loadCatalog();
   const needs = missingBuilds(plan, before);
   if (needs.length === 0) return before;
-  const builder = httpClient(builderUrl, "The local stack");
+  const builder = httpClient(builderUrl, () => "The local stack");
   await builder.request("", { needs });
 
   for (;;) {

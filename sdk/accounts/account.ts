@@ -4,6 +4,7 @@ import { BATCH_ACTIONS } from "../../protocol/accounts/events.ts";
 import type { AccountsContract } from "../../protocol/deployment.ts";
 import { parseRecipient } from "../../protocol/recipient.ts";
 import { encodeAccountKey } from "../../protocol/sharing.ts";
+import { t } from "../../protocol/text.ts";
 import { rethrow, SlotpoolError } from "../errors.ts";
 import { randomId } from "../plan.ts";
 import type { PoolStatus } from "../pools.ts";
@@ -99,7 +100,7 @@ export function createAccount(session: AccountSession): Account {
     planWithdrawal: method(({ amount } = {}) => {
       const { available, state } = viewAccount(session, currentReading(session));
       if (amount === undefined && available === 0n && state === "open")
-        throw new SlotpoolError("funds", "The account has nothing to withdraw.");
+        throw new SlotpoolError("funds", t`The account has nothing to withdraw.`);
       // With nothing available, the account's state gives the reason.
       return plan("withdrawal", { amount: amount ?? (available || 1n) });
     }),

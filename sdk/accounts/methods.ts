@@ -7,6 +7,7 @@ import type { AccountsContract } from "../../protocol/deployment.ts";
 import { address as addressSchema } from "../../protocol/json.ts";
 import { parsePhrase } from "../../protocol/phrase.ts";
 import { encodeAccountKey, readAccountKeys } from "../../protocol/sharing.ts";
+import { t } from "../../protocol/text.ts";
 import { accountsSystem } from "../chain/accounts.ts";
 import { historyCache } from "../chain/cache.ts";
 import { createFollower } from "../chain/follower.ts";
@@ -62,7 +63,11 @@ export function accountMethods(client: Context & { pools: Pools; keys: Keys }): 
       at ? contract.address === at : contract.token === (token?.toLowerCase() ?? null),
     );
     if (!found)
-      throw invalid(`This deployment has no private accounts${all.length > 0 ? " for this asset" : ""}.`);
+      throw invalid(
+        all.length > 0
+          ? t`This deployment has no private accounts for this asset.`
+          : t`This deployment has no private accounts.`,
+      );
     await found.followed.started;
     return { ...found, owner };
   }
@@ -84,13 +89,13 @@ export function accountMethods(client: Context & { pools: Pools; keys: Keys }): 
     const contractAt = (at: Address): AccountsContract | undefined =>
       contracts.find((each) => each.address === at);
     const here = readAccountKeys(text).filter((each) => each.chainId === chainId && contractAt(each.pool));
-    if (here.length === 0) throw invalid("This account key is for another chain or deployment.");
+    if (here.length === 0) throw invalid(t`This account key is for another chain or deployment.`);
     const [chosen, ...others] = here.filter(
       ({ owner, pool }) =>
         (address === undefined || owner === address.toLowerCase()) &&
         (token === undefined || contractAt(pool)?.token === (token?.toLowerCase() ?? null)),
     );
-    if (!chosen) throw new SlotpoolError("wrong-key", "This account key is for another address or asset.");
+    if (!chosen) throw new SlotpoolError("wrong-key", t`This account key is for another address or asset.`);
     if (others.length > 0) throw invalid("This holds several account keys. Name the address and the asset.");
     return { ...client, ...(await locate({ address: chosen.owner }, chosen.pool)), key: chosen.key };
   }
@@ -120,10 +125,10 @@ export function accountMethods(client: Context & { pools: Pools; keys: Keys }): 
     async recoverAccountKey({ signer, onNode, ...name }) {
       const { contract, owner, followed } = await locate(name);
       const hidden = currentReading({ followed }).state.accounts.get(owner)?.latest.hidden;
-      if (!hidden) throw new SlotpoolError("no-account", `${owner} has no ${contract.symbol} account.`);
+      if (!hidden) throw new SlotpoolError("no-account", t`${owner} has no ${contract.symbol} account.`);
       const key = await fetchKey(client, contract, owner, signer, onNode);
       if (readBalance(key, hidden) === undefined)
-        throw new SlotpoolError("node", "The nodes' shares do not add up to the account's key.");
+        throw new SlotpoolError("node", t`The nodes' shares do not add up to the account's key.`);
       return encodeAccountKey({ chainId, pool: contract.address, owner, key });
     },
   };

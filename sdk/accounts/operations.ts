@@ -8,6 +8,7 @@ import { SALT_BYTES } from "../../protocol/accounts/cipher.ts";
 import { placeOfAction } from "../../protocol/accounts/state.ts";
 import { hasBit } from "../../protocol/batch.ts";
 import { count } from "../../protocol/json.ts";
+import { t } from "../../protocol/text.ts";
 import type { AccountsReading } from "../chain/accounts.ts";
 import { type Encrypted, openEncrypted } from "../encrypted.ts";
 import { attemptSchema, OPERATIONS_KEPT } from "../journal.ts";
@@ -119,7 +120,10 @@ export function effectOf(
       const isAsAsked = (ending === "cancelled") === (order.kind === "cancel");
       const indices = order.kind === "settle" ? [order.index as number] : [];
       return (
-        doneIf(isAsAsked, indices) ?? { state: "void", problem: "The withdrawal was ended in the other way." }
+        doneIf(isAsAsked, indices) ?? {
+          state: "void",
+          problem: t`The withdrawal was ended in the other way.`,
+        }
       );
     }
     case "collect":
@@ -144,7 +148,7 @@ export function viewOperation(
   const now: OrderState =
     effectOf(session, reading, order, ordinal) ??
     (isOver
-      ? { state: "void", problem: "The transaction was reverted or cancelled, and cost only its gas." }
+      ? { state: "void", problem: t`The transaction was reverted or cancelled, and cost only its gas.` }
       : { state: "pending", problem: attempt.problem });
   return {
     ...order,

@@ -5,6 +5,7 @@ import { AMOUNT_BOUND } from "../../protocol/accounts/cipher.ts";
 import { actionState } from "../../protocol/accounts/state.ts";
 import { describeAmount, MAX_PAYMENTS } from "../../protocol/amount.ts";
 import { address, count, uint256 } from "../../protocol/json.ts";
+import { t } from "../../protocol/text.ts";
 import type { AccountsReading } from "../chain/accounts.ts";
 import { SlotpoolError } from "../errors.ts";
 import type { Warning } from "../plan.ts";
@@ -60,41 +61,45 @@ export function checkOrder(session: AccountSession, reading: AccountsReading, or
   const view = viewAccount(session, reading);
   if (kind !== "transfer" && actionCount(order) === 0) {
     if (view.remedies.some((remedy) => remedy.kind === kind && remedy.index === index)) return;
-    throw invalid("The account does not need this now.");
+    throw invalid(t`The account does not need this now.`);
   }
 
   const isAmount = (value: bigint, least: bigint): boolean => value >= least && value < AMOUNT_BOUND;
   if (kind === "transfer" && (payments.length === 0 || payments.length > MAX_PAYMENTS))
-    throw invalid(`A transfer has from 1 to ${MAX_PAYMENTS} payments.`);
+    throw invalid(t`A transfer has from 1 to ${MAX_PAYMENTS} payments.`);
   if (!isAmount(amount, kind === "open" ? 0n : 1n) || !payments.every((each) => isAmount(each.amount, 1n)))
-    throw invalid("An amount must be above 0, and below 2^100 of the asset's smallest unit.");
+    throw invalid(t`An amount must be above 0, and below 2^100 of the asset's smallest unit.`);
   if (kind === "open" || kind === "deposit") checkSolvent(reading);
   if (kind === "open") {
     if (view.state !== "none")
-      throw invalid("This address has an account already, or one that is being opened.");
-    if (!session.publicKey) throw invalid("Only a phrase can open an account. An account key cannot.");
+      throw invalid(t`This address has an account already, or one that is being opened.`);
+    if (!session.publicKey) throw invalid(t`Only a phrase can open an account. An account key cannot.`);
     return;
   }
 
   if (view.state === "none")
-    throw new SlotpoolError("no-account", `${owner} has no ${contract.symbol} account. Open one first.`);
+    throw new SlotpoolError("no-account", t`${owner} has no ${contract.symbol} account. Open one first.`);
   if (view.state === "opening")
     throw new SlotpoolError(
       "no-account",
-      "The account is still being opened. Wait until the nodes have settled that.",
+      t`The account is still being opened. Wait until the nodes have settled that.`,
     );
   if (view.state === "frozen")
     throw invalid(
-      "The account is frozen, because the nodes let its withdrawal expire. Settle or cancel that first.",
+      t`The account is frozen, because the nodes let its withdrawal expire. Settle or cancel that first.`,
     );
   if (kind === "withdrawal" && reading.state.accounts.get(owner)?.withdrawal !== undefined)
-    throw invalid("An earlier withdrawal is not settled yet, and an account has one at a time.");
+    throw invalid(t`An earlier withdrawal is not settled yet, and an account has one at a time.`);
   for (const { to } of payments) checkReceiver(session, reading, to);
   // With the nodes gone, queued transfers will expire, and one withdrawal must be able to take everything.
   if (kind !== "deposit" && amount > (kind === "withdrawal" ? view.balance : view.available)) {
-    const [asked, left] = [amount, view.available].map((each) => describeAmount(each, contract));
-    const under = view.available < view.balance ? ", after what is on its way out" : "";
-    throw new SlotpoolError("funds", `${asked} is more than the balance. The account has ${left}${under}.`);
+    const [asked, left] = [describeAmount(amount, contract), describeAmount(view.available, contract)];
+    throw new SlotpoolError(
+      "funds",
+      view.available < view.balance
+        ? t`${asked} is more than the balance. The account has ${left}, after what is on its way out.`
+        : t`${asked} is more than the balance. The account has ${left}.`,
+    );
   }
 }
 
@@ -103,17 +108,17 @@ function checkReceiver(
   { snapshot, state }: AccountsReading,
   to: Address,
 ): void {
-  if (to === owner) throw invalid("The receiver is this account itself. A transfer must go to another.");
+  if (to === owner) throw invalid(t`The receiver is this account itself. A transfer must go to another.`);
   const account = state.accounts.get(to);
   if (!account)
     throw new SlotpoolError(
       "no-account",
-      `The receiver ${to} has no ${contract.symbol} account. They must open one before they can be paid.`,
+      t`The receiver ${to} has no ${contract.symbol} account. They must open one before they can be paid.`,
     );
   if (account.withdrawal !== undefined && actionState(snapshot, account.withdrawal).state === "frozen")
     throw new SlotpoolError(
       "no-account",
-      `The account of the receiver ${to} is frozen, so it cannot be paid now.`,
+      t`The account of the receiver ${to} is frozen, so it cannot be paid now.`,
     );
 }
 
@@ -122,6 +127,6 @@ function checkSolvent({ snapshot: { surplus } }: AccountsReading): void {
   if (surplus === undefined || surplus < 0n)
     throw new SlotpoolError(
       "unreadable",
-      "The token does not show that the accounts' contract holds what it owes.",
+      t`The token does not show that the accounts' contract holds what it owes.`,
     );
 }

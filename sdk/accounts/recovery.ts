@@ -7,9 +7,10 @@ import { SHARE_REQUEST_LIFE, shareReplySchema, shareRequestMessage } from "../..
 import { publicKeyOf, replyCipherKey } from "../../protocol/accounts/keys.ts";
 import type { AccountsContract } from "../../protocol/deployment.ts";
 import { mod } from "../../protocol/field.ts";
+import { t } from "../../protocol/text.ts";
 import type { Context } from "../context.ts";
 import { SlotpoolError } from "../errors.ts";
-import { httpClient } from "../http.ts";
+import { type ApiError, httpClient } from "../http.ts";
 import { openWallet, type Signer } from "../signer.ts";
 
 /** It takes one signature for each node. `onNode` is called before each, with the node's index. */
@@ -32,12 +33,12 @@ export async function fetchKey(
       expiry: Math.floor(Date.now() / 1000) + SHARE_REQUEST_LIFE,
     };
     const signature = await wallet.sign(shareRequestMessage(place, node.address, request));
-    const name = `Node ${index + 1} of 3`;
-    const { share } = await httpClient(node.url, name, { fetch })
+    const name = t`Node ${index + 1} of 3`;
+    const { share } = await httpClient(node.url, () => name, { fetch })
       .json(shareReplySchema, `/accounts/${contract.address}/share`, { ...request, signature })
-      .catch((cause: Error) => {
-        const said = cause.message.startsWith(name) ? cause.message : `${name} says: “${cause.message}”`;
-        throw new SlotpoolError("node", `${said} Recovering a key takes all three.`, { cause });
+      .catch((cause: ApiError) => {
+        const said = cause.isQuoted ? t`${name} says: “${cause.message}”` : cause.message;
+        throw new SlotpoolError("node", t`${said} Recovering a key takes all three.`, { cause });
       });
     try {
       const cipher = managedNonce(gcm)(replyCipherKey(secret, node.publicKey, place, owner));
@@ -45,7 +46,7 @@ export async function fetchKey(
     } catch (cause) {
       throw new SlotpoolError(
         "node",
-        `The answer at the address of ${name.toLowerCase()} is not from that node.`,
+        t`The answer at the address of node ${index + 1} of 3 is not from that node.`,
         { cause },
       );
     }

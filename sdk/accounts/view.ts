@@ -16,6 +16,7 @@ import {
   type Credit,
 } from "../../protocol/accounts/state.ts";
 import type { AccountsContract } from "../../protocol/deployment.ts";
+import { t } from "../../protocol/text.ts";
 import type { AccountsReading } from "../chain/accounts.ts";
 import type { Context } from "../context.ts";
 import { SlotpoolError } from "../errors.ts";
@@ -75,8 +76,8 @@ export type AccountView = {
   now: number;
 };
 
-const WRONG_KEY =
-  "This address opened its account with another phrase. Use that one, or recover the key with the wallet.";
+const wrongKey = (): string =>
+  t`This address opened its account with another phrase. Use that one, or recover the key with the wallet.`;
 
 /** What is slow to work out, for each session: the actions that touch it in a state, and the balance after each change. */
 const caches = new WeakMap<
@@ -111,7 +112,7 @@ export function viewAccount(
   /** Each takes a permutation, so it is done once. */
   function decrypt(subject: object, work: () => bigint | undefined): bigint {
     const amount = caches.get(session)?.amounts.get(subject) ?? work();
-    if (amount === undefined) throw new SlotpoolError("wrong-key", WRONG_KEY);
+    if (amount === undefined) throw new SlotpoolError("wrong-key", wrongKey());
     caches.get(session)?.amounts.set(subject, amount);
     return amount;
   }

@@ -1,8 +1,9 @@
 // What the owner of an account must know before an order is sent.
 import type { Address } from "viem";
 import { describeAmount } from "../../protocol/amount.ts";
+import { t } from "../../protocol/text.ts";
 import type { AccountsReading } from "../chain/accounts.ts";
-import { NO_RECORD, type Warning, type WarningCode } from "../plan.ts";
+import { noRecordWarning, type Warning, type WarningCode } from "../plan.ts";
 import { type OrderRecord, viewOperation } from "./operations.ts";
 import type { Order } from "./planning.ts";
 import { type AccountSession, type HistoryEntry, viewAccount } from "./view.ts";
@@ -30,13 +31,15 @@ export function orderWarnings(
       standing.some((entry) => isNew(entry) && entry.kind === kind && entry.amount === amount) &&
         warn(
           "paid-already",
-          `An equal ${kind} of ${describe(amount)} has arrived since this one was planned.`,
+          kind === "withdrawal"
+            ? t`An equal withdrawal of ${describe(amount)} has arrived since this one was planned.`
+            : t`An equal deposit of ${describe(amount)} has arrived since this one was planned.`,
         ),
       kind === "withdrawal" &&
         amount > available &&
         warn(
           "uncovered",
-          `The account has only ${describe(available)} after its queued transfers. This is paid only if they are not.`,
+          t`The account has only ${describe(available)} after its queued transfers. This is paid only if they are not.`,
         ),
     ].filter((warning) => warning !== false);
   }
@@ -50,14 +53,19 @@ export function orderWarnings(
   const underWay = [...pending, ...sent.filter(({ state }) => state === "queued")];
   const arrived = [...untoldPayments(session, reading, others), ...sent.filter(isNew)];
   const repeats = payments.flatMap((payment) => {
-    const earlier = `An earlier payment of ${describe(payment.amount)} to ${payment.to}`;
+    const figure = describe(payment.amount);
     if (underWay.some((each) => isEqual(each, payment)))
-      return [warn("may-pay-twice", `${earlier} may be under way. With this one, both could arrive.`)];
+      return [
+        warn(
+          "may-pay-twice",
+          t`An earlier payment of ${figure} to ${payment.to} may be under way. With this one, both could arrive.`,
+        ),
+      ];
     return arrived.some((each) => isEqual(each, payment))
-      ? [warn("paid-already", `${earlier} has arrived.`)]
+      ? [warn("paid-already", t`An earlier payment of ${figure} to ${payment.to} has arrived.`)]
       : [];
   });
-  return session.isStoreLasting ? repeats : [...repeats, NO_RECORD];
+  return session.isStoreLasting ? repeats : [...repeats, noRecordWarning()];
 }
 
 /** Notes in the records that the user has now been warned of the payments that this order repeats. */

@@ -5,6 +5,7 @@ import type { AmountPool } from "../../protocol/deployment.ts";
 import type { PoolEvent } from "../../protocol/events.ts";
 import type { AmountSnapshot } from "../../protocol/snapshot.ts";
 import { depositsByCommitment, entryAt, placeOf } from "../../protocol/state.ts";
+import { t } from "../../protocol/text.ts";
 import { SlotpoolError } from "../errors.ts";
 import type { StepRecord } from "../journal.ts";
 import { poolAt } from "../plan.ts";
@@ -57,7 +58,7 @@ export function spendEffect(
   const fee = feesOf(payout, pool);
   const received = payout.amount - fee;
   if (isOvertaken || payout.recipient !== step.to || received !== step.amount - step.fee)
-    return { problem: "Its note has paid something else, so this was not paid." };
+    return { problem: t`Its note has paid something else, so this was not paid.` };
   const isEvent = (event: PoolEvent): boolean =>
     event.kind === "Withdrawn" && event.nullifierHash === spends.nullifierHash;
   return { received, fee, isEvent };
@@ -88,7 +89,7 @@ export function pinnedNote(
   if (isPlaceGone && !isKnown && clock.block > block) return undefined;
   return new SlotpoolError(
     "unreadable",
-    "The chain does not show the note that this payment was proved for, so it cannot be told whether it will be paid.",
+    t`The chain does not show the note that this payment was proved for, so it cannot be told whether it will be paid.`,
   );
 }
 

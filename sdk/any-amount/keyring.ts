@@ -16,6 +16,7 @@ import type { Place } from "../../protocol/context.ts";
 import { type AmountPool, type Deployment, isLocal } from "../../protocol/deployment.ts";
 import { deriveKey } from "../../protocol/phrase.ts";
 import { encodeRequest, type PaymentRequest, readRequest, readViewKeys } from "../../protocol/sharing.ts";
+import { t } from "../../protocol/text.ts";
 import type { Context } from "../context.ts";
 import { SlotpoolError } from "../errors.ts";
 import { type Journal, openJournal } from "../journal.ts";
@@ -69,12 +70,12 @@ export function amountsOfViewKey(
   const keys = new Map<AmountPool, PoolKeys>();
   const problems = new Set<string>();
   for (const { viewKey, ...place } of readViewKeys(text)) {
-    const pool = findPool(context.deployment, place, "view key");
+    const pool = findPool(context.deployment, place, "viewKey");
     if (typeof pool === "string") problems.add(pool);
     else if (keys.has(pool))
       throw new SlotpoolError(
         "invalid-input",
-        "These view keys are of different phrases. Open one at a time.",
+        t`These view keys are of different phrases. Open one at a time.`,
       );
     else keys.set(pool, { viewKey });
   }
@@ -84,22 +85,31 @@ export function amountsOfViewKey(
 
 export function amountsOfRequest(context: Context, pools: Pools, text: string): AmountKeyring {
   const request = readRequest(text);
-  const pool = findPool(context.deployment, request, "payment request");
+  const pool = findPool(context.deployment, request, "request");
   if (typeof pool === "string") throw new SlotpoolError("invalid-input", pool);
   const journal = openJournal(context, utf8ToBytes(encodeRequest(request)));
   return createKeyring(context, pools, new Map([[pool, { request }]]), journal);
 }
 
 /** Returns the pool, or else why the deployment lacks it. */
-function findPool(deployment: Deployment, { chainId, pool }: Place, subject: string): AmountPool | string {
-  if (chainId !== deployment.chainId)
-    return `This ${subject} is for another chain (${chainId}), and this is ${deployment.chainName} (${deployment.chainId}).`;
+function findPool(
+  deployment: Deployment,
+  { chainId, pool }: Place,
+  kind: "viewKey" | "request",
+): AmountPool | string {
+  const { chainName, chainId: here } = deployment;
+  if (chainId !== here)
+    return kind === "viewKey"
+      ? t`This view key is for another chain (${chainId}), and this is ${chainName} (${here}).`
+      : t`This payment request is for another chain (${chainId}), and this is ${chainName} (${here}).`;
   const why = isLocal(deployment)
-    ? "The local chain may have been reset since it was made."
-    : "Open it where it was made.";
+    ? t`The local chain may have been reset since it was made.`
+    : t`Open it where it was made.`;
   return (
     deployment.amountPools?.find(({ address }) => address === pool) ??
-    `This ${subject} is for another pool (${pool}). ${why}`
+    (kind === "viewKey"
+      ? t`This view key is for another pool (${pool}). ${why}`
+      : t`This payment request is for another pool (${pool}). ${why}`)
   );
 }
 

@@ -3,16 +3,19 @@ import type { Address } from "viem";
 import { judgeLists, type ListFault } from "../../protocol/any-amount/anonymity.ts";
 import type { ListVersion } from "../../protocol/any-amount/lists.ts";
 import type { AmountSnapshot, PostedList } from "../../protocol/snapshot.ts";
+import { listOf, t } from "../../protocol/text.ts";
 import type { Context } from "../context.ts";
 import { SlotpoolError } from "../errors.ts";
 import type { StepRecord } from "../journal.ts";
 import { nowIn } from "./note-view.ts";
 
-const FAULTS: Record<ListFault, string> = {
-  "lists-origin": "has the note's origin on it",
-  "wrong-root": "does not match the addresses that were posted",
-  "too-wide": "shuts out too many of the deposits of this size, so naming it could single the note out",
-};
+function describeFault({ seat }: PostedList, fault: ListFault): string {
+  return {
+    "lists-origin": t`That of seat ${seat} has the note's origin on it.`,
+    "wrong-root": t`That of seat ${seat} does not match the addresses that were posted.`,
+    "too-wide": t`That of seat ${seat} shuts out too many of the deposits of this size, so naming it could single the note out.`,
+  }[fault];
+}
 
 /**
  * The lists that a withdrawal of `amount` from `origin` may name now. If there is none, it returns why. `named` are
@@ -35,16 +38,16 @@ export function fitLists(
   const [first, ...others] = fit.length === 0 && wideList ? wide : fit;
   if (first) return [first, ...others];
   if (judged.every(({ fault }) => fault === "lists-origin")) {
-    const seats = judged.map(({ list }) => `seat ${list.seat} (${list.sequencer})`).join(" and ");
+    const seats = listOf(judged.map(({ list }) => t`seat ${list.seat} (${list.sequencer})`));
     return new SlotpoolError(
       "shut-out",
-      `A note is shut out: its origin, ${origin}, is on the list of ${seats}. It can only exit to that address, in public.`,
+      t`A note is shut out: its origin, ${origin}, is on the list of ${seats}. It can only exit to that address, in public.`,
     );
   }
-  const reasons = judged.map(({ list, fault }) => `That of seat ${list.seat} ${FAULTS[fault as ListFault]}.`);
+  const reasons = judged.map(({ list, fault }) => describeFault(list, fault as ListFault));
   return new SlotpoolError(
     wide.length > 0 ? "wide-list" : "no-list",
-    `No sequencer's list is safe to withdraw under now. ${reasons.join(" ")} The money is safe.`,
+    t`No operator's list is safe to withdraw under now. ${reasons.join(" ")} The money is safe.`,
   );
 }
 

@@ -4,8 +4,10 @@ import type { Address } from "viem";
 import { describeAmount, MAX_NOTES, MAX_PAYMENTS } from "../../protocol/amount.ts";
 import type { AmountPool } from "../../protocol/deployment.ts";
 import { isFull } from "../../protocol/state.ts";
+import { t } from "../../protocol/text.ts";
 import { SlotpoolError } from "../errors.ts";
 import type { StepRecord } from "../journal.ts";
+import { notSpendable } from "../not-spendable.ts";
 import type { NoteView } from "../note-view.ts";
 import type { Known } from "../operations.ts";
 import type { PlanStep, Via } from "../plan.ts";
@@ -39,7 +41,7 @@ export function paymentSteps(
   route: Route,
 ): PlanStep[] {
   if (payments.length === 0 || payments.length > MAX_PAYMENTS)
-    throw new SlotpoolError("invalid-input", `A list has 1 to ${MAX_PAYMENTS} payments.`);
+    throw new SlotpoolError("invalid-input", t`A list has 1 to ${MAX_PAYMENTS} payments.`);
   const wants = payments.map(({ to, amount }, payment) => ({
     to,
     amount,
@@ -48,17 +50,23 @@ export function paymentSteps(
   }));
   const pool = pools.find((each) => known.amounts.some((note) => note.pool === each)) ?? pools[0];
   if (!pool)
-    throw new SlotpoolError("invalid-input", "This deployment has no any-amount pool for this asset.");
+    throw new SlotpoolError("invalid-input", t`This deployment has no any-amount pool for this asset.`);
 
   for (const { amount, payment } of wants) {
-    const subject = wants.length === 1 ? "The amount" : `The amount of payment ${payment + 1}`;
     if (typeof amount !== "bigint" || amount <= 0n)
-      throw new SlotpoolError("invalid-input", `${subject} must be above 0.`);
+      throw new SlotpoolError(
+        "invalid-input",
+        wants.length === 1
+          ? t`The amount must be above 0.`
+          : t`The amount of payment ${payment + 1} must be above 0.`,
+      );
     const { fee } = priceOf(session, pool, amount, { ...route, gasMoney: false }, 0n);
     if (amount < fee)
       throw new SlotpoolError(
         "invalid-input",
-        `${subject} is below the fees of ${describeAmount(fee, pool)} that it takes to pay it.`,
+        wants.length === 1
+          ? t`The amount is below the fees of ${describeAmount(fee, pool)} that it takes to pay it.`
+          : t`The amount of payment ${payment + 1} is below the fees of ${describeAmount(fee, pool)} that it takes to pay it.`,
       );
   }
   return fund(session, known, pools, wants, route);
@@ -73,7 +81,7 @@ export function wholeNoteSteps(
   route: Route,
 ): PlanStep[] {
   if (notes.length > MAX_NOTES)
-    throw new SlotpoolError("invalid-input", `A withdrawal takes at most ${MAX_NOTES} notes.`);
+    throw new SlotpoolError("invalid-input", t`A withdrawal takes at most ${MAX_NOTES} notes.`);
   const firstToken = notes.findIndex(({ pool }) => pool.token);
   return notes.map((note, position) => {
     const { pool, held, origin } = note;
@@ -83,8 +91,8 @@ export function wholeNoteSteps(
       amount: held,
       wideList: route.wideList,
     });
-    if (!canPay(view) && view.state !== "shut-out")
-      throw new SlotpoolError("invalid-input", `A note is ${view.state}, not spendable.`);
+    if (view.state !== "spendable" && !canPay(view) && view.state !== "shut-out")
+      throw new SlotpoolError("invalid-input", notSpendable(view.state));
     if (lists instanceof SlotpoolError) throw lists;
     const price = priceOf(
       session,
@@ -96,7 +104,7 @@ export function wholeNoteSteps(
     if (price.fee >= held) {
       throw new SlotpoolError(
         "funds",
-        `A note of ${describeAmount(held, pool)} is below the fees of ${describeAmount(price.fee, pool)}. Notes cannot be merged, so it can only exit.`,
+        t`A note of ${describeAmount(held, pool)} is below the fees of ${describeAmount(price.fee, pool)}. Notes cannot be merged, so it can only exit.`,
       );
     }
     return {
@@ -155,7 +163,7 @@ function priceOf(
   if (via === "account") return { fee: heldBack };
   const price = findPrice(session, pool, amount, via, gasMoney);
   if ("problem" in price)
-    throw new SlotpoolError("no-relayer", `No relayer takes a payment now. ${price.problem}`);
+    throw new SlotpoolError("no-relayer", t`No relayer takes a payment now. ${price.problem}`);
   return { ...price, fee: price.fee + (price.fee * headroom) / 100n + heldBack };
 }
 
@@ -235,7 +243,7 @@ function fund(
     return void failures.push(
       new SlotpoolError(
         "funds",
-        "The pool is full and takes no change, so only whole notes can be withdrawn.",
+        t`The pool is full and takes no change, so only whole notes can be withdrawn.`,
       ),
     );
   }
@@ -295,17 +303,21 @@ function explainShortfall(
     });
     if (lists instanceof SlotpoolError) return lists;
   }
-  const others = Object.entries({
-    "waits to be accepted": heldBy((view) => view.state === "queued" && !view.isChange),
-    "is in a payment that is under way": heldBy(({ state }) => state === "withdrawing"),
-    "is shut out": heldBy(({ state }) => state === "shut-out"),
-  }).flatMap(([what, sum]) => (sum > 0n ? [` Another ${describeAmount(sum, unit)} ${what}.`] : []));
-  const [asked, has] = [wanted, balance].map((amount) => describeAmount(amount, unit));
+  const describe = (amount: bigint): string => describeAmount(amount, unit);
+  const waiting = heldBy((view) => view.state === "queued" && !view.isChange);
+  const underWay = heldBy(({ state }) => state === "withdrawing");
+  const shut = heldBy(({ state }) => state === "shut-out");
+  const others = [
+    waiting > 0n && t`Another ${describe(waiting)} waits to be accepted.`,
+    underWay > 0n && t`Another ${describe(underWay)} is in a payment that is under way.`,
+    shut > 0n && t`Another ${describe(shut)} is shut out.`,
+  ].filter(Boolean);
+  const [asked, has] = [describe(wanted), describe(balance)];
   const cause =
     wanted > balance
-      ? `${asked} is above the balance of ${has}.`
+      ? t`${asked} is above the balance of ${has}.`
       : wants.some(({ position }) => position !== undefined)
-        ? `The notes, which hold ${has}, no longer cover the ${asked} that is left and its fees. Give the rest up, and pay it anew.`
-        : `With its fees, ${asked} is above the balance of ${has}.`;
-  return new SlotpoolError("funds", cause + others.join(""));
+        ? t`The notes, which hold ${has}, no longer cover the ${asked} that is left and its fees. Give the rest up, and pay it anew.`
+        : t`With its fees, ${asked} is above the balance of ${has}.`;
+  return new SlotpoolError("funds", [cause, ...others].join(" "));
 }

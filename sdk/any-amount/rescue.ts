@@ -6,6 +6,7 @@ import type { AmountPool } from "../../protocol/deployment.ts";
 import { slotStatement } from "../../protocol/slot-statement.ts";
 import { entryState } from "../../protocol/snapshot.ts";
 import { placeOf } from "../../protocol/state.ts";
+import { t } from "../../protocol/text.ts";
 import { emptyEra } from "../../protocol/tree.ts";
 import { SlotpoolError } from "../errors.ts";
 import type { NoteView } from "../note-view.ts";
@@ -56,7 +57,7 @@ export async function proveLateCommit(run: Run, pool: AmountPool, step: PlanStep
   const { state, era } = pools.current(pool);
   const { batch } = placeOf(state, index);
   const { entries } = state.batches[batch] ?? ({} as Partial<Batch>);
-  if (!entries) throw new SlotpoolError("void", "The pool has no such change.");
+  if (!entries) throw new SlotpoolError("void", t`The pool has no such change.`);
   const statement = slotStatement(hashes.node, isAlone ? emptyEra() : era, {
     ...{ chainId: deployment.chainId, pool: pool.address, sequencer: plan.from as Address },
     ...{ batch, leaves: leavesOf({ entries, accepted: changeBits(entries) }) },

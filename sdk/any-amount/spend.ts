@@ -10,10 +10,12 @@ import { encodeWithdrawals } from "../../protocol/calls.ts";
 import { withdrawContext } from "../../protocol/context.ts";
 import type { AmountSnapshot, PostedList } from "../../protocol/snapshot.ts";
 import { isFull } from "../../protocol/state.ts";
+import { t } from "../../protocol/text.ts";
 import { SEAL, withdrawalWork } from "../chain/gas.ts";
 import { SlotpoolError } from "../errors.ts";
 import type { StepRecord } from "../journal.ts";
-import { stateOf, TAKEN } from "../operations.ts";
+import { noLongerSpendable } from "../not-spendable.ts";
+import { stateOf, takenProblem } from "../operations.ts";
 import type { PlanStep } from "../plan.ts";
 import { findRelayer, relay } from "../relaying.ts";
 import {
@@ -38,14 +40,14 @@ import { nowIn, viewAmountNote } from "./note-view.ts";
 
 /** How often a payment is proved, if each time its list is replaced before it arrives. */
 const LIST_TRIES = 3;
-const LIST_REPLACED = "The list that its proof names has been replaced.";
+const listReplaced = (): string => t`The list that its proof names has been replaced.`;
 
 export async function sendSpends(run: Run): Promise<void> {
   const { plan } = run;
   if (!run.isStoreLasting && plan.steps.some(({ payment }) => payment)) {
     throw new SlotpoolError(
       "store",
-      "This device does not let Slotpool store anything, so a list that was cut short could be paid twice.",
+      t`This device does not let Slotpool store anything, so a list that was cut short could be paid twice.`,
     );
   }
   const account = plan.via === "account" ? await walletOf(run) : undefined;
@@ -75,7 +77,7 @@ export async function sendSpends(run: Run): Promise<void> {
     const claimed = await claimSpend(run, step, note, withdrawal);
     if (claimed)
       await relay(run, claimed, { step: relayed, relayer, withdrawal }, proveQuote, (spend) =>
-        hasLostList(run, note, spend) ? LIST_REPLACED : undefined,
+        hasLostList(run, note, spend) ? listReplaced() : undefined,
       );
   }
 
@@ -98,7 +100,7 @@ export async function sendSpends(run: Run): Promise<void> {
     await signing(async () => {
       // Whoever declines one prompt does not want the next.
       if (declined) throw declined;
-      if (hasLostList(run, note, spend)) throw new SlotpoolError("no-list", LIST_REPLACED);
+      if (hasLostList(run, note, spend)) throw new SlotpoolError("no-list", listReplaced());
       const claimed = await claimSpend(run, step, note, spend);
       if (!claimed) return;
       await transact(run, account, step, claimed, call).catch((error: SlotpoolError) => {
@@ -167,7 +169,7 @@ async function awaitNote(run: Run, step: PlanStep): Promise<HeldAmount | undefin
     const record = await readRecord(run, step);
     if (stateOf(run, record, undefined).state === "done") return undefined;
     if (record.isDismissed)
-      throw new SlotpoolError("aborted", "This payment was given up in another tab or process.");
+      throw new SlotpoolError("aborted", t`This payment was given up in another tab or process.`);
 
     const notes = await heldNotes(run);
     const isCurrent = run.pools.status(run.poolOf(step)).state === "current";
@@ -175,9 +177,9 @@ async function awaitNote(run: Run, step: PlanStep): Promise<HeldAmount | undefin
     const { state } = note ? viewAmountNote(run, note, []) : { state: "unreadable" };
     if (note && (state === "spendable" || state === "shut-out")) return note;
     if (state === "spent" && (await readStep(run, step)).state !== "done")
-      throw new SlotpoolError("void", TAKEN);
+      throw new SlotpoolError("void", takenProblem());
     if (state === "refused" || state === "expired" || state === "reclaimed")
-      throw new SlotpoolError("void", `A note is ${state}, and no longer spendable.`);
+      throw new SlotpoolError("void", noLongerSpendable(state));
     if (!isReported) run.report("change", step);
     isReported = true;
   }
@@ -195,7 +197,7 @@ async function plannedNote(
     return notes.find(({ parent }) => parent !== undefined && parent.nullifierHash === spends?.nullifierHash);
   }
   const note = notes.find(({ id }) => id === step.note);
-  if (!note) throw new SlotpoolError("void", "This plan is for a note that this owner does not hold.");
+  if (!note) throw new SlotpoolError("void", t`This plan is for a note that this owner does not hold.`);
   return note;
 }
 
@@ -211,9 +213,9 @@ async function claimSpend(
   return claim(run, { ...step, note: note.id, changeOf: undefined }, (record, { records }) => {
     if (stateOf(run, record, undefined).state === "done") return undefined;
     if (record.isDismissed)
-      throw new SlotpoolError("aborted", "This payment was given up in another tab or process.");
+      throw new SlotpoolError("aborted", t`This payment was given up in another tab or process.`);
     if ((requirePinned(run, notes, record) ?? note).id !== note.id)
-      throw new SlotpoolError("unconfirmed", "Another tab or process is paying this from another note.");
+      throw new SlotpoolError("unconfirmed", t`Another tab or process is paying this from another note.`);
     const { state, clock } = run.pools.current(note.pool);
     const rivals = records.filter((each) => each !== record && each.spends?.nullifierHash === nullifierHash);
     // An exit may take a note from a payment that is stuck. Only one of the two can happen. Two steps of one operation
@@ -221,7 +223,7 @@ async function claimSpend(
     const isTaken =
       step.kind === "payment" &&
       rivals.some((each) => isSpending(each, nullifierHash) || each.header.operation === run.plan.operation);
-    if (isTaken || state.withdrawals.has(nullifierHash)) throw new SlotpoolError("void", TAKEN);
+    if (isTaken || state.withdrawals.has(nullifierHash)) throw new SlotpoolError("void", takenProblem());
 
     // An equal payment that was given up would otherwise show as paid too.
     for (const each of rivals) {
@@ -254,9 +256,9 @@ async function proveSpend(
   const keepsChange = !isExit && !isFull(snapshot.state);
   const amount = step.amount - step.fee + fee + (keepsChange ? pool.commitFee : 0n);
   if (isExit && step.to !== origin)
-    throw new SlotpoolError("invalid-input", "A note can exit only to the address that deposited it.");
+    throw new SlotpoolError("invalid-input", t`A note can exit only to the address that deposited it.`);
   if (amount > step.amount || (keepsChange ? amount > held : amount !== held))
-    throw new SlotpoolError("funds", "The note no longer fits this step and its fees.");
+    throw new SlotpoolError("funds", t`The note no longer fits this step and its fees.`);
 
   const list = isExit ? undefined : await chooseList(run, step, snapshot, note, amount);
   const gap = (list && gapOf(listTree(hashes.node, listedBy(snapshot.state, list.seat)), origin)) ?? NO_GAP;

@@ -6,15 +6,17 @@ import { depositOf } from "../../protocol/any-amount/note.ts";
 import { isAlone } from "../../protocol/any-amount/statements.ts";
 import type { AmountSnapshot } from "../../protocol/snapshot.ts";
 import { placeOf } from "../../protocol/state.ts";
+import { t } from "../../protocol/text.ts";
 import { SlotpoolError } from "../errors.ts";
 import { type Known, stateOf, stepsOf, type Tracked } from "../operations.ts";
-import { NO_RECORD, type PlanStep, type Step, type Warning } from "../plan.ts";
+import { noRecordWarning, type PlanStep, type Step, type Warning } from "../plan.ts";
 import type { Session } from "../session.ts";
 import {
   addressWarnings,
   type Crowd,
   crowdWarning,
   DAY_SECONDS,
+  describePercent,
   type Find,
   highFeePercent,
   uncheckedWarning,
@@ -33,12 +35,11 @@ const NAMED = 3;
 /** After this long, an equal payment is more likely the next month's than a repeat. */
 const RECENT_MS = 20 * DAY_SECONDS * 1000;
 
-const ALONE: Warning = {
+const aloneWarning = (): Warning => ({
   code: "alone",
   kind: "link",
-  message:
-    "Change that is committed alone hides only among its batch: a withdrawal of it points to the few withdrawals that made that batch.",
-};
+  message: t`Change that is committed alone hides only among its batch: a withdrawal of it points to the few withdrawals that made that batch.`,
+});
 
 function spendingsOf({ pools }: Session, { amounts }: Known, steps: readonly PlanStep[]): Spending[] {
   const spendings = new Map<number, Spending>();
@@ -47,7 +48,7 @@ function spendingsOf({ pools }: Session, { amounts }: Known, steps: readonly Pla
     const note = earlier?.note ?? amounts.filter(isHeld).find(({ id }) => id === step.note);
     const snapshot = note && pools.snapshot(note.pool);
     if (!note || !snapshot)
-      throw new SlotpoolError("invalid-input", "This plan is for a note that this owner does not hold.");
+      throw new SlotpoolError("invalid-input", t`This plan is for a note that this owner does not hold.`);
     spendings.set(step.position, {
       step,
       note,
@@ -138,45 +139,42 @@ export const paymentWarnings: Find = (session, known, header, steps) => {
         redirected !== undefined && {
           code: "redirect",
           kind: "link",
-          message: `A payment from this note to ${redirected.record.step.to} has already left this device. That one may be paid instead, and whoever saw it can link the two addresses.`,
+          message: t`A payment from this note to ${redirected.record.step.to as Address} has already left this device. That one may be paid instead, and whoever saw it can link the two addresses.`,
         },
       outstanding.some((each) => !isOfNote(each) && isEqual(each)) && {
         code: "may-pay-twice",
         kind: "money",
-        message:
-          "An equal payment to this recipient has left this device, and may still arrive. Then both are paid.",
+        message: t`An equal payment to this recipient has left this device, and may still arrive. Then both are paid.`,
       },
       arrived.some(({ record }) => record.step.pool === step.pool && isEqual({ record })) && {
         code: "paid-already",
         kind: "money",
-        message:
-          "An equal payment to this recipient was cut short, but has arrived. This would pay it again.",
+        message: t`An equal payment to this recipient was cut short, but has arrived. This would pay it again.`,
       },
       parts > 1 && {
         code: "notes-linked",
         kind: "link",
-        message: `One recipient links ${parts} withdrawals. Anyone can see that they had one owner, and their sum may point to a deposit.`,
+        message: t`One recipient links ${parts} withdrawals. Anyone can see that they had one owner, and their sum may point to a deposit.`,
       },
       tellingWarning(known, spending),
-      step.changeOf === undefined && batch !== undefined && isAlone(batch) && ALONE,
+      step.changeOf === undefined && batch !== undefined && isAlone(batch) && aloneWarning(),
       (step.changeOf !== undefined ||
         (note.parent !== undefined && ageOf(snapshot, note.index) < DAY_SECONDS)) && {
         code: "fresh-change",
         kind: "crowd",
-        message:
-          "It spends change soon after that is committed, which points to the withdrawal that made the change.",
+        message: t`It spends change soon after that is committed, which points to the withdrawal that made the change.`,
       },
       percent !== undefined && {
         code: "high-fee",
         kind: "money",
-        message: `The relayer's fee is ${percent}% of what leaves the note.`,
+        message: t`The relayer's fee is ${describePercent(percent)}% of what leaves the note.`,
       },
       isLast &&
         rest > 0n &&
         rest <= step.fee - (step.gasMoney?.price ?? 0n) && {
           code: "small-change",
           kind: "money",
-          message: `It leaves ${describeAmount(rest, pool)}, which is below the fees to withdraw it. Notes cannot be merged, so that can only exit, in public.`,
+          message: t`It leaves ${describeAmount(rest, pool)}, which is below the fees to withdraw it. Notes cannot be merged, so that can only exit, in public.`,
         },
     ];
   }
@@ -192,10 +190,9 @@ export const paymentWarnings: Find = (session, known, header, steps) => {
     header.wideList === true && {
       code: "wide-list",
       kind: "link",
-      message:
-        "It may name a list that shuts out most deposits of this size. Whoever posted that list may be able to tell which deposit is yours.",
+      message: t`It may name a list that shuts out most deposits of this size. Whoever posted that list may be able to tell which deposit is yours.`,
     },
-    !session.isStoreLasting && NO_RECORD,
+    !session.isStoreLasting && noRecordWarning(),
     uncheckedWarning(session),
     crowd !== undefined && crowdWarning(crowd),
   ];
@@ -219,14 +216,15 @@ function tellingWarning(
   while (round > step.fee && (isTelling(round + step.fee) || held - round <= 2n * step.fee))
     round = roundBelow(round);
   const proposal = round > step.fee ? { token: note.pool.token, amount: round } : undefined;
-  const subject = isTellingAlone(step.amount)
-    ? "This amount comes"
-    : "With this note's earlier withdrawals, this amount comes";
-  const advice = proposal ? ` ${describeAmount(round, note.pool)} would not, and would leave change.` : "";
+  const cause = isTellingAlone(step.amount)
+    ? t`This amount comes close to a deposit of yours that few others share, and so points to it.`
+    : t`With this note's earlier withdrawals, this amount comes close to a deposit of yours that few others share, and so points to it.`;
   return {
     code: "telling-amount",
     kind: "link",
-    message: `${subject} close to a deposit of yours that few others share, and so points to it.${advice}`,
+    message: proposal
+      ? t`${cause} ${describeAmount(round, note.pool)} would not, and would leave change.`
+      : cause,
     proposal,
   };
 }
@@ -242,9 +240,11 @@ function gather(found: readonly (Warning & { payment: number })[], isList: boole
       const numbers = [
         ...new Set(all.filter((each) => each.message === message).map(({ payment }) => payment + 1)),
       ];
-      return `${numbers.length === 1 ? "Payment" : "Payments"} ${numbers.join(", ")}: ${message}`;
+      return numbers.length === 1
+        ? t`Payment ${numbers.join()}: ${message}`
+        : t`Payments ${numbers.join(", ")}: ${message}`;
     });
-    const more = messages.length > NAMED ? [`There are ${messages.length - NAMED} more like these.`] : [];
+    const more = messages.length > NAMED ? [t`There are ${messages.length - NAMED} more like these.`] : [];
     return { code, kind: first.kind, message: [...named, ...more].join(" ") };
   });
 }
@@ -253,14 +253,12 @@ export const exitWarnings: Find = (_, __, { from }, steps) => [
   {
     code: "public-exit",
     kind: "link",
-    message:
-      "An exit is public. It shows the note's origin and what was left, which is often enough to pick out its earlier withdrawals.",
+    message: t`An exit is public. It shows the note's origin and what was left, which is often enough to pick out its earlier withdrawals.`,
   },
   steps.some(({ to }) => to !== from) && {
     code: "not-depositor",
     kind: "link",
-    message:
-      "The money goes to the address that deposited it. Sending the exit from another account lets anyone link the two.",
+    message: t`The money goes to the address that deposited it. Sending the exit from another account lets anyone link the two.`,
   },
 ];
 
@@ -268,8 +266,7 @@ export const commitWarnings: Find = (_, __, ___, steps) => [
   {
     code: "ties-batch",
     kind: "link",
-    message:
-      "Sending this ties the account to the few withdrawals whose change is in that batch. Use one that has made no deposit, if you can.",
+    message: t`Sending this ties the account to the few withdrawals whose change is in that batch. Use one that has made no deposit, if you can.`,
   },
-  steps.some((step) => step.isAlone) && ALONE,
+  steps.some((step) => step.isAlone) && aloneWarning(),
 ];

@@ -17,6 +17,7 @@ import type { AccountsContract } from "../../protocol/deployment.ts";
 import { BATCHES_PER_PAGE } from "../../protocol/events.ts";
 import type { Hashes } from "../../protocol/hashes/hashes.ts";
 import { HistoryError } from "../../protocol/history-error.ts";
+import { t } from "../../protocol/text.ts";
 import type { Head, Reading, System } from "./follower.ts";
 
 export type AccountsSystem = System<AccountsState, AccountsEvent, AccountsSnapshot>;
@@ -51,7 +52,7 @@ export function accountsSystem(contract: AccountsContract, keccak: Hashes["kecca
       commitDeadline,
     ];
     if (held.join() !== named.join())
-      throw new HistoryError("The deployment names other nodes, fees or times than the accounts' contract.");
+      throw new HistoryError(t`The deployment names other nodes, fees or times than the accounts' contract.`);
     areSettingsChecked = true;
   }
 

@@ -12,6 +12,7 @@ import {
   TimeoutError,
   type Transport,
 } from "viem";
+import { t } from "../../protocol/text.ts";
 import { splitCredentials } from "../http.ts";
 
 export type Call = { method: string; params?: unknown };
@@ -73,8 +74,9 @@ export function createFailover(
     const { request } = createClient({
       transport: typeof rpc === "string" ? rpcTransport(rpc, { fetchFn: fetch }) : rpc,
     });
-    const name = count === 1 ? "The RPC" : `RPC ${index + 1}`;
-    return onChain(name, chainId, (call) => request(call as never, { retryCount: 0 }));
+    return onChain(count === 1 ? undefined : index + 1, chainId, (call) =>
+      request(call as never, { retryCount: 0 }),
+    );
   });
   const sleepers = new Set<() => void>();
   signal?.addEventListener("abort", () => {
@@ -127,14 +129,19 @@ export function createFailover(
 }
 
 /** Asks nothing else of an RPC until it has shown that it is on this chain. */
-function onChain(name: string, chainId: number, request: Request): Request {
+function onChain(number: number | undefined, chainId: number, request: Request): Request {
   let asked: Promise<unknown> | undefined;
   return async (call) => {
     asked ??= request({ method: "eth_chainId" });
     const answer = asked;
     try {
       const theirs = Number(await answer);
-      if (theirs !== chainId) throw new WrongChainError(`${name} is on chain ${theirs}, not ${chainId}.`);
+      if (theirs !== chainId)
+        throw new WrongChainError(
+          number
+            ? t`RPC ${number} is on chain ${theirs}, not ${chainId}.`
+            : t`The RPC is on chain ${theirs}, not ${chainId}.`,
+        );
     } catch (error) {
       if (asked === answer) asked = undefined;
       throw error;
@@ -176,8 +183,11 @@ export function describeRpcFailure(error: unknown): string | undefined {
   if (ours) return (ours as RpcError).message;
   if (!isUnanswered(error)) return undefined;
   const status = statusOf(error);
-  const detail = status ? ` (status ${status})` : "";
-  if (isRateLimit(error)) return `The RPC's rate limit or quota is used up${detail}.`;
-  if (status === 401 || status === 403) return `The RPC denies access${detail}. Its key may be wrong.`;
-  return `The RPC does not answer${detail}.`;
+  if (isRateLimit(error))
+    return status
+      ? t`The RPC's rate limit or quota is used up (status ${status}).`
+      : t`The RPC's rate limit or quota is used up.`;
+  if (status === 401 || status === 403)
+    return t`The RPC denies access (status ${status}). Its key may be wrong.`;
+  return status ? t`The RPC does not answer (status ${status}).` : t`The RPC does not answer.`;
 }

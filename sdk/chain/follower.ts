@@ -11,6 +11,7 @@ import {
   type PageFormat,
   type Pages,
 } from "../../protocol/pages.ts";
+import { t } from "../../protocol/text.ts";
 import { RpcError } from "./failover.ts";
 import { type Log, readLogs } from "./logs.ts";
 
@@ -92,7 +93,7 @@ const STATES_KEPT = 4;
 const RECENT_EVENTS = 2000;
 /** For how long a source that failed is tried last. */
 const REST_MS = 15_000;
-const REORGANISED = "The chain reorganised while it was read.";
+const reorganised = (): string => t`The chain reorganised while it was read.`;
 const SECOND_LOOK_MS = 100;
 /** A head that was fetched this long ago is fetched anew, since a node keeps only recent blocks' state. */
 const OLD_HEAD_MS = 5000;
@@ -154,7 +155,7 @@ export function createFollower<State, Event extends ChainEvent, Snapshot>(
   /** A newer head, on the same fork as `base`. */
   async function headAfter({ cursor }: Base): Promise<SeenHead> {
     const head = await headAt();
-    if (cursor && !(await isOnChain(cursor, head))) throw new RpcError(REORGANISED);
+    if (cursor && !(await isOnChain(cursor, head))) throw new RpcError(reorganised());
     return head;
   }
 
@@ -265,7 +266,7 @@ export function createFollower<State, Event extends ChainEvent, Snapshot>(
     const draft = startDraft(base, cursor ? [] : pages.open);
     for (const { event } of events.slice(start)) draft.add(event);
     const checked = await check(draft.finish(), head);
-    if (logs.length > 0 && !(await isOnChain(head, head))) throw new RpcError(REORGANISED);
+    if (logs.length > 0 && !(await isOnChain(head, head))) throw new RpcError(reorganised());
     const recent = [...(base.recent ?? []), ...events.slice(-RECENT_EVENTS)].slice(-RECENT_EVENTS);
     return { reading: { ...checked, source: base.source ?? "rpc", recent }, logs };
   }

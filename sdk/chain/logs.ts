@@ -1,4 +1,5 @@
 import { type Address, type Client, type Hex, numberToHex } from "viem";
+import { t } from "../../protocol/text.ts";
 import { isRateLimit, isUnanswered, RpcError } from "./failover.ts";
 
 /** A log as the chain holds it. */
@@ -11,7 +12,7 @@ export type Log = {
   data: Hex;
 };
 
-const REFUSED = "The RPC answers other requests, but refuses to give logs (eth_getLogs).";
+const logsRefused = (): string => t`The RPC answers other requests, but refuses to give logs (eth_getLogs).`;
 const WIDEST_RANGE = 50_000;
 /** A read that is under way waits for this long for an RPC that has stopped answering. */
 const OUTAGE_WAITS_MS = [500, 1000, 2000, 4000];
@@ -42,7 +43,7 @@ export async function* readLogs(
       range = Math.max(Math.floor(width / 2), 1);
       if (width > 1) continue;
       if (await answers(rpc)) {
-        if (++refusals > 1) throw new RpcError(REFUSED, { cause: error });
+        if (++refusals > 1) throw new RpcError(logsRefused(), { cause: error });
       } else {
         const wait = OUTAGE_WAITS_MS[waits++];
         if (wait === undefined || first === from || !isUnanswered(error)) throw error;

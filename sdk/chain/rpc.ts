@@ -10,6 +10,7 @@ import {
   type Transport,
 } from "viem";
 import { allPools, type Deployment } from "../../protocol/deployment.ts";
+import { t } from "../../protocol/text.ts";
 import { type Call, createFailover, type Failover, type FailoverOptions, RpcError } from "./failover.ts";
 
 /** A viem transport, or the URLs of RPCs that stand in for each other, in order of preference. */
@@ -50,7 +51,7 @@ export function openRpc(deployment: Deployment, options: FailoverOptions, choice
     }
     const answers = await askAll(call);
     if (new Set(answers.map(essenceOf)).size > 1)
-      throw new RpcError("The deployment's RPCs disagree about the chain.");
+      throw new RpcError(t`The deployment's RPCs disagree about the chain.`);
     return answers[0];
   }
 
