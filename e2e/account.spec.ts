@@ -228,6 +228,7 @@ test("the page follows what its site has: accounts to come, none, or no pool", {
 
   change = { pools: [], amountPools: [] };
   await page.goto("/");
+  await app.button("Go to private accounts").click();
   await app.sees("A private account");
-  await expect(page.getByRole("navigation").getByRole("link")).toHaveText(["Account", "Benchmark"]);
+  await expect(page.getByRole("navigation").getByRole("link")).toHaveText(["Home", "History", "Account"]);
 });

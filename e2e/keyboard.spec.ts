@@ -21,7 +21,7 @@ test("a deposit, its withdrawal and a receipt need only a keyboard and 360 px", 
   const type = (label, text) =>
     tabTo(page.getByLabel(label, { exact: true })).then(() => page.keyboard.type(text));
 
-  await page.goto("/");
+  await app.open("deposit");
   await press(app.button("Continue"));
   await press(app.button("Create a recovery phrase"));
   await app.sees("Save your recovery phrase");

@@ -6,6 +6,7 @@ import { unusedAddress } from "./chain.ts";
 test("the site works under a folder, and its first page takes at most 250 kB of script", async ({
   app,
   page,
+  chain,
 }) => {
   const scripts = [];
   const strays = [];
@@ -25,10 +26,11 @@ test("the site works under a folder, and its first page takes at most 250 kB of 
   const stalled = [];
   await page.route("**/rpc", (route) => stalled.push(route));
   await page.goto("/some/folder/");
-  await expect(app.button("Continue")).toBeVisible();
+  await expect(app.button("Make a deposit")).toBeVisible();
   await expect.poll(() => stalled.length).toBeGreaterThan(0);
   const bytes = scripts.reduce((sum, size) => sum + size);
   await page.unroute("**/rpc");
+  await page.goto(`/some/folder/#/${chain.pool.address}/deposit`);
   await app.prepareDeposit();
   await app.button("Demo account").click();
   await app.pay();

@@ -10,7 +10,7 @@ test("a visitor with no wallet deposits, and the relayer pays an unused address 
   chain,
 }) => {
   const recipient = unusedAddress();
-  await page.goto("/");
+  await app.open("deposit");
   const backup = await app.prepareDeposit();
   await app.isAccessible();
   await app.button("Demo account").click();

@@ -45,6 +45,9 @@ export const accountsSchema = z.object({
   nodes: z.tuple([nodeSchema, nodeSchema, nodeSchema]),
 });
 
+/** A page that the app links to. Any other scheme could run a script. */
+const webUrl = z.url({ protocol: /^https?$/ });
+
 /** `deployment.json`: all that a client must know, and may trust, about a set of pools. */
 export const deploymentSchema = z
   .object({
@@ -57,6 +60,10 @@ export const deploymentSchema = z
     apiUrl: z.url(),
     /** The APIs of further sequencers, among which a visitor may choose a relayer. */
     otherRelayers: z.optional(z.array(z.url())),
+    /** Who runs the site, in their own words. */
+    operator: z.optional(z.object({ name: z.string(), url: webUrl })),
+    /** Where the site's source is published. Without it, the site links to its own archive. */
+    sourceUrl: z.optional(webUrl),
     /** The service that pools benchmark results. */
     resultsUrl: z.optional(z.url()),
     /** Local stack only: builds the benchmark's artifacts on demand. */

@@ -1,7 +1,7 @@
 import { type KeyboardEvent, type ReactNode, useSyncExternalStore } from "react";
 import { useHashLocation } from "wouter/use-hash-location";
-import { Frame, NAVIGATION_LINK } from "../shell/frame.tsx";
-import { ACCOUNT_PATH, MAIN_PAGES, offersAccounts, PAGE_TITLES, pathTo } from "../shell/pages.ts";
+import { Frame, NAVIGATION_LINK, TEXT_LINK } from "../shell/frame.tsx";
+import { defaultPool, mainLinks, offersAccounts, otherLinks, type PageLink } from "../shell/pages.ts";
 import { Card } from "../ui/card.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { Launcher } from "./launcher.tsx";
@@ -19,11 +19,13 @@ export function BenchmarkPage({ site, runner }: { site: Site; runner: Runner }):
   const suite = isBusy ? activity.plan.suite : path.slice(1);
   const tab = TABS.find((tab) => tab.suite === suite) ?? TABS[0];
   const outcome = outcomes[tab.suite];
+  const hasApp = defaultPool(site) !== undefined || offersAccounts(site);
 
   return (
     <Frame
-      links={site.pools?.[0] && <Links pool={site.pools[0]} hasAccounts={offersAccounts(site)} />}
-      footer={`After ${tab.source}`}
+      links={hasApp && <Links links={mainLinks(site)} className={NAVIGATION_LINK} />}
+      footerLinks={<Links links={otherLinks(site)} className={TEXT_LINK} />}
+      remarks={`After ${tab.source}`}
     >
       <TabList
         current={tab}
@@ -64,30 +66,12 @@ export function BenchmarkPage({ site, runner }: { site: Site; runner: Runner }):
   );
 }
 
-function Links({
-  pool,
-  hasAccounts,
-}: {
-  pool: Parameters<typeof pathTo>[0];
-  hasAccounts: boolean;
-}): ReactNode {
-  return (
-    <>
-      {MAIN_PAGES.map((name) => (
-        <a key={name} href={`./#${pathTo(pool, name)}`} className={NAVIGATION_LINK}>
-          {PAGE_TITLES[name]}
-        </a>
-      ))}
-      {hasAccounts && (
-        <a href={`./#${ACCOUNT_PATH}`} className={NAVIGATION_LINK}>
-          Account
-        </a>
-      )}
-      <a href="#/" aria-current="page" className={NAVIGATION_LINK}>
-        Benchmark
-      </a>
-    </>
-  );
+function Links({ links, className }: { links: PageLink[]; className: string }): ReactNode {
+  return links.map(({ title, path }) => (
+    <a key={path} href={`./#${path}`} className={className}>
+      {title}
+    </a>
+  ));
 }
 
 const ARROW_STEPS: Record<string, number> = { ArrowLeft: -1, ArrowRight: 1 };

@@ -7,6 +7,7 @@ export const BENCH_FOLDER = "circuits/bench/";
 
 const siteSchema = z.object({
   pools: z.optional(z.array(z.object({ address }))),
+  amountPools: z.optional(z.array(z.object({ address }))),
   accounts: z.optional(z.array(z.object({ address }))),
   accountsProgress: z.optional(z.string()),
   resultsUrl: z.optional(z.url()),

@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
+import { Welcome } from "./welcome.tsx";
 
-export default function HomePage(): ReactNode {
-  return null;
+export function HomePage(): ReactNode {
+  return <Welcome />;
 }

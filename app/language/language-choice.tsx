@@ -6,6 +6,7 @@ import { useLanguage, useRuntime } from "../runtime/runtime.ts";
 import { Spinner } from "../ui/spinner.tsx";
 import { LANGUAGES, type LanguageCode } from "./language.ts";
 
+/** An icon, which fits beside the wallet on a phone, over the browser's own list. */
 export function LanguageChoice(): ReactNode {
   const { chooseLanguage } = useRuntime();
   const code = useLanguage();
@@ -14,13 +15,14 @@ export function LanguageChoice(): ReactNode {
     scope: { id: "language" },
   });
   return (
-    <div className="flex flex-col items-center gap-1 print:hidden">
-      <div className="flex max-w-full items-center gap-2 text-sm">
-        {isPending ? <Spinner /> : <Languages aria-hidden className="size-4 shrink-0" />}
+    <>
+      <div className="relative grid size-10 shrink-0 place-items-center rounded-full border border-line bg-card text-muted outline-accent outline-offset-2 hover:bg-well has-focus-visible:outline-2">
+        {isPending ? <Spinner /> : <Languages aria-hidden className="size-4" />}
         <select
           aria-label={t`Language`}
+          title={t`Language`}
           translate="no"
-          className="min-w-0 cursor-pointer rounded-lg border border-line bg-card px-2 py-1.5 text-ink"
+          className="absolute inset-0 size-full cursor-pointer bg-card text-ink opacity-0"
           value={isPending ? variables : code}
           onChange={({ target }) => mutate(target.value as LanguageCode)}
         >
@@ -32,11 +34,10 @@ export function LanguageChoice(): ReactNode {
         </select>
       </div>
       {isError && (
-        <p role="alert" className="text-danger">
+        <p role="alert" className="order-last w-full text-right text-danger text-xs">
           {t`That language could not be downloaded. Check your connection, and try again.`}
         </p>
       )}
-      {code !== "en" && <p>{t`Machine translation. If in doubt, read the English.`}</p>}
-    </div>
+    </>
   );
 }

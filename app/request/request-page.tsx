@@ -110,7 +110,7 @@ function Ready({ link, pool, payer, amount, onDone }: Made & { onDone(): void })
       lead={t`Give it to the payer alone. Their payment appears in My notes, wherever you open your phrase.`}
     >
       <QrCode text={link} label={t`The link as a QR code`} />
-      <CopyableText value={link} name="link" />
+      <CopyableText value={link} />
       <Facts>
         <Fact label={t`Amount`}>
           {amount === undefined ? t`${pool.symbol}, as the payer chooses` : formatAmount(amount, pool)}

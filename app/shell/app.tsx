@@ -4,6 +4,8 @@ import { WagmiProvider } from "wagmi";
 import { Redirect, Router, useLocation, useRoute } from "wouter";
 import { useHashLocation } from "wouter/use-hash-location";
 import { allPools, isLocal } from "../../protocol/deployment.ts";
+import { t } from "../../protocol/text.ts";
+import { HomePage } from "../home/home-page.tsx";
 import { type Runtime, RuntimeContext, useLanguage, useRuntime } from "../runtime/runtime.ts";
 import { TabStateProvider } from "../runtime/tab-state.tsx";
 import { Button } from "../ui/button.tsx";
@@ -13,14 +15,15 @@ import { PageBoundary } from "./breakdown.tsx";
 import { Layout } from "./layout.tsx";
 import {
   ACCOUNT_PATH,
+  defaultPool,
   HISTORY_PATH,
   HOME_PATH,
   isPageName,
-  PAGE_TITLES,
   PAY_PATH,
   type PageName,
   type PageProps,
   pathTo,
+  titleOf,
 } from "./pages.ts";
 
 const VIEWS: Record<PageName, ComponentType<PageProps>> = {
@@ -35,7 +38,6 @@ const VIEWS: Record<PageName, ComponentType<PageProps>> = {
   settings: lazy(() => import("../settings/settings-page.tsx")),
 };
 
-const HomePage = lazy(() => import("../home/home-page.tsx"));
 const HistoryPage = lazy(() => import("../history/history-page.tsx"));
 const AccountPage = lazy(() => import("../account/account-page.tsx"));
 const PayRequestPage = lazy(() => import("../request/pay-page.tsx"));
@@ -59,61 +61,32 @@ export function App({ runtime }: { runtime: Runtime }): ReactNode {
 function Routes(): ReactNode {
   // Every page is drawn again when the language changes.
   useLanguage();
-  const pools = allPools(useRuntime().deployment);
-  const [, params] = useRoute("/:address/:page");
+  const { deployment } = useRuntime();
   const [location] = useLocation();
-  const [firstPool] = pools;
-  if (location === ACCOUNT_PATH) {
-    return (
-      <Layout pool={firstPool}>
-        <Page title="Account">
-          <AccountPage />
-        </Page>
-      </Layout>
-    );
-  }
-  if (location === HISTORY_PATH) {
-    return (
-      <Layout pool={firstPool}>
-        <Page title="History">
-          <HistoryPage />
-        </Page>
-      </Layout>
-    );
-  }
-  if (location === HOME_PATH && firstPool) {
-    return (
-      <Layout pool={firstPool}>
-        <Page title="Home">
-          <HomePage />
-        </Page>
-      </Layout>
-    );
-  }
-  if (!firstPool) return <Redirect replace to={ACCOUNT_PATH} />;
-  if (location.startsWith(PAY_PATH)) {
-    return (
-      <Layout pool={firstPool}>
-        <Page title="Pay a request">
-          <PayRequestPage />
-        </Page>
-      </Layout>
-    );
-  }
-  if (!params || !isPageName(params.page)) return <Redirect replace to={pathTo(firstPool, "deposit")} />;
+  const [, params] = useRoute("/:address/:page");
+  const pool = allPools(deployment).find(({ address }) => address === params?.address.toLowerCase());
+  const ownPool = defaultPool(deployment);
 
-  const pool = pools.find(({ address }) => address === params.address.toLowerCase());
-  const View = VIEWS[params.page];
+  function page(): ReactNode {
+    if (location === HOME_PATH) return show("home", t`Home`, <HomePage />);
+    if (location === HISTORY_PATH) return show("history", t`History`, <HistoryPage />);
+    if (location === ACCOUNT_PATH) return show("account", t`Account`, <AccountPage />);
+    if (ownPool && location.startsWith(PAY_PATH)) return show("link", t`Pay a request`, <PayRequestPage />);
+    if (!ownPool || !params || !isPageName(params.page)) return <Redirect replace to={HOME_PATH} />;
+    if (!pool) return <UnknownPool instead={pathTo(ownPool, params.page)} />;
+    const View = VIEWS[params.page];
+    return show(params.page, titleOf(params.page), <View pool={pool} />);
+  }
+
+  return <Layout pool={pool}>{page()}</Layout>;
+}
+
+/** `name` keeps a page's state through a change of language. */
+function show(name: string, title: string, view: ReactNode): ReactNode {
   return (
-    <Layout pool={pool ?? firstPool}>
-      {pool ? (
-        <Page title={PAGE_TITLES[params.page]}>
-          <View pool={pool} />
-        </Page>
-      ) : (
-        <UnknownPool instead={pathTo(firstPool, params.page)} />
-      )}
-    </Layout>
+    <Page key={name} title={title}>
+      {view}
+    </Page>
   );
 }
 
@@ -121,13 +94,14 @@ function Page({ title, children }: { title: string; children: ReactNode }): Reac
   useEffect(() => {
     document.title = `${title} · Slotpool`;
   }, [title]);
+  useEffect(() => void scrollTo(0, 0), []);
   return (
-    <PageBoundary key={title}>
+    <PageBoundary>
       <Suspense
         fallback={
           <div className="mx-auto py-16">
             <h1 className="sr-only">{title}</h1>
-            <Waiting>Loading…</Waiting>
+            <Waiting>{t`Loading…`}</Waiting>
           </div>
         }
       >
@@ -141,11 +115,11 @@ function UnknownPool({ instead }: { instead: string }): ReactNode {
   const { deployment } = useRuntime();
   const [, navigate] = useLocation();
   const why = isLocal(deployment)
-    ? "The local chain may have been reset since the link was made."
-    : "If you have money in it, open the site where you deposited.";
+    ? t`The local chain may have been reset since the link was made.`
+    : t`If you have money in it, open the site where you deposited.`;
   return (
-    <Screen title="This link is for another pool" lead={why}>
-      <Button onClick={() => navigate(instead, { replace: true })}>Open this site's pool</Button>
+    <Screen title={t`This link is for another pool`} lead={why}>
+      <Button onClick={() => navigate(instead, { replace: true })}>{t`Open this site's pool`}</Button>
     </Screen>
   );
 }

@@ -1,12 +1,13 @@
 import { Component, type ReactNode } from "react";
+import { t } from "../../protocol/text.ts";
 import { Button } from "../ui/button.tsx";
 import { Screen } from "../ui/card.tsx";
 
 export function Breakdown({ title, children }: { title: string; children: ReactNode }): ReactNode {
   return (
     <Screen title={title} lead={children}>
-      <p>No money is affected. Your deposits are on the chain, and your phrase still finds them.</p>
-      <Button onClick={() => location.reload()}>Reload</Button>
+      <p>{t`No money is affected. Your deposits are on the chain, and your phrase still finds them.`}</p>
+      <Button onClick={() => location.reload()}>{t`Reload`}</Button>
     </Screen>
   );
 }
@@ -21,6 +22,8 @@ export class PageBoundary extends Component<{ children: ReactNode }, { broken: b
 
   override render(): ReactNode {
     if (!this.state.broken) return this.props.children;
-    return <Breakdown title="This page could not be shown">Check your connection, then reload.</Breakdown>;
+    return (
+      <Breakdown title={t`This page could not be shown`}>{t`Check your connection, then reload.`}</Breakdown>
+    );
   }
 }

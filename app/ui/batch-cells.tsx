@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { t } from "../../protocol/text.ts";
 import type { BatchView } from "../../sdk/pool-view.ts";
 
 type Cell = Pick<BatchView["deposits"][number], "state" | "isDemo"> & { isChange?: boolean };
@@ -23,13 +24,16 @@ type Props = { batch: BatchView; own?: number; compact?: boolean };
 
 /** A batch as its places. `own` is the position of the visitor's deposit. */
 export function BatchCells({ batch: { number, size, deposits }, own, compact }: Props): ReactNode {
-  const yours = own === undefined ? "" : `, yours is number ${own + 1}`;
   const changes = deposits.filter(({ isChange }) => isChange).length;
-  const change = changes > 0 ? `, ${changes} by change` : "";
+  const description = [
+    t`Batch ${number}: ${deposits.length} of ${size} places taken`,
+    changes > 0 && t`${changes} by change`,
+    own !== undefined && t`yours is number ${own + 1}`,
+  ];
   return (
     <div
       role="img"
-      aria-label={`Batch ${number}: ${deposits.length} of ${size} places taken${change}${yours}`}
+      aria-label={description.filter(Boolean).join(", ")}
       className={`grid ${compact ? "auto-cols-fr grid-flow-col gap-0.5" : "grid-cols-16 gap-1 sm:gap-1.5"}`}
     >
       {Array.from({ length: size }, (_, position) => position).map((position) => (
@@ -43,18 +47,19 @@ export function BatchCells({ batch: { number, size, deposits }, own, compact }: 
 }
 
 export function CellLegend({ demo, change }: { demo: boolean; change: boolean }): ReactNode {
-  const kinds: Record<string, Cell> = {
-    Accepted: { state: "spendable", isDemo: false },
-    Queued: { state: "queued", isDemo: false },
-    "Refused or expired": { state: "refused", isDemo: false },
-    ...(change && { Change: { state: "spendable", isDemo: false, isChange: true } }),
-    ...(demo && { "Demo data": { state: "spendable", isDemo: true } }),
-  };
+  const accepted = { state: "spendable", isDemo: false } as const;
+  const kinds: (Cell & { name: string })[] = [
+    { ...accepted, name: t`Accepted` },
+    { state: "queued", isDemo: false, name: t`Queued` },
+    { state: "refused", isDemo: false, name: t`Refused or expired` },
+    ...(change ? [{ ...accepted, isChange: true, name: t`Change` }] : []),
+    ...(demo ? [{ ...accepted, isDemo: true, name: t`Demo data` }] : []),
+  ];
   return (
     <ul className="flex flex-wrap gap-x-4 gap-y-1 text-muted text-xs">
-      {Object.entries(kinds).map(([name, cell]) => (
+      {kinds.map(({ name, ...cell }) => (
         <li key={name} className="flex items-center gap-1.5">
-          <span className={`size-3 rounded-xs ${fillOf(cell)}`} />
+          <span className={`size-3 shrink-0 rounded-xs ${fillOf(cell)}`} />
           {name}
         </li>
       ))}

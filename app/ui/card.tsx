@@ -1,4 +1,5 @@
-import { type ReactNode, type RefObject, useEffect, useRef } from "react";
+import type { ReactNode } from "react";
+import { useFocusOnArrival } from "./in-view.ts";
 
 export function Card({ children }: { children: ReactNode }): ReactNode {
   return (
@@ -8,27 +9,25 @@ export function Card({ children }: { children: ReactNode }): ReactNode {
   );
 }
 
-type ScreenProps = { title: string; lead?: ReactNode; children: ReactNode };
-
-/** The button that led to a screen is gone, so its heading takes the focus that it left. `screen` names the screen. */
-export function useFocusOnArrival(screen: string): RefObject<HTMLHeadingElement | null> {
-  const heading = useRef<HTMLHeadingElement>(null);
-  useEffect(() => {
-    if (document.activeElement === document.body) heading.current?.focus({ preventScroll: true });
-  }, [screen]);
-  return heading;
+/** A page's heading. Each new one comes into view. */
+export function Title({ children }: { children: string }): ReactNode {
+  const heading = useFocusOnArrival(children);
+  return (
+    <h1 ref={heading} tabIndex={-1} className="font-semibold text-2xl tracking-tight outline-none">
+      {children}
+    </h1>
+  );
 }
+
+type ScreenProps = { title: string; lead?: ReactNode; children: ReactNode };
 
 /** One step of a task. */
 export function Screen({ title, lead, children }: ScreenProps): ReactNode {
-  const heading = useFocusOnArrival(title);
   return (
     <div className="mx-auto w-full max-w-xl print:max-w-none">
       <Card>
         <header>
-          <h1 ref={heading} tabIndex={-1} className="font-semibold text-2xl tracking-tight outline-none">
-            {title}
-          </h1>
+          <Title>{title}</Title>
           {lead && <p className="mt-1.5 text-muted">{lead}</p>}
         </header>
         {children}

@@ -40,7 +40,7 @@ export function Checkbox({ checked, disabled, onChange, children }: CheckboxProp
         checked={checked}
         onChange={({ target }) => onChange(target.checked)}
       />
-      <span>{children}</span>
+      <span className="min-w-0">{children}</span>
     </label>
   );
 }

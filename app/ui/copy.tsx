@@ -1,6 +1,7 @@
 import { Check, Copy } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
 import type { Hex } from "viem";
+import { t } from "../../protocol/text.ts";
 import { Button } from "./button.tsx";
 import { shorten } from "./format.ts";
 
@@ -30,8 +31,8 @@ function useClipboard(): Clipboard {
   return { state, copy };
 }
 
-/** A text to hand to someone, shown whole above a button that copies it. */
-export function CopyableText({ value, name }: { value: string; name: string }): ReactNode {
+/** A link to hand to someone, shown whole above a button that copies it. */
+export function CopyableText({ value }: { value: string }): ReactNode {
   const { state, copy } = useClipboard();
   return (
     <div className="flex flex-col gap-3">
@@ -39,11 +40,11 @@ export function CopyableText({ value, name }: { value: string; name: string }): 
         {value}
       </p>
       <Button icon={state === "copied" ? Check : Copy} onClick={() => copy(value)}>
-        {state === "copied" ? "Copied" : `Copy the ${name}`}
+        {state === "copied" ? t`Copied` : t`Copy the link`}
       </Button>
       {state === "blocked" && (
         <p role="alert" className="text-danger text-sm">
-          This browser blocks copying. Select the {name} above, and copy it yourself.
+          {t`This browser blocks copying. Select the link above, and copy it yourself.`}
         </p>
       )}
     </div>
@@ -60,11 +61,11 @@ export function CopyableHex({ value, name }: { value: Hex; name: string }): Reac
       type="button"
       title={value}
       onClick={() => copy(value)}
-      className="inline-flex cursor-pointer items-center gap-1.5 rounded font-mono hover:text-accent"
+      className="relative inline-flex cursor-pointer items-center gap-1.5 rounded font-mono hover:text-accent"
     >
-      <span className="sr-only">{state === "copied" ? `Copied ${name}` : `Copy ${name}`}</span>
+      <span className="sr-only">{state === "copied" ? t`Copied ${name}` : t`Copy ${name}`}</span>
       {shorten(value)}
-      <Icon aria-hidden className="size-3.5 text-muted" />
+      <Icon aria-hidden className="size-3.5 shrink-0 text-muted" />
     </button>
   );
 }

@@ -11,7 +11,7 @@ export function Fact({ label, total, children }: FactProps): ReactNode {
   return (
     <div className={`flex flex-wrap items-center justify-between gap-x-4 ${emphasis}`}>
       <dt className={total ? "" : "text-muted"}>{label}</dt>
-      <dd className="ml-auto text-right tabular-nums">{children}</dd>
+      <dd className="wrap-anywhere ml-auto text-right tabular-nums">{children}</dd>
     </div>
   );
 }

@@ -1,4 +1,5 @@
 import { type ComponentProps, type ReactNode, useId } from "react";
+import { useInView } from "./in-view.ts";
 
 /** Spell checkers and translators send text to their servers, and autofill stores it. */
 export const PRIVATE_INPUT = {
@@ -20,10 +21,11 @@ type Props = {
 
 export function Field({ label, action, problem, children }: Props): ReactNode {
   const id = useId();
+  const alert = useInView<HTMLParagraphElement>(problem);
   const problemId = problem && `${id}-problem`;
   return (
     <div className="flex flex-col gap-2">
-      <div className="flex items-center justify-between gap-3">
+      <div className="flex flex-wrap items-center justify-between gap-x-3">
         <label htmlFor={id} className="font-medium text-sm">
           {label}
         </label>
@@ -31,7 +33,7 @@ export function Field({ label, action, problem, children }: Props): ReactNode {
       </div>
       {children({ id, "aria-invalid": problem !== undefined, "aria-describedby": problemId })}
       {problem && (
-        <p id={problemId} role="alert" className="wrap-anywhere text-danger text-sm">
+        <p ref={alert} id={problemId} role="alert" className="wrap-anywhere text-danger text-sm">
           {problem}
         </p>
       )}

@@ -1,5 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
 import { type ComponentProps, type ReactNode, useState } from "react";
+import { t } from "../../protocol/text.ts";
 import { Button } from "./button.tsx";
 import { Form } from "./field.tsx";
 import { TextOrFile } from "./text-or-file.tsx";
@@ -28,7 +29,7 @@ export function KeyForm({ open, ...field }: Props): ReactNode {
         file={{ onText: submit, onProblem: setProblem }}
       />
       <Button type="submit" busy={isPending}>
-        Open
+        {t`Open`}
       </Button>
     </Form>
   );

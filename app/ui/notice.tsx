@@ -1,5 +1,6 @@
 import { CircleAlert, CircleCheck, Info, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
+import { useInView } from "./in-view.ts";
 
 const TONES = {
   info: { Icon: Info, role: "status", colors: "bg-well text-ink" },
@@ -12,10 +13,11 @@ type Props = { tone: keyof typeof TONES; title: string; action?: ReactNode; chil
 
 export function Notice({ tone, title, action, children }: Props): ReactNode {
   const { Icon, role, colors } = TONES[tone];
+  const notice = useInView<HTMLDivElement>(title, tone === "warning" || tone === "danger");
   return (
-    <div role={role} className={`flex gap-3 rounded-xl p-4 text-sm ${colors}`}>
+    <div ref={notice} role={role} className={`flex scroll-my-4 gap-3 rounded-xl p-4 text-sm ${colors}`}>
       <Icon aria-hidden className="mt-0.5 size-4 shrink-0" />
-      <div className="wrap-anywhere flex flex-col items-start gap-1">
+      <div className="wrap-anywhere flex min-w-0 flex-col items-start gap-1">
         <p className="font-semibold">{title}</p>
         <p className="text-ink">{children}</p>
         {action}

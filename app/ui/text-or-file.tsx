@@ -1,11 +1,22 @@
 import type { ComponentProps, ReactNode } from "react";
+import { t } from "../../protocol/text.ts";
 import { Field, PRIVATE_INPUT } from "./field.tsx";
 import { FilePicker } from "./file-picker.tsx";
 
+/** The button's label, for each kind of file. */
+const CHOOSE_FILE = {
+  CSV: () => t`Choose CSV file`,
+  key: () => t`Choose key file`,
+  list: () => t`Choose list file`,
+  note: () => t`Choose note file`,
+  phrase: () => t`Choose phrase file`,
+  receipt: () => t`Choose receipt file`,
+  "view key": () => t`Choose view key file`,
+};
+
 type Props = {
   label: string;
-  /** Ends the button's words, as in "Choose receipt file". */
-  kind: string;
+  kind: keyof typeof CHOOSE_FILE;
   text: string;
   placeholder?: string;
   problem?: string;
@@ -26,7 +37,7 @@ export function TextOrFile({
   file,
 }: Props): ReactNode {
   return (
-    <Field label={label} problem={problem} action={<FilePicker {...file}>Choose {kind} file</FilePicker>}>
+    <Field label={label} problem={problem} action={<FilePicker {...file}>{CHOOSE_FILE[kind]()}</FilePicker>}>
       {(control) => (
         <textarea
           {...control}

@@ -22,7 +22,7 @@ test("in a fresh clone, `npm start` alone reaches the page, and `npm run dev` do
     try {
       const { value } = await createInterface({ input: npm.stdout })[Symbol.asyncIterator]().next();
       await page.goto(JSON.parse(value).url);
-      await expect(page.getByRole("heading", { level: 1 })).toContainText("deposit");
+      await expect(page.getByRole("heading", { level: 1 })).toContainText("Pay in private");
     } finally {
       process.kill(-npm.pid, "SIGINT");
       await npm;

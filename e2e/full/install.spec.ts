@@ -42,7 +42,7 @@ async function depositAndWithdraw(page, url) {
   const chain = await connect(url);
   const app = drive(page, chain.pool);
   const recipient = unusedAddress();
-  await page.goto(url);
+  await page.goto(`${url}/#/${chain.pool.address}/deposit`);
   await expect(page.locator("body")).toHaveCSS("font-family", /^Inter/);
   await app.prepareDeposit();
   await app.button("Demo account").click();

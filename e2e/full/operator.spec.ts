@@ -197,7 +197,7 @@ test("a deployment on Hedera's units takes deposits and relays withdrawals, from
       fundedAccount: funded,
       client: createTestClient({ mode: "anvil", transport: http(rpc) }),
     });
-    await page.goto(site);
+    await page.goto(`${site}/#/${pools[0].address}/deposit`);
     await app.prepareDeposit();
     await app.button(WALLET_NAME).click();
     await app.pay();
