@@ -1,9 +1,9 @@
 import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
-import { deploymentSchema } from "../protocol/deployment.ts";
+
 import { t } from "../protocol/text.ts";
-import { fetchDocument } from "../sdk/files.ts";
 import { ENGLISH, firstLanguage, loadLanguage } from "./language/language.ts";
+import { fetchDeployment } from "./runtime/deployment.ts";
 import { checkDevice } from "./runtime/device.ts";
 import { startRuntime } from "./runtime/runtime.ts";
 import { App } from "./shell/app.tsx";
@@ -14,7 +14,7 @@ const root = createRoot(document.getElementById("root") as HTMLElement);
 async function start(): Promise<void> {
   const translation = await loadLanguage(firstLanguage()).catch(() => ENGLISH);
   await checkDevice();
-  const deployment = await fetchDocument(fetch, new URL("deployment.json", location.href), deploymentSchema);
+  const deployment = await fetchDeployment();
   root.render(
     <StrictMode>
       <App runtime={startRuntime(deployment, translation)} />

@@ -2,7 +2,14 @@
 // every pool, and fetches the quotes and the keys, for every user alike.
 
 import { utf8ToBytes } from "@noble/hashes/utils.js";
-import { allPools, type Deployment, deploymentSchema, isLocal, relayersOf } from "../protocol/deployment.ts";
+import {
+  type AccountsContract,
+  allPools,
+  type Deployment,
+  deploymentSchema,
+  isLocal,
+  relayersOf,
+} from "../protocol/deployment.ts";
 import type { Hashes, TreeHashes } from "../protocol/hashes/hashes.ts";
 import { parseDocument } from "../protocol/json.ts";
 import { t } from "../protocol/text.ts";
@@ -10,6 +17,7 @@ import type { AccountMethods } from "./accounts/methods.ts";
 import { openRpc, type RpcChoice } from "./chain/rpc.ts";
 import type { Context, Prover } from "./context.ts";
 import { rethrow, SlotpoolError, toSlotpoolError } from "./errors.ts";
+import { failsafeStore } from "./failsafe-store.ts";
 import { fetchDocument } from "./files.ts";
 import { fetchUntil } from "./http.ts";
 import { type KeysStatus, openKeys, untilItWorks } from "./keys.ts";
@@ -18,7 +26,7 @@ import { type PoolView, viewPool } from "./pool-view.ts";
 import { followPools } from "./pools.ts";
 import { sequencerApi } from "./sequencer-api.ts";
 import { followSequencers } from "./sequencers.ts";
-import { memoryStore, type Store } from "./store.ts";
+import type { Store } from "./store.ts";
 
 export type ClientOptions = {
   /** The URL of a `deployment.json`, or its contents. */
@@ -45,6 +53,8 @@ export type ClientStatus = {
   keys: KeysStatus;
   /** Whether some relayer's first quotes are still awaited. */
   isQuoting: boolean;
+  /** False while the store is full or blocked. Deposits and lists of payments are then refused. */
+  isStoreLasting: boolean;
 };
 
 export type Client = NoteMethods &
@@ -53,7 +63,7 @@ export type Client = NoteMethods &
     status(): ClientStatus;
     /** Calls `listener` whenever a status, a note or an operation may have changed. Gives the function that ends this. */
     subscribe(listener: () => void): () => void;
-    /** Looks at the chain now, ahead of the schedule, and fetches the keys again if they had failed. */
+    /** Looks at the chain now, ahead of the schedule, and tries the keys and the store again if they had failed. */
     refresh(): Promise<void>;
     /** Puts one of the deployment's relayers first. With `undefined`, the one that is not also the indexer comes first. */
     preferRelayer(url: string | undefined): void;
@@ -65,7 +75,15 @@ export type Client = NoteMethods &
 const LOCAL_PACE = { pollMs: 500, patienceMs: 30_000 };
 const PUBLIC_PACE = { pollMs: 8000, patienceMs: 300_000 };
 
-/** Gives the client at once. `started` resolves when every pool and relayer has been tried. */
+type Starting = {
+  client: Client;
+  /** Resolves when every pool and relayer has been tried. */
+  started: Promise<unknown>;
+  /** Names the contracts that a local stack has deployed since the start. It must come before any question about an account. */
+  addAccounts(contracts: AccountsContract[]): void;
+};
+
+/** Gives the client at once. */
 export async function startClient(
   options: ClientOptions & {
     hashes: TreeHashes;
@@ -73,20 +91,18 @@ export async function startClient(
     prover: Prover;
     store: Store;
   },
-): Promise<{ client: Client; started: Promise<unknown> }> {
+): Promise<Starting> {
   const { hashes, prover, prefetchKeys = true } = options;
   const life = new AbortController();
   const fetch = fetchUntil(life.signal, options.fetch ?? globalThis.fetch);
   const { deployment, circuits } = await locate(options, fetch).catch((error: unknown) =>
     Promise.reject(toSlotpoolError(error, "invalid-input")),
   );
-  const isStoreLasting = await works(options.store);
+  const store = failsafeStore(options.store, () => context.changed());
   const listeners = new Set<() => void>();
   const pace = isLocal(deployment) ? LOCAL_PACE : PUBLIC_PACE;
   const context: Context = {
-    ...{ deployment, hashes, prover, fetch, isStoreLasting, stopped: life.signal },
-    // A withdrawal cannot pay twice, so a device that stores nothing can still get its money out.
-    store: isStoreLasting ? options.store : memoryStore(),
+    ...{ deployment, hashes, prover, fetch, store, stopped: life.signal },
     pollMs: options.pollMs ?? pace.pollMs,
     patienceMs: pace.patienceMs,
     changed() {
@@ -97,6 +113,8 @@ export async function startClient(
       return () => listeners.delete(listener);
     },
   };
+
+  await store.check();
 
   const rpc = openRpc(deployment, { fetch, signal: life.signal }, options.transport);
   const urls = options.sequencers ?? relayersOf(deployment);
@@ -128,10 +146,15 @@ export async function startClient(
       pools: allPools(deployment).map((pool) => viewPool(deployment, pools, pool)),
       keys: keys.status(),
       isQuoting: allPools(deployment).some(sequencers.isAsking),
+      isStoreLasting: store.isLasting(),
     }),
     subscribe: context.subscribe,
     refresh: async () =>
-      void (await Promise.all([pools.refresh(), keys.status().state === "failed" && keys.load()])),
+      void (await Promise.all([
+        pools.refresh(),
+        keys.status().state === "failed" && keys.load(),
+        !store.isLasting() && store.check(),
+      ])),
     preferRelayer: sequencers.prefer,
     readThrough: rpc.readThrough,
     compareDeposits: async (request) => (await loadNoteMethods()).compareDeposits(request).catch(rethrow),
@@ -145,7 +168,13 @@ export async function startClient(
       context.changed();
     },
   };
-  return { client, started: Promise.all([pools.started, sequencers.started]) };
+  return {
+    client,
+    started: Promise.all([pools.started, sequencers.started]),
+    addAccounts(contracts) {
+      deployment.accounts = contracts;
+    },
+  };
 }
 
 function notDownloaded(cause: unknown): never {
@@ -170,14 +199,4 @@ async function locate(
     : parseDocument("The deployment", utf8ToBytes(text()), deploymentSchema);
   if (circuits) return { deployment, circuits: toUrl(String(circuits).replace(/\/?$/, "/")) };
   return { deployment, circuits: url ? new URL("circuits/", url) : new URL("/circuits/", deployment.apiUrl) };
-}
-
-function works(store: Store): Promise<boolean> {
-  const key = "journals/probe";
-  return store
-    .lock(key, () => store.set(key, Uint8Array.of(1)))
-    .then(
-      () => true,
-      () => false,
-    );
 }

@@ -2,7 +2,7 @@ import type { Circuit } from "../protocol/circuits.ts";
 import type { Deployment } from "../protocol/deployment.ts";
 import type { Hashes, TreeHashes } from "../protocol/hashes/hashes.ts";
 import type { Proof, Statement, VerificationKeyJson } from "../protocol/proof.ts";
-import type { Store } from "./store.ts";
+import type { FailsafeStore } from "./failsafe-store.ts";
 
 export type ProofStage = "witness" | "prove" | "verify";
 
@@ -21,9 +21,7 @@ export type Context = {
   deployment: Deployment;
   hashes: TreeHashes;
   prover: Prover;
-  store: Store;
-  /** Whether the store outlasts this run. */
-  isStoreLasting: boolean;
+  store: FailsafeStore;
   fetch: typeof fetch;
   /** How often the chain is looked at. */
   pollMs: number;

@@ -1,5 +1,6 @@
 // Plans and sends deposits. Each note is paid for once: its step is claimed under the journal's lock, and one that
 // may be under way is sent again only with the user's consent.
+
 import { type Address, encodeFunctionData, formatUnits, type Hex } from "viem";
 import { poolAbi } from "../protocol/abi.ts";
 import { MAX_NOTES, splitAmount } from "../protocol/amount.ts";
@@ -14,6 +15,7 @@ import { depositsByCommitment } from "../protocol/state.ts";
 import { claimAmountDeposit, commitmentFor, poolForAmount } from "./any-amount/deposit.ts";
 import { SEAL } from "./chain/gas.ts";
 import { SlotpoolError } from "./errors.ts";
+import { storeIsFull } from "./failsafe-store.ts";
 import type { JournalContent, StepRecord } from "./journal.ts";
 import { COUNTER_GAP, FIRST_COUNTERS, type HeldNote, type Keyring } from "./keyring.ts";
 import { derivedNote, readJournals, stateOf, stepsOf, type Tracked, viewOperation } from "./operations.ts";
@@ -86,12 +88,7 @@ function pendingAmong(
 
 export async function sendDeposit(run: Run): Promise<void> {
   const { plan, poolOf } = run;
-  if (!run.isStoreLasting) {
-    throw new SlotpoolError(
-      "store",
-      "This device does not let Slotpool store anything, so a deposit could be paid twice.",
-    );
-  }
+  if (!run.store.isLasting()) throw storeIsFull();
   for (const pool of new Set(plan.steps.map(poolOf))) {
     // A resumed plan may name another payer than a request's, who must not be asked for an approval first.
     if (isAmountPool(pool)) commitmentFor(run, pool, plan.from as Address);

@@ -12,6 +12,7 @@ import type { Follower, Reading } from "./chain/follower.ts";
 import { followPool, type PoolReading, poolSystem } from "./chain/pool.ts";
 import type { Rpc } from "./chain/rpc.ts";
 import { shareReads } from "./chain/shared-reads.ts";
+import { trueNow } from "./clock.ts";
 import { type Context, sleep } from "./context.ts";
 import { SlotpoolError } from "./errors.ts";
 import type { SequencerApi } from "./sequencer-api.ts";
@@ -111,7 +112,7 @@ function follow<State, Event, Snapshot extends Clocked>(
 
   /** An idle local chain makes no blocks. */
   const isOld = ({ snapshot }: { snapshot: Clocked }): boolean =>
-    !isLocal(deployment) && Date.now() - snapshot.clock.now * 1000 > OLD_BLOCK_MS;
+    !isLocal(deployment) && trueNow() - snapshot.clock.now * 1000 > OLD_BLOCK_MS;
 
   /** One failure is often a passing slip of the RPC, so each RPC gets a try, and the first one another. */
   async function catchUp(): Promise<void> {

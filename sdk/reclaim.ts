@@ -1,5 +1,6 @@
 // What a depositor can do without any sequencer: take back a deposit that was refused or has expired, and seal a
 // batch so that its deadline starts to run. Both are public, and do no harm if they are sent twice.
+
 import { type Address, encodeFunctionData, type Hex } from "viem";
 import { poolAbi } from "../protocol/abi.ts";
 import { encodeReclaim } from "../protocol/calls.ts";
@@ -7,6 +8,7 @@ import { isAmountPool } from "../protocol/deployment.ts";
 import { entryAt, placeOf } from "../protocol/state.ts";
 import { t } from "../protocol/text.ts";
 import { proveLateCommit } from "./any-amount/rescue.ts";
+import { trueNow } from "./clock.ts";
 import { SlotpoolError } from "./errors.ts";
 import type { NoteView } from "./note-view.ts";
 import { type PlanStep, poolAt } from "./plan.ts";
@@ -34,7 +36,7 @@ export function reclaimSteps(
     });
     const reclaims = note.reclaims.map(({ index }) => step("reclaim", index, note.amount + pool.commitFee));
     // A chain that makes no blocks has a clock that stands still.
-    const now = Math.max(snapshot.clock.now, Date.now() / 1000);
+    const now = Math.max(snapshot.clock.now, trueNow() / 1000);
     const isSealable = note.state === "queued" && !note.sealed && now >= note.sealableAt;
     return isSealable ? [...reclaims, step("seal", note.index, 0n)] : reclaims;
   });

@@ -5,6 +5,7 @@ import { describeAmount } from "../protocol/amount.ts";
 import type { Quote, Withdrawal } from "../protocol/api.ts";
 import type { FixedPool, Pool } from "../protocol/deployment.ts";
 import { t } from "../protocol/text.ts";
+import { trueNow } from "./clock.ts";
 import { SlotpoolError } from "./errors.ts";
 import { ApiError } from "./http.ts";
 import { type PlanStep, poolAt, type Via } from "./plan.ts";
@@ -92,7 +93,7 @@ function fittingQuotes(
     );
   // The planned quote holds until it expires, even if the relayer's newer ones are dearer.
   const kept =
-    planned && planned.quote.expiresAt * 1000 > Date.now() && sequencers.api(planned.url) ? [planned] : [];
+    planned && planned.quote.expiresAt * 1000 > trueNow() && sequencers.api(planned.url) ? [planned] : [];
   return [...fresh, ...kept]
     .filter(
       ({ quote }) =>

@@ -1,10 +1,12 @@
 // One call of `send`: the bookkeeping that all kinds of operation share. A step is written to its journal before it
 // leaves the device, and only the chain ends the wait for it.
+
 import type { Address } from "viem";
 import type { Circuit } from "../protocol/circuits.ts";
 import { isAmountPool, type Pool } from "../protocol/deployment.ts";
 import type { Proof, Statement } from "../protocol/proof.ts";
 import { SlotpoolError, toSlotpoolError } from "./errors.ts";
+import { storeIsFull } from "./failsafe-store.ts";
 import type { Attempt, Journal, JournalContent, StepRecord } from "./journal.ts";
 import type { HeldNote } from "./keyring.ts";
 import { derivedNote, isLiveWithdrawal, type StepState, stateOf, takenProblem } from "./operations.ts";
@@ -104,6 +106,8 @@ export async function claim<Decision>(
   const journal = journalOf(run, step);
   const id = randomId();
   const claimed = await journal.update((content) => {
+    // The store may have filled up since the operation began.
+    if (!run.store.isLasting() && (step.kind === "deposit" || step.payment)) throw storeIsFull();
     const record = recordIn(run, content, step);
     const before = { ...record };
     const standing = content.records.filter(({ isOvertaken }) => !isOvertaken);

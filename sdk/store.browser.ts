@@ -1,4 +1,4 @@
-import { createStore, get, set, type UseStore } from "idb-keyval";
+import { clear, createStore, get, set, type UseStore } from "idb-keyval";
 import type { Store } from "./store.ts";
 
 /** Each area's IndexedDB database and table. Unlike localStorage, it shows a write to the next holder of a lock. */
@@ -7,6 +7,14 @@ const TABLES: Record<string, [database: string, table: string]> = {
   pools: ["slotpool-pools", "replicas"],
   keys: ["slotpool-keys", "files"],
 };
+
+/** The bytes that the caches leave free. */
+const JOURNALS_ROOM = 2 ** 21;
+
+async function hasRoomFor(bytes: number): Promise<boolean> {
+  const { quota = Number.POSITIVE_INFINITY, usage = 0 } = (await navigator.storage?.estimate?.()) ?? {};
+  return usage + bytes <= quota;
+}
 
 /** The browser's own storage, shared by the site's tabs. */
 export function defaultStore(): Store {
@@ -26,7 +34,16 @@ export function defaultStore(): Store {
     },
     async set(key, value) {
       const { name, table } = locate(key);
-      await set(name, value, table);
+      if (!key.startsWith("journals/")) {
+        if (await hasRoomFor(value.length + JOURNALS_ROOM)) await set(name, value, table);
+        return;
+      }
+      await set(name, value, table).catch(async (error: Error | null) => {
+        if (error?.name !== "QuotaExceededError") throw error;
+        // The caches can be made again, and a journal cannot.
+        for (const cache of tables.values()) if (cache !== table) await clear(cache);
+        await set(name, value, table);
+      });
     },
     lock: async (key, work) => navigator.locks.request(locate(key).name, work),
   };

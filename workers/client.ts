@@ -1,4 +1,5 @@
 // The SDK's client, off the page's thread. This file adds only what it takes to reach it through comlink.
+
 import { expose, type ProxyMarked, proxy, transferHandlers } from "comlink";
 import { type Address, custom, type Transport } from "viem";
 import { defaultStore } from "#store";
@@ -8,6 +9,7 @@ import type { Hashes } from "../protocol/hashes/hashes.ts";
 import { setLanguage } from "../protocol/text.ts";
 import { loadTreeHashes } from "../prover/kernel/tree-hashes.ts";
 import { type Client, type ClientStatus, startClient } from "../sdk/client.ts";
+import { setClockOffset } from "../sdk/clock.ts";
 import { keepErrorsWhole } from "../sdk/errors.ts";
 import type { AccountName, NoteView, Operation, Owner, Plan, PoolView, RequestView } from "../sdk/index.ts";
 import type { AccountRequest, WorkerAccount } from "./account.ts";
@@ -32,11 +34,13 @@ export type WorkerOwner = Omit<Owner, "problems" | "request" | "send"> &
 
 export type WorkerClient = Pick<Client, "refresh" | "compareDeposits" | "verifyReceipt" | "findAccount"> & {
   open(secret: Parameters<Client["open"]>[0]): Promise<WorkerOwner & ProxyMarked>;
-  /** Names the contracts that a local stack has deployed since the start. It must come before any question about an account. */
   addAccounts(contracts: AccountsContract[]): void;
   openAccount(request: AccountRequest): Promise<WorkerAccount & ProxyMarked>;
   recoverAccountKey(name: AccountName, wallet: Wallet, onNode: (index: number) => void): Promise<string>;
   configure(settings: Settings): void;
+  setClockOffset(ms: number): void;
+  /** Does nothing, so that the page can tell that the worker answers. */
+  ping(): void;
   /** Makes the client's warnings and errors those of a catalog, or with `undefined` English. */
   translate(catalog: Catalog | undefined): Promise<void>;
   drawFromFaucet(token: Address, wallet: Wallet): Promise<bigint>;
@@ -47,7 +51,13 @@ const GATHER_MS = 20;
 
 /** `reader` is asked only while the settings read through the wallet. */
 async function start(
-  options: { deployment: Deployment; circuits: string; settings: Settings; catalog?: Catalog },
+  options: {
+    deployment: Deployment;
+    circuits: string;
+    settings: Settings;
+    catalog?: Catalog;
+    clockOffset: number;
+  },
   reader: Wallet,
   pageProver: PageProver,
   onChange: (status: Status) => void,
@@ -75,7 +85,8 @@ async function start(
   });
   // English is better than no client.
   await translate(options.catalog).catch(() => {});
-  const { client } = await startClient({
+  setClockOffset(options.clockOffset);
+  const { client, addAccounts } = await startClient({
     ...{ deployment, circuits, prover, store: defaultStore(), transport: transportOf(settings) },
     hashes: await loadTreeHashes().catch(loadPlainHashes),
     loadHashes: async () => (await import("../prover/kernel/hashes.ts")).loadHashes().catch(loadPlainHashes),
@@ -88,9 +99,12 @@ async function start(
     compareDeposits: client.compareDeposits,
     verifyReceipt: client.verifyReceipt,
     open: async (secret) => proxy(adaptOwner(client, await client.open(secret))),
-    addAccounts(contracts) {
-      client.deployment.accounts = contracts;
+    addAccounts,
+    setClockOffset(ms) {
+      setClockOffset(ms);
+      changed();
     },
+    ping() {},
     findAccount: client.findAccount,
     openAccount: async (request) => proxy((await import("./account.ts")).adaptAccount(client, request)),
     recoverAccountKey: async (name, wallet, onNode) =>

@@ -7,7 +7,7 @@ import type { HistoryEntry, Remedy } from "../../sdk/index.ts";
 import { useIsSealOverdueAt } from "../note/pool-clock.ts";
 import { useRuntime } from "../runtime/runtime.ts";
 import { Card } from "../ui/card.tsx";
-import { useNow } from "../ui/clock.ts";
+import { useTrueSeconds } from "../ui/clock.ts";
 import { formatAmount, formatDuration, formatMoment } from "../ui/format.ts";
 import { Heading } from "../ui/heading.tsx";
 import { type Step, Steps } from "../ui/steps.tsx";
@@ -34,7 +34,7 @@ export function Remedies(props: AccountProps): ReactNode {
 /** Shows nothing while the nodes are on time with the action. */
 function WithoutNodes({ entry, ...props }: AccountProps & { entry: HistoryEntry }): ReactNode {
   const { contract, now, remedies, history } = props.view;
-  const time = Math.max(now, useNow(1000) / 1000);
+  const time = Math.max(now, useTrueSeconds());
   const queued = entry.state === "queued" ? entry : undefined;
   const sealableAt = queued && !queued.sealed ? queued.sealableAt : undefined;
   const expiresAt = queued?.sealed ? queued.expiresAt : undefined;

@@ -2,9 +2,9 @@
 
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import { type AccountsContract, deploymentSchema } from "../../protocol/deployment.ts";
+import type { AccountsContract } from "../../protocol/deployment.ts";
 import { t } from "../../protocol/text.ts";
-import { fetchDocument } from "../../sdk/files.ts";
+import { fetchDeployment } from "../runtime/deployment.ts";
 import { RuntimeContext, useRuntime } from "../runtime/runtime.ts";
 import { Screen } from "../ui/card.tsx";
 import { Notice } from "../ui/notice.tsx";
@@ -20,8 +20,7 @@ export function WithAccounts({ children }: { children(contracts: Contracts): Rea
   const { data: deployment, error } = useQuery({
     queryKey: ["deployment"],
     async queryFn() {
-      const url = new URL("deployment.json", location.href);
-      const { accounts, accountsProgress, demo } = await fetchDocument(fetch, url, deploymentSchema);
+      const { accounts, accountsProgress, demo } = await fetchDeployment();
       if (accounts) await runtime.ask((client) => client.addAccounts(accounts));
       return { ...runtime.deployment, accounts, accountsProgress, demo };
     },

@@ -1,10 +1,11 @@
 // A browser's translator replaces text nodes. React would then crash as it removes one, or change an amount in a node
 // that is no longer shown. It is safe with text that is all that its element holds, which it sets anew at each change.
 // So all our JSX is made through this, which gives every other text an element of its own.
-import { createElement, Fragment, type ReactNode } from "react";
+// It cannot see a text that a component returns bare, so none may.
+import { createElement, type ReactNode } from "react";
 
-const isText = (node: ReactNode): node is string | number =>
-  (typeof node === "string" && node !== "") || typeof node === "number";
+const isText = (node: ReactNode): node is string | number | bigint =>
+  (typeof node === "string" && node !== "") || typeof node === "number" || typeof node === "bigint";
 
 const isNothing = (node: ReactNode): boolean => node == null || node === "" || typeof node === "boolean";
 
@@ -25,12 +26,13 @@ function wrap(children: readonly ReactNode[]): ReactNode[] {
   return wrapped;
 }
 
+/** A component may be a library's, such as a link, which puts its children into an element as they are. */
 function ownText(type: unknown, children: ReactNode): ReactNode {
-  const isElement = typeof type === "string";
-  if (!isElement && type !== Fragment) return children;
-  if (!Array.isArray(children)) return isElement || !isText(children) ? children : wrap([children]);
+  // React's own types, such as a fragment or a suspense, have no element that could hold a text.
+  const canHoldText = typeof type !== "symbol";
+  if (!Array.isArray(children)) return canHoldText || !isText(children) ? children : wrap([children]);
   const isAllText = children.some(isText) && children.every((child) => isText(child) || isNothing(child));
-  return isElement && isAllText ? children.filter(isText).join("") : wrap(children);
+  return canHoldText && isAllText ? children.filter(isText).join("") : wrap(children);
 }
 
 /** Adapts one of the functions that JSX is compiled to. */

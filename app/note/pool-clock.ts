@@ -1,14 +1,14 @@
 import { useState } from "react";
 import type { Pool } from "../../protocol/deployment.ts";
 import { useStatus } from "../runtime/runtime.ts";
-import { useNow } from "../ui/clock.ts";
+import { useNow, useTrueSeconds } from "../ui/clock.ts";
 
 const LONGEST_WATCH_SECONDS = 60;
 
 /** The earliest time of the pool's next block, in seconds. A chain that makes no blocks has a clock that stands still. */
 export function usePoolTime({ address }: Pool): number {
   const chainClock = useStatus().pools.find(({ pool }) => pool.address === address)?.figures?.now ?? 0;
-  return Math.max(chainClock, useNow(1000) / 1000);
+  return Math.max(chainClock, useTrueSeconds());
 }
 
 /** Whether a batch that anyone can seal from `sealableAt` has waited so long that its owner should. */

@@ -1,14 +1,17 @@
 // The worker that makes proofs. It is apart from the client's, which goes on reading the chain meanwhile.
-
-import { proxy } from "comlink";
+import { proxy, type Remote } from "comlink";
 import { t } from "../../protocol/text.ts";
 import type { Stage } from "../../prover/groth16.ts";
 import { linkWorker, WorkerError, type WorkerLink } from "../../workers/link.ts";
 import type { ProverWorker } from "../../workers/prover.ts";
 import type { PageProver } from "../../workers/prover-link.ts";
+import type { SlowWatch } from "./slow.ts";
 
-/** Starts its worker when first needed, and a fresh one after a crash or a restart. */
-export function pageProver(): PageProver & { warmUp(): void } {
+/** Why a worker was ended, if its jobs are to be done again. */
+const REPLACED = new WorkerError();
+
+/** Starts its worker when first needed, and a fresh one after a crash or a restart. `replace` moves all jobs to a fresh one. */
+export function pageProver(watch: SlowWatch): PageProver & { warmUp(): void; replace(): void } {
   let current: WorkerLink<ProverWorker> | undefined;
 
   function link(): WorkerLink<ProverWorker> {
@@ -22,23 +25,28 @@ export function pageProver(): PageProver & { warmUp(): void } {
     return current;
   }
 
+  function run<T>(job: (worker: Remote<ProverWorker>) => Promise<T>): Promise<T> {
+    return watch(link().call(job)).catch((error: unknown) =>
+      error === REPLACED ? run(job) : Promise.reject(error),
+    );
+  }
+
   function warmUp(): void {
     // Whatever fails here fails again in the first real call, which reports it.
-    link()
-      .call((worker) => worker.warmUp())
-      .catch(() => {});
+    run((worker) => worker.warmUp()).catch(() => {});
   }
 
   return {
     warmUp,
-    verify: (...claim) => link().call((worker) => worker.verify(...claim)),
+    verify: (...claim) => run((worker) => worker.verify(...claim)),
     prove(circuit, statement, onStage) {
       const relay = proxy((stage: Stage) => void onStage?.(stage));
-      return link().call((worker) => worker.prove(circuit, statement, relay));
+      return run((worker) => worker.prove(circuit, statement, relay));
     },
     restart() {
       current?.end(new WorkerError(t`The proof was cancelled.`));
       warmUp();
     },
+    replace: () => current?.end(REPLACED),
   };
 }

@@ -8,13 +8,16 @@ import type { Config } from "wagmi";
 import { watchConnection } from "wagmi/actions";
 import { allPools, type Deployment } from "../../protocol/deployment.ts";
 import { t } from "../../protocol/text.ts";
+import { clockOffset } from "../../sdk/clock.ts";
 import { keepErrorsWhole } from "../../sdk/errors.ts";
 import type { ClientWorker, Settings, Status, WorkerClient, WorkerOwner } from "../../workers/client.ts";
 import { linkWorker } from "../../workers/link.ts";
 import { chosenLanguage, type LanguageCode, loadLanguage, type Translation } from "../language/language.ts";
 import { connectedWallet, walletConfig } from "../wallet/config.ts";
+import { watchClock } from "./deployment.ts";
 import { pageProver } from "./prover.ts";
 import { openSettings, type SettingsStore } from "./settings.ts";
+import { type SlowWatch, watchSlow } from "./slow.ts";
 
 /** Puts a question to something in the worker. It rejects if the worker has stopped. */
 export type Ask<Api> = <T>(question: (api: Api) => Promise<T>) => Promise<T>;
@@ -33,12 +36,21 @@ export type Runtime = {
   reread(): Promise<void>;
   /** Changes the language of the pages and of the client, and keeps all that is under way. */
   chooseLanguage(code: LanguageCode): Promise<void>;
+  /** Ends the prover's worker, and gives its jobs to a fresh one. */
+  replaceProver(): void;
 };
 
 /** Every query whose key starts with this is run again whenever the client reports a change. */
 export const OWNER_KEY = "owner";
 const STATUS_KEY = ["status"];
 const LANGUAGE_KEY = ["language"];
+const SLOW_KEY = "slow";
+
+/** How long each worker may take to answer before the page says so. */
+const SLOW_MS = { client: 20_000, prover: 60_000 };
+const PING_MS = 2000;
+
+type WorkerName = keyof typeof SLOW_MS;
 
 export function startRuntime(deployment: Deployment, translation: Translation): Runtime {
   // Workers and a local chain answer even while the browser is offline.
@@ -57,15 +69,19 @@ export function startRuntime(deployment: Deployment, translation: Translation): 
   const worker = new Worker(new URL("../../workers/client.ts", import.meta.url), { type: "module" });
   const { call, end, ended } = linkWorker<ClientWorker>(
     worker,
-    () => t`The part of the page that reads the pools has stopped. If it does so again, reload the page.`,
+    () =>
+      t`The part of the page that reads the pools has stopped. Reload the page. A payment that you began may still arrive, so look at it before you pay again.`,
   );
   const options = {
     deployment,
     circuits: new URL("circuits/", location.href).href,
     settings: settings.get(),
     catalog: translation.catalog,
+    clockOffset: clockOffset(),
   };
-  const prover = pageProver();
+  const watch = (name: WorkerName): SlowWatch =>
+    watchSlow(SLOW_MS[name], (isSlow) => queries.setQueryData([SLOW_KEY, name], isSlow));
+  const prover = pageProver(watch("prover"));
   const client = call((remote) =>
     remote.start(options, proxy(connectedWallet(wallets)), proxy(prover), proxy(publish)),
   );
@@ -80,6 +96,8 @@ export function startRuntime(deployment: Deployment, translation: Translation): 
   watchConnection(wallets, {
     onChange: () => settings.get().readThrough === "wallet" && tell((remote) => remote.refresh()),
   });
+  watchClock(() => tell((remote) => remote.setClockOffset(clockOffset())));
+  void keepPinging(ask, watch("client"));
   // Every visitor fetches the prover, so that doing so announces no withdrawal.
   whenIdle(prover.warmUp);
 
@@ -102,7 +120,17 @@ export function startRuntime(deployment: Deployment, translation: Translation): 
     tell((remote) => remote.translate(catalog));
   }
 
-  return { deployment, settings, wallets, queries, ask, open, reread, chooseLanguage };
+  return {
+    deployment,
+    settings,
+    wallets,
+    queries,
+    ask,
+    open,
+    reread,
+    chooseLanguage,
+    replaceProver: prover.replace,
+  };
 }
 
 /** The status while the worker gives none. */
@@ -111,6 +139,7 @@ function statusWithout(deployment: Deployment, state: "loading" | "failed", prob
     pools: allPools(deployment).map((pool) => ({ pool, state, problem })),
     keys: { state: "loading" },
     isQuoting: state === "loading",
+    isStoreLasting: true,
     hasProverFallenBack: false,
   };
 }
@@ -130,6 +159,17 @@ function rereader(queries: QueryClient): Runtime["reread"] {
   };
 }
 
+/** Goes on until the worker has stopped, which the status reports. */
+async function keepPinging(ask: Runtime["ask"], watch: SlowWatch): Promise<void> {
+  while (
+    await watch(ask((remote) => remote.ping())).then(
+      () => true,
+      () => false,
+    )
+  )
+    await new Promise((resolve) => setTimeout(resolve, PING_MS));
+}
+
 function whenIdle(work: () => void): void {
   // Safari has no idle callbacks.
   if (typeof requestIdleCallback === "function") requestIdleCallback(work, { timeout: 2000 });
@@ -144,6 +184,10 @@ export function useRuntime(): Runtime {
 
 export function useStatus(): Status {
   return useQuery<Status>({ queryKey: STATUS_KEY, queryFn: skipToken }).data as Status;
+}
+
+export function useIsSlow(worker: WorkerName): boolean {
+  return useQuery<boolean>({ queryKey: [SLOW_KEY, worker], queryFn: skipToken }).data ?? false;
 }
 
 export function useLanguage(): LanguageCode {

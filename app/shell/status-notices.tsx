@@ -1,5 +1,7 @@
 // What is wrong with the pools, the keys or the prover. It shows on every page.
+
 import type { ReactNode } from "react";
+import { DeviceNotices } from "../runtime/device-notices.tsx";
 import { useRuntime, useSettings, useStatus } from "../runtime/runtime.ts";
 import { Button } from "../ui/button.tsx";
 import { formatAmount, formatPools } from "../ui/format.ts";
@@ -10,6 +12,7 @@ export function StatusNotices(): ReactNode {
   const { pools, keys, hasProverFallenBack } = useStatus();
   return (
     <>
+      <DeviceNotices />
       <UnreadablePools />
       {pools.map(
         ({ pool, figures: { shortfall = 0n } = {} }) =>

@@ -1,4 +1,5 @@
 import { useEffect, useState } from "react";
+import { clockOffset } from "../../sdk/clock.ts";
 
 /** The time in milliseconds since 1970, brought up to date every `everyMs`. */
 export function useNow(everyMs: number): number {
@@ -9,3 +10,6 @@ export function useNow(everyMs: number): number {
   }, [everyMs]);
   return now;
 }
+
+/** The true time in seconds, for holding against the chain's. The device's own clock may be wrong. */
+export const useTrueSeconds = (): number => (useNow(1000) + clockOffset()) / 1000;

@@ -1,4 +1,5 @@
 // Getting an account's key back from its three nodes, with the wallet alone.
+
 import { gcm } from "@noble/ciphers/aes.js";
 import { managedNonce } from "@noble/ciphers/utils.js";
 import { randomBytes } from "@noble/hashes/utils.js";
@@ -8,6 +9,7 @@ import { publicKeyOf, replyCipherKey } from "../../protocol/accounts/keys.ts";
 import type { AccountsContract } from "../../protocol/deployment.ts";
 import { mod } from "../../protocol/field.ts";
 import { t } from "../../protocol/text.ts";
+import { trueNow } from "../clock.ts";
 import type { Context } from "../context.ts";
 import { SlotpoolError } from "../errors.ts";
 import { type ApiError, httpClient } from "../http.ts";
@@ -30,7 +32,7 @@ export async function fetchKey(
     const request = {
       owner,
       replyKey: publicKeyOf(secret),
-      expiry: Math.floor(Date.now() / 1000) + SHARE_REQUEST_LIFE,
+      expiry: Math.floor(trueNow() / 1000) + SHARE_REQUEST_LIFE,
     };
     const signature = await wallet.sign(shareRequestMessage(place, node.address, request));
     const name = t`Node ${index + 1} of 3`;

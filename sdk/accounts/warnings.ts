@@ -65,7 +65,7 @@ export function orderWarnings(
       ? [warn("paid-already", t`An earlier payment of ${figure} to ${payment.to} has arrived.`)]
       : [];
   });
-  return session.isStoreLasting ? repeats : [...repeats, noRecordWarning()];
+  return session.store.isLasting() ? repeats : [...repeats, noRecordWarning()];
 }
 
 /** Notes in the records that the user has now been warned of the payments that this order repeats. */

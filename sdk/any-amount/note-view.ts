@@ -1,4 +1,5 @@
 // What an owner is shown of a note in an any-amount pool.
+
 import { judgeLists } from "../../protocol/any-amount/anonymity.ts";
 import { listedBy, usableLists } from "../../protocol/any-amount/lists.ts";
 import { feesOf } from "../../protocol/any-amount/state.ts";
@@ -6,6 +7,7 @@ import { isAlone } from "../../protocol/any-amount/statements.ts";
 import type { Batch } from "../../protocol/batch.ts";
 import { type AmountSnapshot, entryState } from "../../protocol/snapshot.ts";
 import { placeOf } from "../../protocol/state.ts";
+import { trueNow } from "../clock.ts";
 import { type NoteView, viewEntry } from "../note-view.ts";
 import type { Tracked } from "../operations.ts";
 import type { Session } from "../session.ts";
@@ -13,7 +15,7 @@ import { isSpending } from "./effects.ts";
 import { isHeld, type OwnEntry } from "./keyring.ts";
 
 /** The time that the pool's next block will have at the earliest. A chain that makes no blocks has a clock that stands still. */
-export const nowIn = ({ clock }: AmountSnapshot): number => Math.max(clock.now, Date.now() / 1000);
+export const nowIn = ({ clock }: AmountSnapshot): number => Math.max(clock.now, trueNow() / 1000);
 
 export function viewAmountNote(session: Session, entry: OwnEntry, tracked: readonly Tracked[]): NoteView {
   const { id, pool, index, origin, held } = entry;

@@ -44,7 +44,7 @@ const listReplaced = (): string => t`The list that its proof names has been repl
 
 export async function sendSpends(run: Run): Promise<void> {
   const { plan } = run;
-  if (!run.isStoreLasting && plan.steps.some(({ payment }) => payment)) {
+  if (!run.store.isLasting() && plan.steps.some(({ payment }) => payment)) {
     throw new SlotpoolError(
       "store",
       t`This device does not let Slotpool store anything, so a list that was cut short could be paid twice.`,

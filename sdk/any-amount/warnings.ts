@@ -192,7 +192,7 @@ export const paymentWarnings: Find = (session, known, header, steps) => {
       kind: "link",
       message: t`It may name a list that shuts out most deposits of this size. Whoever posted that list may be able to tell which deposit is yours.`,
     },
-    !session.isStoreLasting && noRecordWarning(),
+    !session.store.isLasting() && noRecordWarning(),
     uncheckedWarning(session),
     crowd !== undefined && crowdWarning(crowd),
   ];
