@@ -63,7 +63,7 @@ test("1.2 ETH goes in as three notes and comes out through batched relaying", { 
   await app.amountField.fill("1,2");
   await expect(app.fact("1 note of")).toHaveText("1 ETH");
   await expect(app.fact("2 notes of")).toHaveText("0.2 ETH");
-  await expect(app.fact("Sequencer's fee")).toHaveText("0.0003 ETH");
+  await expect(app.fact("Screening fee")).toHaveText("0.0003 ETH");
   await app.prepareDeposit();
   await app.button("Demo account").click();
   await app.pay();

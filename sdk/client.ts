@@ -158,6 +158,7 @@ export async function startClient(
     preferRelayer: sequencers.prefer,
     readThrough: rpc.readThrough,
     compareDeposits: async (request) => (await loadNoteMethods()).compareDeposits(request).catch(rethrow),
+    deleteRecords: async (whose) => (await loadNoteMethods()).deleteRecords(whose).catch(rethrow),
     verifyReceipt: async (text) => (await loadNoteMethods()).verifyReceipt(text).catch(rethrow),
     openAccount: async (request) => (await loadAccountMethods()).openAccount(request).catch(rethrow),
     findAccount: async (request) => (await loadAccountMethods()).findAccount(request).catch(rethrow),

@@ -22,6 +22,8 @@ export type Context = {
   hashes: TreeHashes;
   prover: Prover;
   store: FailsafeStore;
+  /** Where a phrase is open: notes a key of the store as one of that phrase's records. */
+  listRecord?(key: string): Promise<void>;
   fetch: typeof fetch;
   /** How often the chain is looked at. */
   pollMs: number;

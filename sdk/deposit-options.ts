@@ -1,12 +1,14 @@
 // The ways to deposit one amount, for a user to compare.
-import { splitAmount } from "../protocol/amount.ts";
+
+import { describeAmount, splitAmount } from "../protocol/amount.ts";
 import { candidatesFor } from "../protocol/any-amount/anonymity.ts";
 import { usableLists } from "../protocol/any-amount/lists.ts";
 import { isAmountPool, type Pool } from "../protocol/deployment.ts";
+import { listOf, t } from "../protocol/text.ts";
 import { poolForAmount } from "./any-amount/deposit.ts";
 import { splitDeposit } from "./deposit.ts";
 import type { SlotpoolError } from "./errors.ts";
-import { type PoolKind, poolsOf } from "./plan.ts";
+import { type PoolKind, poolsOf, type SmallNotes } from "./plan.ts";
 import { findPrice } from "./relaying.ts";
 import type { Session } from "./session.ts";
 
@@ -24,12 +26,38 @@ type Figures = {
   withdrawalFee?: bigint;
   /** The fewest accepted deposits that a withdrawal of one whole note would hide among. Absent until the pools are read. */
   crowd?: number;
+  smallNotes?: SmallNotes;
 };
 
 /** One kind of pool's plan for an amount, or why it has none. */
 export type DepositOption = { kind: PoolKind } & (Figures | { problem: string });
 
 type Notes = { pool: Pool; amount: bigint }[];
+
+/** `pools` has one entry for each note of a deposit. A pool that no relayer quotes for counts as worth withdrawing from. */
+export function findSmallNotes(
+  client: Pick<Session, "sequencers">,
+  pools: readonly Pool[],
+): SmallNotes | undefined {
+  const small = pools.flatMap((pool) => {
+    if (isAmountPool(pool)) return [];
+    const price = findPrice(client, pool, pool.denomination, "relayer", false);
+    return "fee" in price && price.fee >= pool.denomination ? [pool] : [];
+  });
+  const [first] = small;
+  if (!first) return undefined;
+  const sizes = [...new Set(small)];
+  const size = listOf(
+    sizes.map((pool) => describeAmount(pool.denomination, pool)),
+    "disjunction",
+  );
+  const amount = small.reduce((sum, pool) => sum + pool.denomination, 0n);
+  return {
+    pools: sizes.map(({ address }) => address),
+    amount,
+    message: t`Today the fee to withdraw a note of ${size} would use it up. Such notes make up ${describeAmount(amount, first)} of this amount.`,
+  };
+}
 
 /** One option for each kind of pool that the asset has. */
 export function depositOptions(
@@ -63,6 +91,10 @@ export function depositOptions(
       fee: sum(notes.map(({ pool }) => pool.commitFee)),
       withdrawalFee: fees.length === notes.length ? sum(fees) : undefined,
       crowd: crowds.length === notes.length ? Math.min(...crowds) : undefined,
+      smallNotes: findSmallNotes(
+        client,
+        notes.map(({ pool }) => pool),
+      ),
     };
   }
 

@@ -1,12 +1,14 @@
 // The methods of a client that work with notes. A page needs none of this code to show the pools, so the client
 // loads it once they have been read.
 import type { Client as Rpc } from "viem";
+import { parsePhrase } from "../protocol/phrase.ts";
 import { amountsOfRequest, amountsOfViewKey } from "./any-amount/keyring.ts";
 import { type DepositOption, depositOptions } from "./deposit-options.ts";
 import { SlotpoolError } from "./errors.ts";
 import { type Keyring, keyringOfNotes, keyringOfPhrase } from "./keyring.ts";
 import { createOwner, type Owner } from "./owner.ts";
 import { receiptVerifier, type VerifiedReceipt } from "./receipts.ts";
+import { deleteRecords, phraseName, withRecordsOf } from "./records.ts";
 import type { Session } from "./session.ts";
 
 /**
@@ -20,6 +22,11 @@ export type NoteMethods = {
   open(secret: Secret): Promise<Owner>;
   /** The plan of each kind of pool for an amount, to show side by side. It sends no request. */
   compareDeposits(request: { token: string | null; amount: bigint }): Promise<DepositOption[]>;
+  /**
+   * Deletes all that this device has recorded under a phrase, or under its `phraseName`. No note is lost, but nothing
+   * then keeps an unfinished operation from being paid twice.
+   */
+  deleteRecords(whose: { phrase: string } | { name: string }): Promise<void>;
   /** Checks the text of a receipt against the chain, and throws unless it holds. */
   verifyReceipt(text: string): Promise<VerifiedReceipt>;
 };
@@ -27,13 +34,13 @@ export type NoteMethods = {
 export function noteMethods(client: Omit<Session, "keyring">, rpc: Rpc): NoteMethods {
   const { pools } = client;
 
-  function keyringOf(secret: Secret): Keyring {
+  function keyringOf(context: typeof client, secret: Secret): Keyring {
     const given = Object.entries(secret ?? {}).filter(([, value]) => value !== undefined);
     const [kind, value] = given.length === 1 ? (given[0] as [string, unknown]) : [];
     const list = async (): Promise<never[]> => [];
     if (kind === "notes") return keyringOfNotes(client, [value].flat().join("\n"));
     if (typeof value === "string") {
-      if (kind === "phrase") return keyringOfPhrase(client, pools, value);
+      if (kind === "phrase") return keyringOfPhrase(context, pools, value);
       if (kind === "viewKey") return { list, ...amountsOfViewKey(client, pools, value) };
       if (kind === "request") return { list, problems: [], amounts: amountsOfRequest(client, pools, value) };
     }
@@ -44,7 +51,13 @@ export function noteMethods(client: Omit<Session, "keyring">, rpc: Rpc): NoteMet
   }
 
   return {
-    open: async (secret) => createOwner({ ...client, keyring: keyringOf(secret) }),
+    async open(secret) {
+      const { phrase } = (secret ?? {}) as { phrase?: unknown };
+      const context = typeof phrase === "string" ? withRecordsOf(client, parsePhrase(phrase)) : client;
+      return createOwner({ ...context, keyring: keyringOf(context, secret) });
+    },
+    deleteRecords: async (whose) =>
+      deleteRecords(client, "name" in whose ? whose.name : phraseName(parsePhrase(whose.phrase))),
     compareDeposits: async ({ token, amount }) => depositOptions(client, token, amount),
     verifyReceipt: receiptVerifier(client, rpc, client.keys),
   };

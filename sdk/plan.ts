@@ -146,6 +146,12 @@ export type PlanStep = Step & {
   repeats?: string;
 };
 
+/** A crowd of fewer deposits is small. This is a rule of thumb, and clearing it is no guarantee. */
+export const FEW_LEAVES = 100;
+
+/** Those of a deposit's fixed notes that a relayer's fee would use up today: their pools, and what they hold in all. */
+export type SmallNotes = { pools: Address[]; amount: bigint; message: string };
+
 export type Plan = Header & {
   steps: PlanStep[];
   /** What leaves the account or the notes, besides gas. */
@@ -155,6 +161,8 @@ export type Plan = Header & {
   /** What reaches the notes, the recipient or the depositor, with any gas money. */
   received: Sum[];
   warnings: Warning[];
+  /** Of a new deposit. It needs no consent, but a user should be shown it. */
+  smallNotes?: SmallNotes;
 };
 
 export function makePlan(

@@ -9,6 +9,7 @@ import { paymentSteps, resumedSteps, wholeNoteSteps } from "./any-amount/payment
 import { commitSteps, exitSteps } from "./any-amount/rescue.ts";
 import { paymentCrowd } from "./any-amount/warnings.ts";
 import { amountDepositStep, depositStep, splitDeposit, stepsForNotes } from "./deposit.ts";
+import { findSmallNotes } from "./deposit-options.ts";
 import { SlotpoolError } from "./errors.ts";
 import type { HeldNote } from "./keyring.ts";
 import { type NoteView, viewNote } from "./note-view.ts";
@@ -125,6 +126,13 @@ function routeOf(
 }
 
 export function planDeposit(session: Session, known: Known, request: DepositRequest): Plan {
+  const made = planNotes(session, known, request);
+  const pools = made.steps.map(({ pool }) => poolAt(session.deployment, pool));
+  const smallNotes = findSmallNotes(session, pools);
+  return { ...made, ...(smallNotes && { smallNotes }) };
+}
+
+function planNotes(session: Session, known: Known, request: DepositRequest): Plan {
   const { deployment, keyring, pools } = session;
   const header = { operation: randomId(), kind: "deposit", from: parseAccount(request.from) } as const;
   if (!keyring.amounts) {

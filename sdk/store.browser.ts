@@ -1,4 +1,4 @@
-import { clear, createStore, get, set, type UseStore } from "idb-keyval";
+import { clear, createStore, del, get, set, type UseStore } from "idb-keyval";
 import type { Store } from "./store.ts";
 
 /** Each area's IndexedDB database and table. Unlike localStorage, it shows a write to the next holder of a lock. */
@@ -44,6 +44,10 @@ export function defaultStore(): Store {
         for (const cache of tables.values()) if (cache !== table) await clear(cache);
         await set(name, value, table);
       });
+    },
+    async delete(key) {
+      const { name, table } = locate(key);
+      await del(name, table);
     },
     lock: async (key, work) => navigator.locks.request(locate(key).name, work),
   };

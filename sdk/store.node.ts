@@ -1,4 +1,4 @@
-import { mkdir, readFile } from "node:fs/promises";
+import { mkdir, readFile, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import envPaths from "env-paths";
 import pLimit from "p-limit";
@@ -22,6 +22,7 @@ export function defaultStore(folder = join(envPaths("slotpool", { suffix: "" }).
         error.code === "ENOENT" ? undefined : Promise.reject(error),
       ),
     set: (key, value) => inOrder(async () => replaceFile(await place(key), value, { mode: 0o600 })),
+    delete: (key) => inOrder(() => rm(join(folder, key), { force: true })),
     async lock(key, work) {
       // It waits longer than the 10 seconds after which a killed process's lock lapses.
       const retries = { retries: 600, minTimeout: 50, maxTimeout: 50 };

@@ -6,6 +6,8 @@ export type Store = {
   get(key: string): Promise<Uint8Array | undefined>;
   /** Resolves once the bytes would survive a crash. */
   set(key: string, value: Uint8Array): Promise<void>;
+  /** Only `deleteRecords` uses it. In a store that lacks it, a record is overwritten with no bytes. */
+  delete?(key: string): Promise<void>;
   /** Runs `work` while no other tab or process holds the lock of this key. */
   lock<T>(key: string, work: () => Promise<T>): Promise<T>;
 };
@@ -17,6 +19,7 @@ export function memoryStore(): Store {
   return {
     get: async (key) => values.get(key),
     set: async (key, value) => void values.set(key, value),
+    delete: async (key) => void values.delete(key),
     lock(_, work) {
       const result = lastWork.then(work);
       lastWork = result.catch(() => {});

@@ -8,7 +8,7 @@ import { currentLocale, t } from "../protocol/text.ts";
 import type { HeldNote } from "./keyring.ts";
 import { statusOf } from "./note-view.ts";
 import { type Known, stepsOf, type Tracked, viewOperations } from "./operations.ts";
-import { type Header, type PlanStep, poolAt, type Step, type Warning } from "./plan.ts";
+import { FEW_LEAVES, type Header, type PlanStep, poolAt, type Step, type Warning } from "./plan.ts";
 import type { Session } from "./session.ts";
 
 /** The deposits that some notes hide among. One person can deposit from many addresses, so each count is a ceiling. */
@@ -22,7 +22,6 @@ export type Crowd = {
 };
 
 // Rules of thumb. Clearing them is no guarantee.
-const FEW_LEAVES = 100;
 const FEW_DEPOSITORS = 20;
 const FEW_LATER_LEAVES = 10;
 export const DAY_SECONDS = 24 * 3600;

@@ -32,7 +32,10 @@ export type OwnerView = {
 export type WorkerOwner = Omit<Owner, "problems" | "request" | "send"> &
   Sending<Plan> & { view(): Promise<OwnerView> };
 
-export type WorkerClient = Pick<Client, "refresh" | "compareDeposits" | "verifyReceipt" | "findAccount"> & {
+export type WorkerClient = Pick<
+  Client,
+  "refresh" | "compareDeposits" | "deleteRecords" | "verifyReceipt" | "findAccount"
+> & {
   open(secret: Parameters<Client["open"]>[0]): Promise<WorkerOwner & ProxyMarked>;
   addAccounts(contracts: AccountsContract[]): void;
   openAccount(request: AccountRequest): Promise<WorkerAccount & ProxyMarked>;
@@ -97,6 +100,7 @@ async function start(
   return proxy({
     refresh: client.refresh,
     compareDeposits: client.compareDeposits,
+    deleteRecords: client.deleteRecords,
     verifyReceipt: client.verifyReceipt,
     open: async (secret) => proxy(adaptOwner(client, await client.open(secret))),
     addAccounts,

@@ -8,27 +8,19 @@ import { isRunning, type Run, useOwnerView, useRuns } from "../runtime/owner.ts"
 import { type Owner, useRuntime } from "../runtime/runtime.ts";
 import { Button } from "../ui/button.tsx";
 import { Screen } from "../ui/card.tsx";
-import { Cautions } from "../ui/cautions.tsx";
 import { ConsentBox } from "../ui/consent.tsx";
 import { formatMoment, formatSteps } from "../ui/format.ts";
 import { Notice } from "../ui/notice.tsx";
 import { Waiting } from "../ui/spinner.tsx";
 import { Costs } from "./costs.tsx";
-import { isUnfinishedDeposit, UnfinishedNotice, useDraft, useShowDeposit } from "./draft.tsx";
+import { isUnfinishedDeposit, UnfinishedNotice, useDraft, useLeave, useShowDeposit } from "./draft.tsx";
 import type { Order } from "./order.ts";
 import { PayButton, RunError } from "./pay-button.tsx";
 import { Arrived, Finish, Paying } from "./progress.tsx";
+import { DepositTerms } from "./terms.tsx";
 
 /** For this long, a visitor may come back without knowing whether their deposit arrived. */
 const RECENT_MS = 24 * 3600_000;
-
-const ANY_AMOUNT_CAUTIONS = {
-  "Amounts are public at both ends.":
-    "A payment that matches this deposit points to it, so pay other amounts and keep the change.",
-  "It can still be shut out after it is accepted.":
-    "If the sequencers list your address, what is left can only go back to that address, in public.",
-  "Deposit only from an address that you will keep.": "Never use an exchange's address, or a throwaway one.",
-};
 
 export default function Checkout(): ReactNode {
   return (
@@ -59,7 +51,7 @@ function CurrentStep({ owner }: { owner: Owner }): ReactNode {
       <Screen title={t`Review your deposit`}>
         {error ? (
           <Notice tone="danger" title={t`Your deposits could not be looked up`}>
-            {error.message} No money is affected, and this page keeps trying.
+            {error.message} {t`No money is affected, and this page keeps trying.`}
           </Notice>
         ) : (
           <Waiting>{t`Looking for earlier deposits, so that nothing is paid twice…`}</Waiting>
@@ -80,12 +72,6 @@ function CurrentStep({ owner }: { owner: Owner }): ReactNode {
       <ChangeAmount />
     </Screen>
   );
-}
-
-/** Back to a blank form, so that it does not offer the whole amount over again. */
-function useLeave(): () => void {
-  const [, setDraft] = useDraft();
-  return () => setDraft(({ shown }) => ({ shown }));
 }
 
 type ReviewProps = { owner: Owner; order: Order; operations: Operation[]; run?: Run };
@@ -111,9 +97,7 @@ function Review({ owner, order, operations, run }: ReviewProps): ReactNode {
   const payment = (
     <>
       <Costs notes={notes} />
-      {kind === "any" && (
-        <Cautions title={t`Before you use the any-amount pool`} points={ANY_AMOUNT_CAUTIONS} />
-      )}
+      <DepositTerms order={order} />
       <RunError run={run} />
       <PayButton
         owner={owner}
@@ -134,18 +118,18 @@ function Review({ owner, order, operations, run }: ReviewProps): ReactNode {
       {earlier && (
         <>
           {unfinished ? (
-            <UnfinishedNotice operation={unfinished} />
+            <UnfinishedNotice owner={owner} operation={unfinished} />
           ) : (
             <Notice
               tone="success"
-              title={`Your deposit of ${formatSteps(deployment, earlier.steps)} has arrived`}
+              title={t`Your deposit of ${formatSteps(deployment, earlier.steps)} has arrived`}
             >
-              {earlier.createdAt > 0 && `You began it on ${formatMoment(earlier.createdAt / 1000)}. `}
-              There is nothing left to pay for it.
+              {earlier.createdAt > 0 && t`You began it on ${formatMoment(earlier.createdAt / 1000)}.`}{" "}
+              {t`There is nothing left to pay for it.`}
             </Notice>
           )}
           <Button onClick={() => show(earlier.id)}>
-            {unfinished ? "Go on with it" : "See that deposit"}
+            {unfinished ? t`Go on with it` : t`See that deposit`}
           </Button>
           <ConsentBox
             checked={accepted === earlier.id}

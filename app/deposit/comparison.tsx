@@ -1,80 +1,29 @@
 // The two kinds of pool side by side, for an amount that both could take.
-
-import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import type { Pool } from "../../protocol/deployment.ts";
 import { plural, t } from "../../protocol/text.ts";
-import type { DepositOption, PoolKind } from "../../sdk/index.ts";
-import { OWNER_KEY, useRuntime, useStatus } from "../runtime/runtime.ts";
+import type { PoolKind } from "../../sdk/index.ts";
 import { formatAmount, formatCount } from "../ui/format.ts";
+import { type Figures, roundUp, useFigures } from "./figures.ts";
+import type { Order } from "./order.ts";
 
-type Figures = Exclude<DepositOption, { problem: string }>;
-
-const KINDS: Record<PoolKind, { title: string; summary: string }> = {
-  any: { title: "Any amount", summary: "Pay exact sums from it, and keep the change." },
-  fixed: { title: "Fixed sizes", summary: "Notes look alike, and are paid out whole." },
+/** `amount` is as typed, and an order may hold less. */
+type Props = {
+  asset: Pool;
+  amount: bigint;
+  orders: Order[];
+  chosen: PoolKind;
+  onChoose(kind: PoolKind): void;
 };
 
-const ROWS: Record<string, (figures: Figures, asset: Pool) => string> = {
-  "Wallet prompts": ({ prompts }) => formatCount(prompts),
-  "Fee to deposit": ({ fee }, asset) => formatAmount(fee, asset),
-  "Left in your wallet": ({ leftOver }, asset) => (leftOver > 0n ? formatAmount(leftOver, asset) : "Nothing"),
-  "Fee to withdraw": ({ withdrawalFee }, asset) =>
-    withdrawalFee === undefined ? "No quote" : `About ${formatAmount(roundUp(withdrawalFee), asset)}`,
-  "Crowd to hide in": ({ crowd }) =>
-    crowd === undefined ? "Not known" : plural(crowd, "# deposit", "# deposits"),
-};
-
-type Props = { asset: Pool; amount: bigint; chosen: PoolKind; onChoose(kind: PoolKind): void };
-
-export function Comparison({ asset, amount, chosen, onChoose }: Props): ReactNode {
-  const { ask } = useRuntime();
-  const { pools } = useStatus();
-  const { token } = asset;
-  const { data: options, isError } = useQuery({
-    queryKey: [OWNER_KEY, "comparison", token, String(amount)],
-    queryFn: () => ask((client) => client.compareDeposits({ token, amount })),
-    // The client fetches the code for this once it has read a pool, so that the first page need not wait for it.
-    enabled: pools.some(({ state }) => state !== "loading"),
-    placeholderData: (last, query) => (query?.queryKey[2] === token ? last : undefined),
-    gcTime: 0,
-  });
-
+export function Comparison({ orders, ...props }: Props): ReactNode {
   return (
-    <fieldset className="min-w-0">
+    <fieldset className="@container min-w-0">
       <legend className="mb-2 font-medium text-sm">{t`Choose how to deposit it`}</legend>
-      <div className="grid grid-cols-2 gap-x-2 text-sm">
-        {(["any", "fixed"] as const).map((kind) => {
-          const figures = options?.find((each): each is Figures => each.kind === kind && "fee" in each);
-          return (
-            <div
-              key={kind}
-              className="wrap-anywhere relative row-span-7 grid grid-rows-subgrid gap-y-2 rounded-xl border border-line p-3 has-checked:border-accent has-checked:bg-accent-soft sm:p-4"
-            >
-              <label className="flex cursor-pointer items-center gap-2 font-semibold after:absolute after:inset-0">
-                <input
-                  type="radio"
-                  name="kind"
-                  className="z-10 size-4 shrink-0"
-                  checked={kind === chosen}
-                  onChange={() => onChoose(kind)}
-                />
-                {KINDS[kind].title}
-              </label>
-              <p className="text-muted">{KINDS[kind].summary}</p>
-              <dl className="row-span-5 grid grid-rows-subgrid">
-                {Object.entries(ROWS).map(([label, describe]) => (
-                  <div key={label}>
-                    <dt className="text-muted text-xs">{label}</dt>
-                    <dd className="font-medium tabular-nums">
-                      {figures ? describe(figures, asset) : isError ? "Not known" : "…"}
-                    </dd>
-                  </div>
-                ))}
-              </dl>
-            </div>
-          );
-        })}
+      <div className="grid gap-2 text-sm @3xs:grid-cols-2">
+        {orders.map((order) => (
+          <Column key={order.kind} {...props} order={order} />
+        ))}
       </div>
       <p className="mt-2 text-muted text-xs">
         {t`The last two rows are for withdrawing it all. A withdrawal could have come from any deposit in its crowd. In the any-amount pool, a smaller payment has a larger crowd.`}
@@ -83,8 +32,58 @@ export function Comparison({ asset, amount, chosen, onChoose }: Props): ReactNod
   );
 }
 
-/** Keeps two digits, since a quote changes with the price of gas. */
-function roundUp(amount: bigint): bigint {
-  const step = 10n ** BigInt(Math.max(String(amount).length - 2, 0));
-  return ((amount + step - 1n) / step) * step;
+function Column({
+  asset,
+  amount,
+  order,
+  chosen,
+  onChoose,
+}: Omit<Props, "orders"> & { order: Order }): ReactNode {
+  const { figures, isError } = useFigures(order);
+  const { kind } = order;
+  const leftOver = amount - order.amount;
+  const rows: [label: string, describe: (figures: Figures) => string][] = [
+    [t`Wallet prompts`, ({ prompts }) => formatCount(prompts)],
+    [t`Fee to deposit`, ({ fee }) => formatAmount(fee, asset)],
+    [t`Left in your wallet`, () => (leftOver > 0n ? formatAmount(leftOver, asset) : t`Nothing`)],
+    [
+      t`Fee to withdraw`,
+      ({ withdrawalFee }) =>
+        withdrawalFee === undefined ? t`No quote` : t`About ${formatAmount(roundUp(withdrawalFee), asset)}`,
+    ],
+    [
+      t`Crowd to hide in`,
+      ({ crowd }) => (crowd === undefined ? t`Not known` : plural(crowd, "# deposit", "# deposits")),
+    ],
+  ];
+
+  return (
+    <div className="wrap-anywhere relative row-span-7 grid grid-rows-subgrid rounded-xl border border-line p-3 has-checked:border-accent has-checked:bg-accent-soft sm:p-4">
+      <label className="flex cursor-pointer items-center gap-2 font-semibold after:absolute after:inset-0">
+        <input
+          type="radio"
+          name="kind"
+          className="z-10 size-4 shrink-0"
+          checked={kind === chosen}
+          onChange={() => onChoose(kind)}
+        />
+        {kind === "any" ? t`Any amount` : t`Fixed sizes`}
+      </label>
+      <p className="text-muted">
+        {kind === "any"
+          ? t`Pay exact sums from it, and keep the change.`
+          : t`Notes look alike, and are paid out whole.`}
+      </p>
+      <dl className="row-span-5 grid grid-rows-subgrid">
+        {rows.map(([label, describe]) => (
+          <div key={label}>
+            <dt className="text-muted text-xs">{label}</dt>
+            <dd className="font-medium tabular-nums">
+              {figures ? describe(figures) : isError ? t`Not known` : "…"}
+            </dd>
+          </div>
+        ))}
+      </dl>
+    </div>
+  );
 }

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { plural, t } from "../../protocol/text.ts";
+import { t } from "../../protocol/text.ts";
 import { useRuntime } from "../runtime/runtime.ts";
 import { Fact, Facts } from "../ui/facts.tsx";
 import { formatAmount, formatTotal } from "../ui/format.ts";
@@ -21,13 +21,19 @@ export function Costs({ notes }: Pick<Order, "notes">): ReactNode {
         return (
           <Fact
             key={pool.address}
-            label={size ? `${plural(alike.length, "# note", "# notes")} of ${size}` : "Amount"}
+            label={
+              !size
+                ? t`Amount`
+                : alike.length === 1
+                  ? t`1 note of ${size}`
+                  : t`${alike.length} notes of ${size}`
+            }
           >
             {total(alike, ({ amount }) => amount)}
           </Fact>
         );
       })}
-      <Fact label={t`Sequencer's fee`}>{total(notes, ({ pool }) => pool.commitFee)}</Fact>
+      <Fact label={t`Screening fee`}>{total(notes, ({ pool }) => pool.commitFee)}</Fact>
       <Fact label={t`Total, plus gas`} total>
         {total(notes, ({ pool, amount }) => amount + pool.commitFee)}
       </Fact>

@@ -19,7 +19,8 @@ import { AssetChoice } from "./asset-choice.tsx";
 import { Comparison } from "./comparison.tsx";
 import { Costs } from "./costs.tsx";
 import { blankForm, type Form as Typed, UnfinishedDeposit, useDraft } from "./draft.tsx";
-import { type Order, ordersFor } from "./order.ts";
+import { useFigures } from "./figures.ts";
+import { leaveOut, type Order, ordersFor } from "./order.ts";
 
 // The word list and the notes' rows are not needed for the first page.
 const Checkout = lazy(() => import("./checkout.tsx"));
@@ -44,9 +45,14 @@ function AmountForm({ form }: { form: Typed }): ReactNode {
 
   const reading = readAmount(form.amount, asset);
   const amount = reading.state === "read" ? reading.amount : undefined;
-  const orders = amount === undefined ? [] : ordersFor(deployment, asset.token, amount);
-  const kind = form.kind ?? defaultKind(deployment, asset.token, amount ?? 0n);
+  const whole = amount === undefined ? [] : ordersFor(deployment, asset.token, amount);
+  const fixed = whole.find((each) => each.kind === "fixed");
+  const smallNotes = useFigures(fixed).figures?.smallNotes;
+  const leftOut = form.keepsSmallNotes ? [] : (smallNotes?.pools ?? []);
+  const orders = whole.flatMap((each) => leaveOut(each, leftOut) ?? []);
+  const kind = form.kind ?? (smallNotes ? "any" : defaultKind(deployment, asset.token, amount ?? 0n));
   const order = orders.find((each) => each.kind === kind) ?? orders[0];
+  const isFixedLeftOut = fixed && !orders.some((each) => each.kind === "fixed");
 
   return (
     <Screen
@@ -73,14 +79,24 @@ function AmountForm({ form }: { form: Typed }): ReactNode {
               <Comparison
                 asset={asset}
                 amount={amount}
+                orders={orders}
                 chosen={order.kind}
                 onChoose={(next) => setForm({ ...form, kind: next })}
               />
             ) : (
-              <Limits asset={asset} only={order} />
+              !isFixedLeftOut && <Limits asset={asset} only={order} />
+            )}
+            {smallNotes && (order?.kind === "fixed" || isFixedLeftOut) && (
+              <SmallNotesChoice
+                message={smallNotes.message}
+                isKept={form.keepsSmallNotes ?? false}
+                onChange={(keepsSmallNotes) => setForm({ ...form, keepsSmallNotes, kind: "fixed" })}
+              />
             )}
             {order && <Costs notes={order.notes} />}
-            {order && order.amount < amount && <LeftOver asset={asset} amount={amount - order.amount} />}
+            {order?.kind === "fixed" && fixed && fixed.amount < amount && (
+              <LeftOver asset={asset} amount={amount - fixed.amount} />
+            )}
           </>
         )}
         <Button type="submit" disabled={!order}>
@@ -130,6 +146,29 @@ function Limits({ asset, only }: { asset: Pool; only?: Order }): ReactNode {
     <Notice tone="warning" title={t`This amount is outside the any-amount pool's range`}>
       {t`That pool takes from ${describeRanges(any)}.`}{" "}
       {only ? t`So this deposit is in fixed sizes.` : least && t`The smallest fixed note holds ${least}.`}
+    </Notice>
+  );
+}
+
+type SmallNotesProps = { message: string; isKept: boolean; onChange(isKept: boolean): void };
+
+function SmallNotesChoice({ message, isKept, onChange }: SmallNotesProps): ReactNode {
+  const action = (
+    <Button look="link" onClick={() => onChange(!isKept)}>
+      {isKept ? t`Leave them out` : t`Deposit them anyway`}
+    </Button>
+  );
+  return (
+    <Notice
+      tone="warning"
+      action={action}
+      title={
+        isKept
+          ? t`Some notes cost more to withdraw than they hold`
+          : t`Notes that cost more to withdraw than they hold are left out`
+      }
+    >
+      {message}
     </Notice>
   );
 }

@@ -1,5 +1,6 @@
 // The deposit that this tab is making or showing, and the way to one that was left unfinished.
 
+import { type UseMutationResult, useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { type Deployment, isAmountPool, type Pool } from "../../protocol/deployment.ts";
 import { t } from "../../protocol/text.ts";
@@ -78,20 +79,55 @@ export function UnfinishedDeposit({ owner }: { owner: Owner }): ReactNode {
       {t`Go on with it`}
     </Button>
   );
-  return <UnfinishedNotice operation={operation} action={action} />;
+  return <UnfinishedNotice owner={owner} operation={operation} action={action} />;
 }
 
-export function UnfinishedNotice({
-  operation,
-  action,
-}: {
-  operation: Operation;
-  action?: ReactNode;
-}): ReactNode {
+type NoticeProps = { owner: Owner; operation: Operation; action?: ReactNode };
+
+export function UnfinishedNotice({ owner, operation, action }: NoticeProps): ReactNode {
   const total = formatSteps(useRuntime().deployment, operation.steps);
+  const giveUp = useGiveUp(owner, operation.id);
+  const actions = (
+    <div className="flex flex-wrap gap-x-6 gap-y-2">
+      {action}
+      <Button look="link" busy={giveUp.isPending} onClick={() => giveUp.mutate()}>
+        {t`Give it up`}
+      </Button>
+    </div>
+  );
   return (
-    <Notice tone="warning" title={`A deposit of ${total} is unfinished`} action={action}>
-      {t`The pools do not show all of it. Going on pays only for what is neither there nor under way.`}
+    <Notice tone="warning" title={t`A deposit of ${total} is unfinished`} action={actions}>
+      {t`The pools do not show all of it. Going on pays only for what is neither there nor under way.`}{" "}
+      {operation.state === "pending" &&
+        t`If you give it up, what your wallet was asked for may still arrive.`}{" "}
+      {giveUp.error?.message}
     </Notice>
   );
+}
+
+/** Gives a deposit up, and takes it off the Deposit page. */
+export function useGiveUp(owner: Owner, id: string): UseMutationResult<void, Error, void> {
+  const { reread } = useRuntime();
+  const [{ operation }] = useDraft();
+  const leave = useLeave();
+  const run = useRuns()[id];
+  return useMutation({
+    async mutationFn() {
+      run?.stop();
+      await owner.ask((remote) => remote.dismiss(id));
+      await reread();
+    },
+    onSuccess: () => operation === id && leave(),
+  });
+}
+
+/** Back to a new form, so that it does not offer the whole amount over again. */
+export function useLeave(): () => void {
+  const { deployment } = useRuntime();
+  const [, setDraft] = useDraft();
+  return () =>
+    setDraft(({ form, shown }) => ({
+      shown,
+      form: form && isAmountPool(form.asset) ? blankForm(deployment, form.asset.token) : undefined,
+    }));
 }

@@ -20,17 +20,16 @@ export function Faucet({ token, sender }: { token: Address; sender: Sender }): R
   return (
     <>
       <Button look="secondary" icon={Droplet} busy={faucet.isPending} onClick={() => faucet.mutate()}>
-        Get {poolsOf(deployment, token)[0].symbol} from the faucet
+        {t`Get ${poolsOf(deployment, token)[0].symbol} from the faucet`}
       </Button>
       {faucet.isSuccess && (
         <Notice tone="success" title={t`The faucet has paid`}>
-          That brought this account to {formatTotal(deployment, [{ token, amount: faucet.data }])} of play
-          money.
+          {t`That brought this account to ${formatTotal(deployment, [{ token, amount: faucet.data }])} of play money.`}
         </Notice>
       )}
       {faucet.isError && (
         <Notice tone="danger" title={t`The faucet has not paid`}>
-          {faucet.error.message} You can try again.
+          {faucet.error.message} {t`You can try again.`}
         </Notice>
       )}
     </>

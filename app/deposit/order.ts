@@ -11,6 +11,13 @@ export type Order = {
   notes: { pool: Pool; amount: bigint }[];
 };
 
+/** The order without its notes in some pools, if any others remain. */
+export function leaveOut(order: Order, pools: readonly string[]): Order | undefined {
+  const notes = order.notes.filter(({ pool }) => !pools.includes(pool.address));
+  const amount = notes.reduce((sum, note) => sum + note.amount, 0n);
+  return notes.length > 0 ? { ...order, notes, amount } : undefined;
+}
+
 /** One order for each kind of pool that can take some of the amount. */
 export function ordersFor(deployment: Deployment, token: Pool["token"], amount: bigint): Order[] {
   const sizes = deployment.pools.filter((pool) => pool.token === token);

@@ -1,9 +1,8 @@
 // A deposit that was begun, as the chain shows it: while this tab pays, while it is unfinished, and once it has arrived.
 
-import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { isAmountPool } from "../../protocol/deployment.ts";
-import { plural, t } from "../../protocol/text.ts";
+import { t } from "../../protocol/text.ts";
 import type { NoteView, Operation, StepView } from "../../sdk/index.ts";
 import { poolAt } from "../../sdk/plan.ts";
 import type { Stage } from "../../sdk/transaction.ts";
@@ -19,20 +18,27 @@ import { Screen } from "../ui/card.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { Waiting } from "../ui/spinner.tsx";
 import { useWithdrawNotes } from "../withdraw/draft.ts";
+import { useGiveUp } from "./draft.tsx";
 import { PayButton, RunError } from "./pay-button.tsx";
 
-const PREPARING = { title: "Preparing your deposit", wait: "Checking the pool's keys and your account…" };
-const STAGES: Partial<Record<Stage, typeof PREPARING>> = {
-  earlier: {
-    title: "Waiting for an earlier transaction",
-    wait: "Your account has one pending. It may be a deposit, so nothing is sent until it is mined…",
-  },
-  reset: { title: "Confirm in your wallet", wait: "An older approval has to be set to zero first…" },
-  approve: { title: "Confirm in your wallet", wait: "Approve the exact amount for the pool…" },
-  approving: { title: "Your approval is on its way", wait: "Waiting for it to be mined…" },
-  sign: { title: "Confirm in your wallet", wait: "Waiting for your wallet…" },
-  wait: { title: "Your deposit is on its way", wait: "Waiting for it to reach the pool…" },
-};
+type StageText = { title: string; wait: string };
+
+function describeStage(stage: Stage): StageText {
+  const texts: Partial<Record<Stage, StageText>> = {
+    earlier: {
+      title: t`Waiting for an earlier transaction`,
+      wait: t`Your account has one pending. It may be a deposit, so nothing is sent until it is mined…`,
+    },
+    reset: { title: t`Confirm in your wallet`, wait: t`An older approval has to be set to zero first…` },
+    approve: { title: t`Confirm in your wallet`, wait: t`Approve the exact amount for the pool…` },
+    approving: { title: t`Your approval is on its way`, wait: t`Waiting for it to be mined…` },
+    sign: { title: t`Confirm in your wallet`, wait: t`Waiting for your wallet…` },
+    wait: { title: t`Your deposit is on its way`, wait: t`Waiting for it to reach the pool…` },
+  };
+  return (
+    texts[stage] ?? { title: t`Preparing your deposit`, wait: t`Checking the pool's keys and your account…` }
+  );
+}
 
 type Props = { owner: Owner; view: OwnerView; operation: Operation; onLeave(): void };
 
@@ -45,10 +51,10 @@ export function Paying({
 }: Pick<Props, "owner" | "view"> & { operation?: Operation; run: Run }): ReactNode {
   const steps = operation?.steps ?? run.plan.steps.map((step): StepView => ({ ...step, state: "unsent" }));
   const { stage = "check", position } = run.timeline.at(-1) ?? {};
-  const { title, wait } = STAGES[stage] ?? PREPARING;
+  const { title, wait } = describeStage(stage);
   const rows = steps.map((step) =>
     stage === "sign" && step.position === position && step.state === "pending"
-      ? textRow(step, "To confirm", "Your wallet has the request. Confirm it or reject it there.")
+      ? textRow(step, t`To confirm`, t`Your wallet has the request. Confirm it or reject it there.`)
       : stepRow(owner, view, step),
   );
   return (
@@ -70,17 +76,13 @@ export function Finish({
   run,
   onLeave,
 }: Props & { run?: Run }): ReactNode {
-  const { reread } = useRuntime();
   const [isResending, setResending] = useState(false);
   const hasUnpaid = steps.some(({ state }) => state === "unsent" || state === "void");
-  const giveUp = useMutation({
-    mutationFn: () => owner.ask((remote) => remote.dismiss(id)).then(reread),
-    onSuccess: onLeave,
-  });
+  const giveUp = useGiveUp(owner, id);
 
   return (
     <Screen
-      title={hasUnpaid ? "Finish your deposit" : "Your deposit may be under way"}
+      title={hasUnpaid ? t`Finish your deposit` : t`Your deposit may be under way`}
       lead={leadOf(view, steps)}
     >
       <NoteList rows={steps.map((step) => stepRow(owner, view, step))} />
@@ -105,7 +107,7 @@ export function Finish({
             {t`My wallet has nothing pending`}
           </Button>
         )}
-        <Button look="link" onClick={() => giveUp.mutate()}>
+        <Button look="link" onClick={() => giveUp.mutateAsync().then(onLeave, () => {})}>
           {t`Give up the rest`}
         </Button>
       </div>
@@ -146,40 +148,48 @@ export function Arrived({ owner, view, operation: { steps }, onLeave }: Props): 
 
 /** Names what most needs the visitor's attention. */
 function titleOf(states: ReadonlySet<NoteView["state"]>): string {
-  if (states.has("refused") || states.has("expired")) return "Take your deposit back";
-  if (states.has("shut-out")) return "Your deposit was shut out";
-  if (states.has("queued")) return "Your deposit is in the pool";
-  if (states.has("spendable")) return "Your deposit is ready";
-  if (states.has("unreadable") || states.has("withdrawing")) return "Your deposit has arrived";
-  if (states.has("spent")) return "Your deposit was withdrawn";
-  return states.has("reclaimed") ? "Your deposit is back" : "Your deposit has arrived";
+  if (states.has("refused") || states.has("expired")) return t`Take your deposit back`;
+  if (states.has("shut-out")) return t`Your deposit was shut out`;
+  if (states.has("queued")) return t`Your deposit is in the pool`;
+  if (states.has("spendable")) return t`Your deposit is ready`;
+  if (states.has("unreadable") || states.has("withdrawing")) return t`Your deposit has arrived`;
+  if (states.has("spent")) return t`Your deposit was withdrawn`;
+  return states.has("reclaimed") ? t`Your deposit is back` : t`Your deposit has arrived`;
 }
 
 function leadOf({ request }: OwnerView, steps: readonly StepView[]): string {
-  if (request) return "If you close this page, open the same link in this browser to go on.";
+  if (request) return t`If you close this page, open the same link in this browser to go on.`;
   const arrived = steps.filter(({ state }) => state === "done").length;
-  return `In the pool: ${arrived} of ${plural(steps.length, "# note", "# notes")}. If you close this page, open your phrase in this browser to go on.`;
+  return `${t`Notes in the pool: ${arrived} of ${steps.length}.`} ${t`If you close this page, open your phrase in this browser to go on.`}`;
 }
 
 function stepRow(owner: Owner, { notes, request }: OwnerView, step: StepView): NoteRow {
   switch (step.state) {
     case "done": {
       const note = notes.find(({ id }) => id === step.note);
-      return note ? noteRow(owner, note, { showsJourney: true }) : textRow(step, "Paid", "The pool has it.");
+      return note
+        ? noteRow(owner, note, { showsJourney: true })
+        : textRow(step, t`Paid`, t`The pool has it.`);
     }
     case "unsent":
-      return textRow(step, "Not paid", "This note has not been paid for yet.");
+      return textRow(step, t`Not paid`, t`This note has not been paid for yet.`);
     case "void":
       return {
-        ...textRow(step, "Not paid", `${step.problem} The money is still in your wallet.`),
+        ...textRow(step, t`Not paid`, `${step.problem} ${t`The money is still in your wallet.`}`),
         tone: "warning",
       };
     case "pending":
       return {
         ...textRow(
           step,
-          "May be under way",
-          `Your wallet was asked for it, and the pool does not show it yet. ${step.problem ?? ""} If it arrives, it appears here${request ? "" : " and in My notes"}, even if you give it up.`,
+          t`May be under way`,
+          [
+            t`Your wallet was asked for it, and the pool does not show it yet.`,
+            step.problem,
+            request
+              ? t`If it arrives, it appears here, even if you give it up.`
+              : t`If it arrives, it appears here and in My notes, even if you give it up.`,
+          ].join(" "),
         ),
         tone: step.problem ? "warning" : "plain",
       };

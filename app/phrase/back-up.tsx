@@ -1,10 +1,10 @@
 import { Download } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useEffect, useRef, useState } from "react";
 import { PHRASE_WORDS, type Phrase } from "../../protocol/phrase.ts";
 import { t } from "../../protocol/text.ts";
 import { Button } from "../ui/button.tsx";
 import { Screen } from "../ui/card.tsx";
-import { Form, TextField } from "../ui/field.tsx";
+import { Field, Form, PRIVATE_INPUT } from "../ui/field.tsx";
 import { saveFile } from "../ui/save-file.ts";
 
 /** `asked` is how many of the words, and divides their number. */
@@ -79,26 +79,50 @@ function Quiz({ phrase: { words }, asked, onConfirmed }: Omit<Props, "children">
   const [answers, setAnswers] = useState<Record<number, string>>({});
   const [wrong, setWrong] = useState<number[]>([]);
 
+  const fields = useRef<(HTMLElement | null)[]>([]);
+  const isRight = (place: number, text = ""): boolean =>
+    text.toLowerCase().replace(/[^a-z]/g, "") === words[place];
+  useEffect(() => fields.current[0]?.focus(), []);
+
   function check(): void {
-    const missed = places.filter(
-      (place) => answers[place]?.toLowerCase().replace(/[^a-z]/g, "") !== words[place],
-    );
+    const missed = places.filter((place) => !isRight(place, answers[place]));
     setWrong(missed);
     if (missed.length === 0) onConfirmed();
+    else fields.current[places.indexOf(missed[0] as number)]?.focus();
+  }
+
+  function answer(place: number, text: string): void {
+    setAnswers({ ...answers, [place]: text });
+    if (!isRight(place, text)) return;
+    setWrong(wrong.filter((each) => each !== place));
+    fields.current[places.indexOf(place) + 1]?.focus();
   }
 
   return (
     <Form onSubmit={check}>
-      {places.map((place) => (
-        <TextField
+      {places.map((place, at) => (
+        <Field
           key={place}
-          label={`Word ${place + 1}`}
-          value={answers[place] ?? ""}
+          label={t`Word ${place + 1}`}
           problem={
-            wrong.includes(place) ? "This is not that word. Compare your backup with the phrase." : undefined
+            wrong.includes(place) ? t`This is not that word. Compare your backup with the phrase.` : undefined
           }
-          onText={(text) => setAnswers({ ...answers, [place]: text })}
-        />
+        >
+          {(control) => (
+            <input
+              {...control}
+              {...PRIVATE_INPUT}
+              ref={(field) => {
+                fields.current[at] = field;
+              }}
+              className="field"
+              value={answers[place] ?? ""}
+              onChange={({ target }) => answer(place, target.value)}
+              // Enter after a right word lands in the next field, which is not wrong yet.
+              onKeyDown={(event) => event.key === "Enter" && !answers[place] && event.preventDefault()}
+            />
+          )}
+        </Field>
       ))}
       <Button type="submit">{t`Confirm`}</Button>
     </Form>

@@ -9,31 +9,36 @@ import { Screen } from "../ui/card.tsx";
 import { Form, TextField } from "../ui/field.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { TextOrFile } from "../ui/text-or-file.tsx";
-import { Forget } from "./remember.tsx";
+import { Forget } from "./forget.tsx";
 import { type Session, useSession } from "./session.ts";
 import { isRemembered, unlock } from "./vault.ts";
 
 type Way = "choose" | "enter" | "unlock" | "forget";
 type Open = (phrase: Phrase, state: Session["state"]) => void;
 
-export const VIEW_KEY_PROBLEM =
-  "This is a view key, which can spend nothing. To open it, choose “I have a view key” in My notes.";
+export const viewKeyProblem = (): string =>
+  t`This is a view key, which can spend nothing. To open it, choose “I have a view key” in My notes.`;
 
-const KEY_PROBLEMS: Record<string, string> = {
-  viewKey: VIEW_KEY_PROBLEM,
-  accountKey: "This is an account key. To open it, choose “I have an account key” on the Account page.",
-};
+/** Where to take a key that was given in place of a phrase. */
+function keyProblem(text: string): string | undefined {
+  const kind = sharedKindOf(text);
+  if (kind === "viewKey") return viewKeyProblem();
+  if (kind === "accountKey")
+    return t`This is an account key. To open it, choose “I have an account key” on the Account page.`;
+  return undefined;
+}
 
 /** Opens a phrase: a new one, one from its backup, or the one that this browser remembers. */
 export function OpenPhrase({
   first,
-  title = "One backup for all your notes",
+  title = t`One backup for all your notes`,
   purpose = "",
-  lead = `${purpose} Twelve words bring back every note, on any device. You write them down once.`,
+  lead = `${purpose} ${t`Twelve words bring back every note, on any device. You write them down once.`}`,
   children,
 }: {
   first: Way;
   title?: string;
+  /** Whole sentences, as is `lead`. */
   purpose?: string;
   lead?: string;
   children?: ReactNode;
@@ -97,7 +102,7 @@ export function OpenPhrase({
     case "forget":
       return (
         <Screen title={t`Forget the remembered phrase`}>
-          <Forget isOpen={false} onForgotten={() => setWay(first)} onKept={() => setWay("unlock")} />
+          <Forget onForgotten={() => setWay(first)} onKept={() => setWay("unlock")} />
         </Screen>
       );
   }
@@ -111,7 +116,7 @@ function Enter({ onOpen }: { onOpen: Open }): ReactNode {
     try {
       onOpen(parsePhrase(given), "typed");
     } catch (error) {
-      setProblem(KEY_PROBLEMS[sharedKindOf(given) ?? ""] ?? (error as Error).message);
+      setProblem(keyProblem(given) ?? (error as Error).message);
     }
   }
 

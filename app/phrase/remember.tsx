@@ -6,19 +6,18 @@ import { Button } from "../ui/button.tsx";
 import { Checkbox } from "../ui/choice.tsx";
 import { Form, TextField } from "../ui/field.tsx";
 import { Notice } from "../ui/notice.tsx";
-import { forget, isRemembered, isSaved, MIN_PASSPHRASE_LENGTH, remember } from "./vault.ts";
+import { Forget } from "./forget.tsx";
+import { isRemembered, isSaved, MIN_PASSPHRASE_LENGTH, remember } from "./vault.ts";
 
 export function Remember({ phrase }: { phrase: Phrase }): ReactNode {
   const [step, setStep] = useState<"off" | "choosing" | "on" | "forgetting">(isRemembered() ? "on" : "off");
 
   if (step === "forgetting")
-    return (
-      <Forget isOpen={isSaved(phrase)} onForgotten={() => setStep("off")} onKept={() => setStep("on")} />
-    );
+    return <Forget onForgotten={() => setStep("off")} onKept={() => setStep("on")} />;
   if (step === "on") {
     const action = (
       <Button look="link" onClick={() => setStep("forgetting")}>
-        {isSaved(phrase) ? "Forget it" : "Forget that one"}
+        {isSaved(phrase) ? t`Forget it` : t`Forget that one`}
       </Button>
     );
     return isSaved(phrase) ? (
@@ -41,32 +40,6 @@ export function Remember({ phrase }: { phrase: Phrase }): ReactNode {
   );
 }
 
-/** Asks once more before the remembered phrase is deleted. `isOpen` says that it is the one that this tab has open. */
-export function Forget({
-  isOpen,
-  onForgotten,
-  onKept,
-}: {
-  isOpen: boolean;
-  onForgotten(): void;
-  onKept(): void;
-}): ReactNode {
-  return (
-    <>
-      <Notice tone="warning" title={t`Do you have its backup?`}>
-        {!isOpen && "This forgets the phrase that was remembered earlier, and no other. "}
-        Once it is forgotten, nothing else can bring its notes back.
-      </Notice>
-      <Button look="secondary" onClick={() => forget() && onForgotten()}>
-        {t`I have the backup: forget it`}
-      </Button>
-      <Button look="link" onClick={onKept}>
-        {t`Keep it`}
-      </Button>
-    </>
-  );
-}
-
 function ChoosePassphrase({ phrase, onDone }: { phrase: Phrase; onDone(): void }): ReactNode {
   const [passphrase, setPassphrase] = useState("");
   const [again, setAgain] = useState("");
@@ -74,10 +47,10 @@ function ChoosePassphrase({ phrase, onDone }: { phrase: Phrase; onDone(): void }
     async mutationFn() {
       if (passphrase.length < MIN_PASSPHRASE_LENGTH) {
         throw new PhraseError(
-          `Use at least ${MIN_PASSPHRASE_LENGTH} characters. Several random words are best.`,
+          t`Use at least ${MIN_PASSPHRASE_LENGTH} characters. Several random words are best.`,
         );
       }
-      if (passphrase !== again) throw new PhraseError("The two passphrases differ.");
+      if (passphrase !== again) throw new PhraseError(t`The two passphrases differ.`);
       await remember(phrase, passphrase);
     },
     onSuccess: onDone,

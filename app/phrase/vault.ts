@@ -3,7 +3,9 @@ import { concatBytes, randomBytes, utf8ToBytes } from "@noble/hashes/utils.js";
 import { pbkdf2, sha256 } from "@noble/hashes/webcrypto.js";
 import { base64 } from "@scure/base";
 import * as z from "zod/mini";
-import { deriveKey, type Phrase, PhraseError, parsePhrase } from "../../protocol/phrase.ts";
+import { type Phrase, PhraseError, parsePhrase } from "../../protocol/phrase.ts";
+import { t } from "../../protocol/text.ts";
+import { phraseName } from "../../sdk/records.ts";
 import { stored } from "../runtime/stored.ts";
 
 type Bytes = Uint8Array<ArrayBuffer>;
@@ -28,11 +30,11 @@ function stretch(passphrase: string, salt: Uint8Array, iterations: number): Prom
   return pbkdf2(sha256, passphrase.normalize("NFKC"), salt, { c: iterations, dkLen: 32 });
 }
 
-const nameOf = ({ seed }: Phrase): string => base64.encode(deriveKey(seed, "vault name"));
-
 export const isRemembered = (): boolean => vault.read() !== undefined;
 /** Whether the phrase that is remembered is known to be this one. */
-export const isSaved = (phrase: Phrase): boolean => vault.read()?.name === nameOf(phrase);
+export const isSaved = (phrase: Phrase): boolean => vault.read()?.name === phraseName(phrase);
+/** It is enough to delete the phrase's records by. */
+export const rememberedName = (): string | undefined => vault.read()?.name;
 export const forget = (): boolean => vault.write(undefined);
 
 export async function remember(phrase: Phrase, passphrase: string): Promise<void> {
@@ -40,29 +42,32 @@ export async function remember(phrase: Phrase, passphrase: string): Promise<void
   const sealed = await encrypt(await stretch(passphrase, salt, ITERATIONS), phrase.words.join(" "));
   // It may be someone's last copy.
   if (isRemembered())
-    throw new PhraseError("This browser already remembers a phrase. Forget that one first.");
+    throw new PhraseError(t`This browser already remembers a phrase. Forget that one first.`);
   if (
     !vault.write({
       iterations: ITERATIONS,
       salt: base64.encode(salt),
       words: base64.encode(sealed),
-      name: nameOf(phrase),
+      name: phraseName(phrase),
     })
   ) {
-    throw new PhraseError("This browser does not let the site store anything.");
+    throw new PhraseError(t`This browser does not let the site store anything.`);
   }
 }
 
 export async function unlock(passphrase: string): Promise<Phrase> {
   const kept = vault.read();
-  if (!kept) throw new PhraseError("This browser no longer remembers a phrase. Enter yours from its backup.");
+  if (!kept)
+    throw new PhraseError(t`This browser no longer remembers a phrase. Enter yours from its backup.`);
   const key = await stretch(passphrase, base64.decode(kept.salt), kept.iterations);
   const words = await decrypt(key, base64.decode(kept.words)).catch((cause: unknown) => {
-    throw new PhraseError("That is not the passphrase. Try again, or enter your recovery phrase.", { cause });
+    throw new PhraseError(t`That is not the passphrase. Try again, or enter your recovery phrase.`, {
+      cause,
+    });
   });
   const phrase = parsePhrase(words);
   // Another tab may have replaced the vault meanwhile.
-  if (vault.read()?.words === kept.words) vault.write({ ...kept, name: nameOf(phrase) });
+  if (vault.read()?.words === kept.words) vault.write({ ...kept, name: phraseName(phrase) });
   return phrase;
 }
 

@@ -34,16 +34,16 @@ export function WithPhrase({ first, purpose, exit, children }: Props): ReactNode
 
 /**
  * One wrong word in sixteen passes the checksum, and money paid in under such a phrase would have no backup.
- * So a typed phrase counts as backed up only if it has notes, or is given again in full.
+ * So a typed phrase counts as backed up only if it has notes or operations on this device, or is given again in full.
  */
 function Confirm({ phrase, owner, state, exit }: Session & Pick<Props, "exit">): ReactNode {
   const [, setSession] = useSession();
   const { view, error, isSearching } = useOwnerView(owner);
   const unread = view?.pools.filter(({ figures }) => !figures).map(({ pool }) => pool) ?? [];
   const confirm = (): void => setSession({ phrase, owner, state: "confirmed" });
-  const hasNotes = Boolean(view?.notes.length);
+  const isUsed = Boolean(view?.notes.length || view?.operations.length);
   useEffect(() => {
-    if (hasNotes) confirm();
+    if (isUsed) confirm();
   });
 
   const exits = (
@@ -55,12 +55,12 @@ function Confirm({ phrase, owner, state, exit }: Session & Pick<Props, "exit">):
     </>
   );
   const isNoneRead = unread.length > 0 && unread.length === view?.pools.length;
-  if (state === "typed" && (isSearching || hasNotes || isNoneRead)) {
+  if (state === "typed" && (isSearching || isUsed || isNoneRead)) {
     return (
       <Screen title={t`Looking for your notes`}>
         {error ? (
           <Notice tone="danger" title={t`The search is held up`}>
-            {error.message} This page keeps trying.
+            {error.message} {t`This page keeps trying.`}
           </Notice>
         ) : (
           <Waiting>{t`Searching every pool, on this device…`}</Waiting>
@@ -72,8 +72,7 @@ function Confirm({ phrase, owner, state, exit }: Session & Pick<Props, "exit">):
   const unused =
     unread.length > 0 ? (
       <Notice tone="warning" title={t`This phrase has no notes in the pools that can be read`}>
-        {formatPools(unread)} could not be searched, and this page keeps trying. If you expected notes
-        elsewhere, compare every word with your backup. If it is your wallet's phrase, do not use it.
+        {t`${formatPools(unread)} could not be searched, and this page keeps trying. If you expected notes elsewhere, compare every word with your backup. If it is your wallet's phrase, do not use it.`}
       </Notice>
     ) : (
       <Notice tone="warning" title={t`This phrase has no notes here`}>

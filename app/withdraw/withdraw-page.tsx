@@ -8,7 +8,7 @@ import { t } from "../../protocol/text.ts";
 import type { NoteView } from "../../sdk/index.ts";
 import { NoteList } from "../note/note-list.tsx";
 import { noteRow } from "../note/note-row.tsx";
-import { VIEW_KEY_PROBLEM } from "../phrase/open-phrase.tsx";
+import { viewKeyProblem } from "../phrase/open-phrase.tsx";
 import { isRunning, type Run, useOwnerView, useRuns } from "../runtime/owner.ts";
 import { type Owner, useRuntime } from "../runtime/runtime.ts";
 import { useGoTo } from "../shell/go-to.ts";
@@ -83,7 +83,7 @@ function NoteField(): ReactNode {
 
   function change(next: string, fileProblem?: string): void {
     const isViewKey = sharedKindOf(next) === "viewKey";
-    setProblem(isViewKey ? VIEW_KEY_PROBLEM : fileProblem);
+    setProblem(isViewKey ? viewKeyProblem() : fileProblem);
     const owner = isViewKey || next.trim() === "" ? undefined : open({ notes: next });
     setDraft((draft) => ({ ...draft, text: next, owner, chosen: undefined, operation: undefined }));
   }
@@ -94,7 +94,7 @@ function NoteField(): ReactNode {
       const { notes, problems } = readNotes(file);
       change(notes.map(encodeNote).join("\n\n"), problems.join(" ") || undefined);
     } catch (error) {
-      change("", sharedKindOf(file) === "viewKey" ? VIEW_KEY_PROBLEM : (error as Error).message);
+      change("", sharedKindOf(file) === "viewKey" ? viewKeyProblem() : (error as Error).message);
     }
   }
 

@@ -83,6 +83,8 @@ async function deposit(file: string, options: Options): Promise<void> {
     else if (!options.giveUp) plan = await planRest(owner, deposits, from);
     if (!plan) return print(options, { file, transactions: [] }, "No deposit is left to pay for.");
 
+    if (plan.smallNotes)
+      warn(`${plan.smallNotes.message} Leave them out of --amount, or use --pool any with a phrase.`);
     const finish = "`deposit --resume` pays what is missing.";
     const steps = await send(owner, plan, {
       ...options,

@@ -15,6 +15,7 @@ import type { Context } from "../context.ts";
 import { SlotpoolError } from "../errors.ts";
 import type { Keys } from "../keys.ts";
 import type { Pools } from "../pools.ts";
+import { withRecordsOf } from "../records.ts";
 import type { Signer } from "../signer.ts";
 import { type Account, createAccount } from "./account.ts";
 import { fetchKey } from "./recovery.ts";
@@ -73,12 +74,12 @@ export function accountMethods(client: Context & { pools: Pools; keys: Keys }): 
   }
 
   async function sessionOfPhrase(request: AccountName & { phrase: string }): Promise<AccountSession> {
-    const { seed } = parsePhrase(request.phrase);
+    const phrase = parsePhrase(request.phrase);
     const found = await locate(request);
     const place = { chainId, contract: found.contract.address };
-    const secret = ownerSecret(seed, place, found.owner);
+    const secret = ownerSecret(phrase.seed, place, found.owner);
     const key = accountKey(secret, found.contract.nodes, place, found.owner);
-    return { ...client, ...found, key, publicKey: publicKeyOf(secret) };
+    return { ...withRecordsOf(client, phrase), ...found, key, publicKey: publicKeyOf(secret) };
   }
 
   async function sessionOfKey({
