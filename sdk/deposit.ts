@@ -12,18 +12,25 @@ import {
   type Pool,
 } from "../protocol/deployment.ts";
 import { depositsByCommitment } from "../protocol/state.ts";
+import { t } from "../protocol/text.ts";
 import { claimAmountDeposit, commitmentFor, poolForAmount } from "./any-amount/deposit.ts";
+import { handOverBundle, releaseAll } from "./bundle.ts";
 import { SEAL } from "./chain/gas.ts";
 import { SlotpoolError } from "./errors.ts";
+
 import { storeIsFull } from "./failsafe-store.ts";
+
+import { loadOf } from "./funds.ts";
+
 import type { JournalContent, StepRecord } from "./journal.ts";
-import { COUNTER_GAP, FIRST_COUNTERS, type HeldNote, type Keyring } from "./keyring.ts";
+import { COUNTER_GAP, type HeldNote, type Keyring } from "./keyring.ts";
 import { derivedNote, readJournals, stateOf, stepsOf, type Tracked, viewOperation } from "./operations.ts";
-import { addUp, fixedPoolsOf, type PlanStep, poolsOf } from "./plan.ts";
+import { addUp, fixedPoolsOf, type PlanStep, poolsOf, type Sum } from "./plan.ts";
+import { approvalCall, approvalsFor, type Charge, FIRST_COUNTERS, roundsOf } from "./prompts.ts";
 import { awaitTransaction, begin, claim, noteOf, type Run, readStep, transact, walletOf } from "./run.ts";
 import type { Session } from "./session.ts";
-import type { Call, Wallet } from "./signer.ts";
-import { allow, awaitEarlier, checkFunds } from "./transaction.ts";
+import { type Call, type Wallet, walletFailed } from "./signer.ts";
+import { approve, awaitEarlier, type Claim, checkAsset } from "./transaction.ts";
 
 /** The pools of the notes that make up an amount exactly, the largest first. */
 export function splitDeposit(deployment: Deployment, token: string | null, amount: bigint): FixedPool[] {
@@ -35,7 +42,7 @@ export function splitDeposit(deployment: Deployment, token: string | null, amoun
   const denominations = sizes.map(({ denomination }) => formatUnits(denomination, decimals)).join(", ");
   throw new SlotpoolError(
     "invalid-input",
-    `The amount is not a sum of 1 to ${MAX_NOTES} notes of ${denominations} ${symbol}.`,
+    t`The amount is not a sum of 1 to ${MAX_NOTES} notes of ${denominations} ${symbol}.`,
   );
 }
 
@@ -99,21 +106,22 @@ export async function sendDeposit(run: Run): Promise<void> {
   if ((await awaitEarlier(run, account)) && (await countOtherNotes(run)) > before) {
     throw new SlotpoolError(
       "not-accepted",
-      "An earlier deposit of yours has just arrived. Look at your notes before you pay for another.",
+      t`An earlier deposit of yours has just arrived. Look at your notes before you pay for another.`,
     );
   }
 
-  const due: PlanStep[] = [];
-  for (const step of plan.steps) {
-    const { state, attempt } = await readStep(run, step);
-    if (state !== "done" && (state !== "pending" || attempt?.id === step.repeats)) due.push(step);
-  }
+  const due = await dueCharges(run);
   await checkAccount(run, account, due);
   await begin(run);
 
+  // A step that is sent again goes alone, which gets past a wallet that fails at every bundle.
+  for (const round of plan.steps.some(({ repeats }) => repeats) ? [] : roundsOf(due, account))
+    if (!(await sendTogether(run, account, round))) break;
+
   for (const pool of new Set(plan.steps.map(poolOf))) {
-    const price = due.reduce((sum, step) => (poolOf(step) === pool ? sum + priceOf(pool, step) : sum), 0n);
-    if (pool.token && price > 0n) await allow(run, account, pool.token, pool.address, price);
+    const charges = (await dueCharges(run)).filter((charge) => charge.pool === pool);
+    for (const approval of await approvalsFor(account.rpc, account.address, charges).catch(walletFailed))
+      await approve(run, account, approval);
     for (const step of plan.steps.filter((each) => poolOf(each) === pool)) {
       // A step that another tab holds is waited for. If its wallet declines, it is this run's turn.
       do {
@@ -122,6 +130,55 @@ export async function sendDeposit(run: Run): Promise<void> {
       } while (!(await awaitTransaction(run, account, step)));
     }
   }
+}
+
+type StepCharge = Charge & { pool: Pool; step: PlanStep };
+
+/** The steps that are neither paid nor under way, and those that the user has agreed to send again. */
+async function dueCharges(run: Run): Promise<StepCharge[]> {
+  const due: StepCharge[] = [];
+  for (const step of run.plan.steps) {
+    const { state, attempt } = await readStep(run, step);
+    const pool = run.poolOf(step);
+    if (state !== "done" && (state !== "pending" || attempt?.id === step.repeats))
+      due.push({ step, pool, price: priceOf(pool, step) });
+  }
+  return due;
+}
+
+/** Pays for some steps in one prompt, and waits for them. Gives false if none was sent, and they must go one by one. */
+async function sendTogether(run: Run, account: Wallet, round: readonly StepCharge[]): Promise<boolean> {
+  const approvals = await approvalsFor(account.rpc, account.address, round).catch(walletFailed);
+  // A transaction of its own has room in its gas limit for a seal.
+  if (approvals.length + round.length === 1) return false;
+
+  const together = account.bundles === "atomic" ? new Set<bigint>() : undefined;
+  const claims: Claim<Hex>[] = [];
+  const calls = approvals.map(approvalCall);
+  try {
+    for (const { pool, step } of round) {
+      const claimed = await claim(run, step, (record, content) =>
+        claimDeposit(run, step, record, content, together),
+      );
+      if (!claimed) break;
+      claims.push(claimed);
+      calls.push(depositCall(pool, step, claimed.decision));
+    }
+  } catch (error) {
+    await releaseAll(claims, "unsent");
+    // Another operation may leave free notes for only one step at a time.
+    if ((error as SlotpoolError).code === "unconfirmed") return false;
+    throw error;
+  }
+  // Another tab has taken a step.
+  if (claims.length < round.length) {
+    await releaseAll(claims, "unsent");
+    return false;
+  }
+
+  if (!(await handOverBundle(run, account, claims, calls))) return false;
+  for (const { step } of round) if (!(await awaitTransaction(run, account, step))) return false;
+  return true;
 }
 
 const priceOf = (pool: Pool, { amount }: PlanStep): bigint =>
@@ -141,12 +198,12 @@ async function checkPool({ keys, pools }: Run, pool: Pool): Promise<void> {
   await keys.of(pool);
   const { surplus } = pools.current(pool);
   if (surplus === undefined)
-    throw new SlotpoolError("unreadable", "The pool's token does not say what the pool holds.");
+    throw new SlotpoolError("unreadable", t`The pool's token does not say what the pool holds.`);
   if (surplus < 0n) {
     const shortfall = `${formatUnits(-surplus, pool.decimals)} ${pool.symbol}`;
     throw new SlotpoolError(
       "unreadable",
-      `The pool holds ${shortfall} less than it owes, so it takes no deposit from this client.`,
+      t`The pool holds ${shortfall} less than it owes, so it takes no deposit from this client.`,
     );
   }
 }
@@ -161,31 +218,37 @@ async function countOtherNotes(run: Run): Promise<number> {
 }
 
 /** For all the steps at once, so that the account does not run dry half way. */
-async function checkAccount(
-  { deployment, poolOf }: Run,
-  account: Wallet,
-  steps: readonly PlanStep[],
-): Promise<void> {
-  for (const { token, amount } of addUp(
-    steps.map((step) => ({ token: poolOf(step).token, amount: priceOf(poolOf(step), step) })),
-  ))
-    await checkFunds(deployment, account, poolsOf(deployment, token)[0], amount);
+async function checkAccount({ deployment }: Run, account: Wallet, due: readonly StepCharge[]): Promise<void> {
+  if (due.length === 0) return;
+  const sums = addUp(due.map(({ pool, price }) => ({ token: pool.token, amount: price })));
+  const check = ({ token, amount }: Sum): Promise<void> =>
+    checkAsset(account, poolsOf(deployment, token)[0], amount);
+  for (const sum of sums) if (sum.token) await check(sum);
+  const coins = sums.find(({ token }) => !token);
+  const approvals = await approvalsFor(account.rpc, account.address, due).catch(walletFailed);
+  await account.checkCoins(coins?.amount ?? 0n, loadOf(due, approvals.length));
+  if (coins) await check(coins);
 }
 
-/** The calldata that pays for a step now, or `undefined` if it is paid or may be. It runs under the journal's lock. */
+/**
+ * The calldata that pays for a step now, or `undefined` if it is paid or may be. It runs under the journal's lock.
+ * `together` gathers the commitments of an atomic bundle.
+ */
 function claimDeposit(
   run: Run,
   step: PlanStep,
   record: StepRecord,
   content: JournalContent,
+  together?: Set<bigint>,
 ): Hex | undefined {
   const pool = run.poolOf(step);
   const held = step.note ? noteOf(run, step) : derivedNote(run, record);
   if (stateOf(run, record, held).state === "done") return undefined;
   if (record.isDismissed)
-    throw new SlotpoolError("aborted", "This deposit was given up in another tab or process.");
+    throw new SlotpoolError("aborted", t`This deposit was given up in another tab or process.`);
   if (isAmountPool(pool)) return claimAmountDeposit(run, pool, step, record, content);
-  const chosen = chooseNote(run, step, record, content, held);
+  const chosen = chooseNote(run, step, record, content, held, together);
+  if (chosen) together?.add(chosen.commitment);
   return chosen && encodeFunctionData({ abi: poolAbi, functionName: "deposit", args: [chosen.commitment] });
 }
 
@@ -196,23 +259,29 @@ function chooseNote(
   record: StepRecord,
   content: JournalContent,
   held: HeldNote | undefined,
+  together: ReadonlySet<bigint> | undefined,
 ): HeldNote | undefined {
   const pending = pendingAmong(run, step.note ? content.records : [record], held);
   if (pending && pending.attempt?.id !== step.repeats) {
     if (pending === record) return undefined;
-    throw new SlotpoolError("unconfirmed", "Another tab or process is paying for this note.");
+    throw new SlotpoolError("unconfirmed", t`Another tab or process is paying for this note.`);
   }
   if (step.note) return held;
   // If both attempts then arrive, the second is refused as a repeat, and can be reclaimed.
   if (pending && record.derivation?.depositor === run.plan.from) return held;
-  return takeFreeNote(run, record, content);
+  return takeFreeNote(run, record, content, together);
 }
 
 /**
  * Gives the record the depositor's lowest counter that the pool has not seen and that no other step may be paying for.
- * It never goes beyond what a restore would find.
+ * It never goes beyond what a restore would find, once the notes that can only arrive `together` with this one are there.
  */
-function takeFreeNote(run: Run, record: StepRecord, { records, exported }: JournalContent): HeldNote {
+function takeFreeNote(
+  run: Run,
+  record: StepRecord,
+  { records, exported }: JournalContent,
+  together: ReadonlySet<bigint> | undefined,
+): HeldNote {
   const { noteAt } = run.keyring.phrase as NonNullable<Keyring["phrase"]>;
   const pool = run.poolOf(record.step) as FixedPool;
   const deposited = depositsByCommitment(run.pools.current(pool).state);
@@ -228,7 +297,7 @@ function takeFreeNote(run: Run, record: StepRecord, { records, exported }: Journ
   };
   for (let counter = 0, end = FIRST_COUNTERS; counter < end && !unseen.some(isFree); counter++) {
     const held = noteAt(pool, { depositor: run.plan.from, counter });
-    if (deposited.has(held.commitment)) end = counter + 1 + COUNTER_GAP;
+    if (deposited.has(held.commitment) || together?.has(held.commitment)) end = counter + 1 + COUNTER_GAP;
     else if (!exported.includes(held.id)) unseen.push(held);
   }
 
@@ -236,7 +305,7 @@ function takeFreeNote(run: Run, record: StepRecord, { records, exported }: Journ
   if (!held) {
     throw new SlotpoolError(
       "unconfirmed",
-      "Earlier deposits from this address have not arrived. Finish them or give them up first.",
+      t`Earlier deposits from this address have not arrived. Finish them or give them up first.`,
     );
   }
   // Otherwise this deposit would show as the other step's too.

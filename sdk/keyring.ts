@@ -1,5 +1,6 @@
 // The notes that an owner has opened: given one by one, or found on the chain from a phrase. Nothing here sends a
 // request.
+
 import { bytesToHex, utf8ToBytes } from "@noble/hashes/utils.js";
 import pLimit from "p-limit";
 import type { Address } from "viem";
@@ -13,6 +14,7 @@ import { type AmountKeyring, amountsOfSeed } from "./any-amount/keyring.ts";
 import type { HashingContext } from "./context.ts";
 import { type Derivation, type Journal, openJournal } from "./journal.ts";
 import type { Pools } from "./pools.ts";
+import { FIRST_COUNTERS } from "./prompts.ts";
 
 /** A fixed pool's note with all that it takes to look it up. Its `id` tells nothing of it to whoever lacks the note. */
 export type HeldNote = NoteHashes & {
@@ -32,9 +34,7 @@ export type Keyring = {
   phrase?: { journal: Journal; noteAt(pool: FixedPool, derivation: Derivation): HeldNote };
 };
 
-/** For a depositor whom it does not know as its own, a restore tries only this many counters. */
-export const FIRST_COUNTERS = 2;
-/** For its own, it gives up after this many unused counters in a row. */
+/** For a depositor whom it knows as its own, a restore gives up after this many unused counters in a row. */
 export const COUNTER_GAP = 100;
 
 /** Between these many depositors, a restore lets other work run. */

@@ -5,6 +5,7 @@ import type { Address } from "viem";
 import type { Circuit } from "../protocol/circuits.ts";
 import { isAmountPool, type Pool } from "../protocol/deployment.ts";
 import type { Proof, Statement } from "../protocol/proof.ts";
+import { t } from "../protocol/text.ts";
 import { SlotpoolError, toSlotpoolError } from "./errors.ts";
 import { storeIsFull } from "./failsafe-store.ts";
 import type { Attempt, Journal, JournalContent, StepRecord } from "./journal.ts";
@@ -30,7 +31,7 @@ export type Run = Session &
 export function noteOf({ notes }: Run, { note }: Step): HeldNote {
   const held = notes.find(({ id }) => id === note);
   if (!held)
-    throw new SlotpoolError("invalid-input", "This plan is for a note that this owner does not hold.");
+    throw new SlotpoolError("invalid-input", t`This plan is for a note that this owner does not hold.`);
   return held;
 }
 
@@ -161,6 +162,17 @@ export async function claim<Decision>(
 
 const keyOf = ({ header, step }: StepRecord): string => `${header.operation} ${step.position}`;
 
+/** What becomes known of a bundle holds for every step in it. */
+async function amendOutcome(run: Run, step: Step, id: string, facts: Partial<Attempt>): Promise<void> {
+  const { attempt } = await readRecord(run, step);
+  if (attempt?.id !== id || !attempt.bundle) return amend(run, step, id, facts);
+  for (const each of run.plan.steps) {
+    await updateRecord(run, each, (record) => {
+      if (record.attempt && record.attempt.bundle === attempt.bundle) Object.assign(record.attempt, facts);
+    });
+  }
+}
+
 function amend(run: Run, step: Step, id: string, facts: Partial<Attempt>): Promise<void> {
   return updateRecord(run, step, ({ attempt }) => {
     if (attempt?.id === id) Object.assign(attempt, facts);
@@ -181,10 +193,8 @@ export async function prove(run: Run, step: Step, circuit: Circuit, statement: S
   return proof;
 }
 
-export const DECLINED_ELSEWHERE = new SlotpoolError(
-  "declined",
-  "The request was declined in another tab or process.",
-);
+export const declinedElsewhere = (): SlotpoolError =>
+  new SlotpoolError("declined", t`The request was declined in another tab or process.`);
 
 const waitFor = (run: Run, step: Step): Wait => ({ ...run, report: (stage) => run.report(stage, step) });
 
@@ -197,6 +207,6 @@ export function transact(run: Run, account: Wallet, step: Step, claimed: Claim, 
 export function awaitTransaction(run: Run, account: Wallet, step: Step): Promise<boolean> {
   return awaitOutcome(waitFor(run, step), account, {
     read: () => readStep(run, step),
-    amend: (id, facts) => amend(run, step, id, facts),
+    amend: (id, facts) => amendOutcome(run, step, id, facts),
   });
 }

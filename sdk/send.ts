@@ -1,7 +1,9 @@
 // The one door through which an operation leaves the device, so that no caller can skip consent.
+
 import * as z from "zod/mini";
 import { isAmountPool } from "../protocol/deployment.ts";
 import { parseRecipient } from "../protocol/recipient.ts";
+import { t } from "../protocol/text.ts";
 import { sendSpends } from "./any-amount/spend.ts";
 import { commitWarnings, exitWarnings, paymentWarnings } from "./any-amount/warnings.ts";
 import { sendDeposit } from "./deposit.ts";
@@ -55,7 +57,7 @@ export function checkCanSend({ keyring: { amounts } }: Session): void {
   if (amounts && !amounts.journal)
     throw new SlotpoolError(
       "invalid-input",
-      "This is a view key. It shows notes, and can spend nothing. Use the phrase.",
+      t`This is a view key. It shows notes, and can spend nothing. Use the phrase.`,
     );
 }
 
@@ -123,5 +125,5 @@ function checkShape({ deployment }: Session, plan: Plan): void {
     (plan.from !== undefined || (plan.via !== "account" && ["withdrawal", "payment"].includes(plan.kind))) &&
     (plan.kind !== "exit" || plan.via === "account") &&
     plan.from === plan.from?.toLowerCase();
-  if (!isWellFormed) throw new SlotpoolError("invalid-input", "This is not a plan that can be sent.");
+  if (!isWellFormed) throw new SlotpoolError("invalid-input", t`This is not a plan that can be sent.`);
 }

@@ -2,13 +2,15 @@ import { expect, test } from "vitest";
 import { openWallet } from "./signer.ts";
 
 const address = `0x${"11".repeat(20)}`;
+const pool = `0x${"33".repeat(20)}`;
 const sent = { transaction: `0x${"22".repeat(32)}`, nonce: 0 };
 
 /** Its node has counted the transaction, and shows whatever block and receipt `node` has at the time. */
 function walletOn(node) {
-  const answers = { eth_chainId: "0x1", eth_getCode: "0x00", eth_getTransactionCount: "0x1" };
-  const request = async ({ method }) => ({ ...answers, ...node })[method];
-  return openWallet({ chainId: 1 }, { request }, address, { address });
+  const answers = { eth_chainId: "0x1", eth_getTransactionCount: "0x1" };
+  const request = async ({ method, params }) =>
+    method === "eth_getCode" ? (params[0] === pool ? "0x00" : "0x") : { ...answers, ...node }[method];
+  return openWallet({ chainId: 1 }, { request }, address, { address: pool });
 }
 
 test("a transaction that a node counts before it shows its block is not taken for a failed one", async () => {

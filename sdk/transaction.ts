@@ -1,13 +1,17 @@
 // Sending one transaction through a wallet, and waiting until the chain shows what became of it.
-import { type Address, encodeFunctionData, erc20Abi, formatUnits } from "viem";
-import { call, getCode, readContract } from "viem/actions";
+
+import { call, getCode } from "viem/actions";
+import { describeAmount } from "../protocol/amount.ts";
 import { toWei } from "../protocol/coin.ts";
-import type { Deployment, Pool } from "../protocol/deployment.ts";
+import type { Pool } from "../protocol/deployment.ts";
+import { t } from "../protocol/text.ts";
 import { unlessAborted } from "./abort.ts";
 import type { Context, ProofStage } from "./context.ts";
 import { SlotpoolError } from "./errors.ts";
+import { readBalance } from "./funds.ts";
 import type { Attempt } from "./journal.ts";
-import { type Call, type Trace, type Wallet, walletFailed } from "./signer.ts";
+import { type Approval, approvalCall, readAllowance } from "./prompts.ts";
+import { type Call, type Wallet, walletFailed } from "./signer.ts";
 
 /**
  * "earlier" is the wait for a transaction that the account already had pending. "reset" and "approve" are a wallet's
@@ -67,7 +71,7 @@ export async function untilStopped<T>(
   const controller = new AbortController();
   const { signal } = controller;
   function abort(): void {
-    controller.abort(new SlotpoolError("aborted", "The operation was stopped."));
+    controller.abort(new SlotpoolError("aborted", t`The operation was stopped.`));
     context.changed();
   }
   const unsubscribe = context.subscribe(() => context.stopped.aborted && !signal.aborted && abort());
@@ -100,83 +104,53 @@ export async function nextPoll(wait: Wait): Promise<void> {
   for (const end = Date.now() + wait.pollMs; Date.now() < end; ) await nextChange(wait);
 }
 
-/** Throws unless the account can pay in `amount` of an asset, and could be paid it back. */
-export async function checkFunds(
-  deployment: Deployment,
+/** Throws unless the account holds `amount` of a token, or could be paid back `amount` of the coin, which `checkCoins` has found. */
+export async function checkAsset(
   account: Wallet,
-  { token, decimals, symbol }: Pick<Pool, "token" | "decimals" | "symbol">,
+  asset: Pick<Pool, "token" | "decimals" | "symbol">,
   amount: bigint,
 ): Promise<void> {
-  const { address, rpc } = account;
-  if (token) {
-    const balance = await readContract(rpc, {
-      address: token,
-      abi: erc20Abi,
-      functionName: "balanceOf",
-      args: [address],
-    }).catch(walletFailed);
+  const { address, rpc, chainId } = account;
+  if (asset.token) {
+    const balance = await readBalance(account, asset.token).catch(walletFailed);
     if (balance >= amount) return;
+    const [held, needed] = [describeAmount(balance, asset), describeAmount(amount, asset)];
     throw new SlotpoolError(
       "funds",
-      `This account holds ${formatUnits(balance, decimals)} ${symbol}, too little to cover this.`,
+      t`This account holds ${held}, too little to cover this. It needs ${needed}.`,
     );
   }
-  await account.checkCoins(amount);
   // A refund can only go to the depositor. New pools check this too, but those of version 1 do not.
   if (!(await getCode(rpc, { address }).catch(walletFailed))) return;
-  await call(rpc, { account: address, to: address, value: toWei(deployment.chainId, amount) }).catch(
+  await call(rpc, { account: address, to: address, value: toWei(chainId, amount) }).catch(
     (cause: unknown) => {
       throw new SlotpoolError(
         "wallet",
-        "This account cannot receive the chain's coin, so a refused deposit could never come back to it.",
+        t`This account cannot receive the chain's coin, so a refused deposit could never come back to it.`,
         { cause },
       );
     },
   );
 }
 
-/** Lets a contract take `amount` of a token, and grants it no more than that. */
-export async function allow(
-  wait: Wait,
-  account: Wallet,
-  token: Address,
-  spender: Address,
-  amount: bigint,
-): Promise<void> {
-  const allowance = (): Promise<bigint> =>
-    readContract(account.rpc, {
-      address: token,
-      abi: erc20Abi,
-      functionName: "allowance",
-      args: [account.address, spender],
-    });
-
-  async function approve(value: bigint): Promise<void> {
-    const prepared = await account.prepare({
-      to: token,
-      data: encodeFunctionData({ abi: erc20Abi, functionName: "approve", args: [spender, value] }),
-    });
-    wait.signal.throwIfAborted();
-    wait.report(value === 0n ? "reset" : "approve");
-    let trace = await account.inspect({ ...prepared.trace, transaction: await prepared.send() });
-    wait.report("approving");
-    for (const deadline = Date.now() + wait.patienceMs; ; trace = await account.inspect(trace)) {
-      const now = await allowance().catch(() => undefined);
-      // A wallet may let its user raise the amount.
-      if (now !== undefined && (value === 0n ? now === 0n : now >= value)) return;
-      if (now !== undefined && trace.nonceUsedIn !== undefined)
-        throw new SlotpoolError("wallet", "The approval was reverted, cancelled or lowered.");
-      if (Date.now() > deadline)
-        throw new SlotpoolError("wallet", "The approval has not arrived yet. Try again once it has.");
-      await nextPoll(wait);
-    }
+/** Sends an approval in a transaction of its own, and waits until the token shows it. */
+export async function approve(wait: Wait, account: Wallet, approval: Approval): Promise<void> {
+  const { amount } = approval;
+  const prepared = await account.prepare(approvalCall(approval));
+  wait.signal.throwIfAborted();
+  wait.report(amount === 0n ? "reset" : "approve");
+  let trace = await account.inspect({ ...prepared.trace, transaction: await prepared.send() });
+  wait.report("approving");
+  for (const deadline = Date.now() + wait.patienceMs; ; trace = await account.inspect(trace)) {
+    const now = await readAllowance(account.rpc, account.address, approval).catch(() => undefined);
+    // A wallet may let its user raise the amount.
+    if (now !== undefined && (amount === 0n ? now === 0n : now >= amount)) return;
+    if (now !== undefined && trace.nonceUsedIn !== undefined)
+      throw new SlotpoolError("wallet", t`The approval was reverted, cancelled or lowered.`);
+    if (Date.now() > deadline)
+      throw new SlotpoolError("wallet", t`The approval has not arrived yet. Try again once it has.`);
+    await nextPoll(wait);
   }
-
-  const granted = await allowance().catch(walletFailed);
-  if (granted >= amount) return;
-  // Some tokens, Tether among them, refuse to change an allowance that is not zero.
-  if (granted > 0n) await approve(0n);
-  await approve(amount);
 }
 
 /**
@@ -191,7 +165,7 @@ export async function awaitEarlier(wait: Wait, account: Wallet): Promise<boolean
     if (Date.now() > deadline) {
       throw new SlotpoolError(
         "wallet",
-        "This account has a transaction pending, which may be a payment here. Wait for it, or cancel it.",
+        t`This account has a transaction pending, which may be a payment here. Wait for it, or cancel it.`,
       );
     }
     wait.report("earlier");
@@ -202,7 +176,7 @@ export async function awaitEarlier(wait: Wait, account: Wallet): Promise<boolean
     if (Date.now() > deadline + wait.pollMs) {
       throw new SlotpoolError(
         "unreadable",
-        "The client's RPC is behind the wallet's, so it cannot tell what has been paid already.",
+        t`The client's RPC is behind the wallet's, so it cannot tell what has been paid already.`,
       );
     }
     await nextChange(wait);
@@ -249,20 +223,49 @@ export async function awaitOutcome(wait: Wait, account: Wallet, recorded: Record
     if (idleIn !== undefined && attempt.nonceUsedIn === undefined && wait.isReadUpTo(idleIn)) {
       const why =
         attempt.problem ??
-        "The account has no transaction pending, so it may have been dropped, or still wait in the wallet.";
-      throw new SlotpoolError("unconfirmed", `The chain does not show the transaction yet. ${why}`);
+        (account.kind === "contract"
+          ? t`An account such as a Safe sends it only once its owners have signed and executed it, which may take days.`
+          : t`The account has no transaction pending, so it may have been dropped, or still wait in the wallet.`);
+      throw new SlotpoolError("unconfirmed", t`The chain does not show the transaction yet. ${why}`);
     }
 
     if (Date.now() - lookedAt >= wait.pollMs) {
       lookedAt = Date.now();
-      const seen: Trace = attempt.from === account.address ? await account.inspect(attempt) : attempt;
-      // If the pool lacks a transaction that has succeeded, a reorg has undone it, and it may well come back.
-      const trace = { nonce: seen.nonce, nonceUsedIn: seen.hasSucceeded ? undefined : seen.nonceUsedIn };
-      if (trace.nonce !== attempt.nonce || trace.nonceUsedIn !== attempt.nonceUsedIn)
-        await recorded.amend(attempt.id, trace);
+      const facts = attempt.from === account.address ? await inspect(account, attempt) : {};
+      if (Object.entries(facts).some(([name, fact]) => attempt[name as keyof Attempt] !== fact))
+        await recorded.amend(attempt.id, facts);
       const isOverdue = Date.now() - began > (attempt.problem ? 2 * wait.pollMs : wait.patienceMs);
       if (isOverdue) idleIn ??= await account.settledIn().catch(() => undefined);
     }
     await nextChange(wait);
+  }
+}
+
+async function inspect(account: Wallet, attempt: Attempt): Promise<Partial<Attempt>> {
+  if (attempt.bundle) return attempt.nonceUsedIn === undefined ? inspectBundle(account, attempt.bundle) : {};
+  const seen = await account.inspect(attempt);
+  // If the pool lacks a transaction that has succeeded, a reorg has undone it, and it may well come back.
+  return { nonce: seen.nonce, nonceUsedIn: seen.hasSucceeded ? undefined : seen.nonceUsedIn };
+}
+
+type BundleStatus = { status?: unknown; receipts?: { blockNumber?: string }[] };
+
+/**
+ * What has become known of a bundle. It is over only once it has failed in a block, and the account has nothing pending.
+ * Even then the pool says which of its steps are done.
+ */
+async function inspectBundle(account: Wallet, id: string): Promise<Partial<Attempt>> {
+  try {
+    const answer: BundleStatus = await account.rpc.request({ method: "wallet_getCallsStatus", params: [id] });
+    const status = Number(answer.status);
+    if (!(status >= 400 && status < 700)) return {};
+    const blocks = (answer.receipts ?? []).map(({ blockNumber }) => Number(blockNumber));
+    // A wallet may also say this of a transaction that it has replaced with a faster one.
+    if (status < 500 || blocks.length === 0 || !blocks.every((block) => block > 0))
+      return { problem: t`The wallet says that it was cancelled or has failed.` };
+    const settledIn = await account.settledIn();
+    return settledIn === undefined ? {} : { nonceUsedIn: Math.max(settledIn, ...blocks) };
+  } catch {
+    return {};
   }
 }

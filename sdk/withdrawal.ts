@@ -20,7 +20,7 @@ import {
   awaitTransaction,
   begin,
   claimWithdrawal,
-  DECLINED_ELSEWHERE,
+  declinedElsewhere,
   noteOf,
   prove,
   type Run,
@@ -126,7 +126,7 @@ export async function sendWithdrawal(run: Run): Promise<void> {
     }
     waits.push(
       ...steps.map(
-        async (step) => (await awaitTransaction(run, account, step)) || Promise.reject(DECLINED_ELSEWHERE),
+        async (step) => (await awaitTransaction(run, account, step)) || Promise.reject(declinedElsewhere()),
       ),
     );
   } else {

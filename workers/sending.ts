@@ -1,4 +1,5 @@
 // How the page's wallet, and its wish to stop, reach an operation in the client's worker.
+import { t } from "../protocol/text.ts";
 import { unlessAborted } from "../sdk/abort.ts";
 import { SlotpoolError } from "../sdk/errors.ts";
 import type { Progress, SendOptions, WarningCode } from "../sdk/index.ts";
@@ -35,7 +36,7 @@ export function adaptSend<Plan extends { operation: string }>(
       await send(plan, { accept, signer, signal, onProgress: (progress) => void onProgress(progress) });
     },
     stop: (operation) =>
-      controllers.get(operation)?.abort(new SlotpoolError("aborted", "The operation was stopped.")),
+      controllers.get(operation)?.abort(new SlotpoolError("aborted", t`The operation was stopped.`)),
   };
 }
 
@@ -50,14 +51,14 @@ export async function signerOf(wallet: Wallet): Promise<Signer> {
   const currentAccount = async (): Promise<string> =>
     ((await ask(wallet, { method: "eth_accounts" })) as string[])[0] ?? "";
   const address = await currentAccount().catch(({ message }: Error) => {
-    throw new SlotpoolError("wallet", `The wallet reported an error: “${message}”.`);
+    throw new SlotpoolError("wallet", t`The wallet reported an error: “${message}”.`);
   });
   return {
     account: { address, type: "json-rpc" },
     async request(call: Call) {
       // The balance is asked before each transaction. An error from the sending itself would count as "may be under way".
       if (call.method === "eth_getBalance" && (await currentAccount()) !== address)
-        throw new Error("It has moved to another account");
+        throw new Error(t`It has moved to another account`);
       return ask(wallet, call);
     },
   };

@@ -1,4 +1,5 @@
 // The visitor's wallets, and how the client's worker reaches them.
+
 import { type Address, BaseError, type EIP1193Provider, http, UserRejectedRequestError } from "viem";
 import {
   type Config,
@@ -6,10 +7,12 @@ import {
   type CreateConnectorFn,
   createConfig,
   createStorage,
+  injected,
   mock,
 } from "wagmi";
 import { getConnection } from "wagmi/actions";
 import { chainOf, type Deployment, isLocal } from "../../protocol/deployment.ts";
+import { t } from "../../protocol/text.ts";
 import type { Wallet } from "../../workers/sending.ts";
 import { readText, writeText } from "../runtime/stored.ts";
 
@@ -23,6 +26,11 @@ const WALLET_STORAGE = {
   removeItem: (key: string) => void writeText("localStorage", key, undefined),
 };
 
+/** The id of wagmi's connector for whatever `window.ethereum` holds. */
+export const UNANNOUNCED = "injected";
+
+export const nameOf = ({ id, name }: Connector): string => (id === UNANNOUNCED ? t`Browser wallet` : name);
+
 /** wagmi adds the visitor's own wallets as they announce themselves (EIP-6963). */
 export function walletConfig(deployment: Deployment): Config {
   const { demo, chainId } = deployment;
@@ -30,13 +38,15 @@ export function walletConfig(deployment: Deployment): Config {
     chains: [chainOf(deployment)],
     transports: { [chainId]: http() },
     storage: createStorage({ storage: WALLET_STORAGE }),
-    connectors:
-      demo && isLocal(deployment)
+    connectors: [
+      ...(demo && isLocal(deployment)
         ? [
-            demoWallet("Demo account", demo.account),
-            demoWallet("Deny-listed demo account", demo.deniedAccount),
+            demoWallet(t`Demo account`, demo.account),
+            demoWallet(t`Deny-listed demo account`, demo.deniedAccount),
           ]
-        : [],
+        : []),
+      injected(),
+    ],
   });
 }
 
@@ -61,14 +71,14 @@ export function connectedWallet(wallets: Config): Wallet {
   return async (call) => {
     const { connector, chain, status } = getConnection(wallets);
     if (status === "connected" && chain) return walletOf(connector)(call);
-    return { error: { message: "No wallet is connected to this chain." } };
+    return { error: { message: t`No wallet is connected to this chain.` } };
   };
 }
 
 export function describeWalletError(error: Error & { code?: unknown }): string {
   return error.code === UserRejectedRequestError.code
-    ? "You declined the request in your wallet."
-    : `Your wallet reported an error: “${messageOf(error)}”.`;
+    ? t`You declined the request in your wallet.`
+    : t`Your wallet reported an error: “${messageOf(error)}”.`;
 }
 
 /** viem's full message would quote the whole request. */

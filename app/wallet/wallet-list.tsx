@@ -1,25 +1,26 @@
 import { FlaskConical, Wallet } from "lucide-react";
 import type { ReactNode } from "react";
-import { type Connector, mock, useConnect, useConnectors } from "wagmi";
+import { useConnect } from "wagmi";
+import { t } from "../../protocol/text.ts";
 import { Button } from "../ui/button.tsx";
 import { Notice } from "../ui/notice.tsx";
-import { describeWalletError } from "./config.ts";
+import { describeWalletError, nameOf } from "./config.ts";
+import { PhoneLinks } from "./extras.tsx";
+import { isDemo, useInstalled } from "./installed.ts";
 
 export function WalletList(): ReactNode {
-  const connectors = useConnectors();
+  const connectors = useInstalled();
   const { mutate: connect, variables, isPending, error } = useConnect();
-  const isDemo = (connector: Connector): boolean => connector.type === mock.type;
 
-  if (connectors.length === 0) {
-    return (
-      <Notice tone="info" title="No wallet found">
-        Install a browser wallet and reload this page. Withdrawing through the relayer needs none.
-      </Notice>
-    );
-  }
   return (
     <div className="flex flex-col gap-2">
-      {connectors.map((connector) => (
+      {connectors?.length === 0 && (
+        <Notice tone="info" title={t`No wallet found`}>
+          {t`Install a browser wallet and reload this page. Withdrawing through the relayer needs none.`}
+        </Notice>
+      )}
+      <PhoneLinks />
+      {connectors?.map((connector) => (
         <Button
           key={connector.uid}
           look="secondary"
@@ -28,12 +29,12 @@ export function WalletList(): ReactNode {
           onClick={() => connect({ connector })}
         >
           {connector.icon && <img src={connector.icon} alt="" className="size-5 rounded" />}
-          {connector.name}
+          {nameOf(connector)}
         </Button>
       ))}
       {error && (
-        <Notice tone="danger" title="The wallet is not connected">
-          {describeWalletError(error)} Nothing was sent. Choose a wallet to try again.
+        <Notice tone="danger" title={t`The wallet is not connected`}>
+          {describeWalletError(error)} {t`Nothing was sent. Choose a wallet to try again.`}
         </Notice>
       )}
     </div>

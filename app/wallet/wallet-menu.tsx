@@ -1,10 +1,12 @@
 import { Wallet } from "lucide-react";
 import { type ReactNode, useId, useRef } from "react";
 import { useConnection, useConnectionEffect, useDisconnect } from "wagmi";
+import { t } from "../../protocol/text.ts";
 import { Button } from "../ui/button.tsx";
 import { CopyableHex } from "../ui/copy.tsx";
 import { Fact, Facts } from "../ui/facts.tsx";
 import { formatAddress } from "../ui/format.ts";
+import { nameOf } from "./config.ts";
 import { WalletList } from "./wallet-list.tsx";
 
 export function WalletMenu(): ReactNode {
@@ -21,10 +23,10 @@ export function WalletMenu(): ReactNode {
         type="button"
         aria-haspopup="dialog"
         onClick={() => dialog.current?.showModal()}
-        className="flex h-10 cursor-pointer items-center gap-2 justify-self-end rounded-full border border-line bg-card px-4 font-medium text-sm hover:bg-well"
+        className="flex min-h-10 cursor-pointer items-center gap-2 justify-self-end rounded-full border border-line bg-card px-4 font-medium text-sm hover:bg-well"
       >
         <Wallet aria-hidden className="size-4 text-muted" />
-        {status === "connected" ? formatAddress(address) : "Connect wallet"}
+        {status === "connected" ? formatAddress(address) : t`Connect wallet`}
       </button>
       <dialog
         ref={dialog}
@@ -33,23 +35,23 @@ export function WalletMenu(): ReactNode {
         className="m-auto w-[min(26rem,100vw-2rem)] rounded-2xl border border-line bg-card text-ink shadow-xl backdrop:bg-[#0008]"
       >
         <div className="flex flex-col gap-4 p-5">
-          <div className="flex items-center justify-between">
+          <div className="flex flex-wrap items-center justify-between gap-x-3">
             <h2 id={titleId} className="font-semibold text-lg">
-              {status === "connected" ? "Your wallet" : "Connect a wallet"}
+              {status === "connected" ? t`Your wallet` : t`Connect a wallet`}
             </h2>
             <Button look="link" onClick={close}>
-              Close
+              {t`Close`}
             </Button>
           </div>
           {status === "connected" ? (
             <>
               <Facts>
-                <Fact label={connector.name}>
-                  <CopyableHex value={address} name="your address" />
+                <Fact label={nameOf(connector)}>
+                  <CopyableHex value={address} name={t`your address`} />
                 </Fact>
               </Facts>
               <Button look="secondary" onClick={() => disconnect()}>
-                Disconnect
+                {t`Disconnect`}
               </Button>
             </>
           ) : (

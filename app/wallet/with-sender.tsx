@@ -5,7 +5,7 @@ import { useRuntime } from "../runtime/runtime.ts";
 import { Button } from "../ui/button.tsx";
 import { formatAddress } from "../ui/format.ts";
 import { Notice } from "../ui/notice.tsx";
-import { describeWalletError, type Sender } from "./config.ts";
+import { describeWalletError, nameOf, type Sender } from "./config.ts";
 import { WalletList } from "./wallet-list.tsx";
 
 type Props = {
@@ -34,7 +34,7 @@ export function WithSender({ choose, chosen = (wallet) => t`From ${wallet}`, chi
     <div className="flex flex-col gap-3">
       <div className="flex flex-wrap items-center justify-between gap-x-3 text-sm">
         <p className="text-muted">
-          {chosen(connector.name)}{" "}
+          {chosen(nameOf(connector))}{" "}
           <span className="whitespace-nowrap font-mono text-ink">{formatAddress(address)}</span>
         </p>
         <Button look="link" aria-label={t`Change wallet`} onClick={() => disconnect()}>

@@ -1,5 +1,6 @@
 // The one door through which an account's operation leaves the device. It is written to the journal first, and only the
 // chain ends the wait for it.
+
 import { encodeFunctionData, type Hex } from "viem";
 import * as z from "zod/mini";
 import { accountsAbi as abi } from "../../protocol/abi.ts";
@@ -7,19 +8,23 @@ import { encodeReclaimAction, encodeSettleOwn } from "../../protocol/accounts/ca
 import { hideBalance, randomSalt, sealAmount } from "../../protocol/accounts/cipher.ts";
 import { accountsFor, settleInClear, type Task } from "../../protocol/accounts/settlement.ts";
 import { type ActionBatch, placeOfAction } from "../../protocol/accounts/state.ts";
+import { t } from "../../protocol/text.ts";
+import { handOverBundle } from "../bundle.ts";
 import type { AccountsReading } from "../chain/accounts.ts";
 import { SEAL } from "../chain/gas.ts";
 import { SlotpoolError, toSlotpoolError } from "../errors.ts";
+import { ACTION_WORDS } from "../funds.ts";
 import type { Attempt } from "../journal.ts";
 import { checkAccepted, randomId } from "../plan.ts";
+import { type Approval, approvalCall, approvalsFor } from "../prompts.ts";
 import type { SendOptions } from "../send.ts";
-import { type Call, openWallet } from "../signer.ts";
+import { type Call, openWallet, type Wallet, walletFailed } from "../signer.ts";
 import {
-  allow,
+  approve,
   awaitEarlier,
   awaitOutcome,
   type Claim,
-  checkFunds,
+  checkAsset,
   handOver,
   nextChange,
   untilStopped,
@@ -40,14 +45,6 @@ import { markTold, orderWarnings } from "./warnings.ts";
 
 /** With `until: "queued"`, `send` does not wait for the nodes. */
 export type AccountSendOptions = SendOptions & { until?: "queued" | "settled" };
-
-const FAILURES: Partial<Record<HistoryEntry["state"], string>> = {
-  dropped: "was dropped by the nodes, as they do when their screening refuses one of its parties",
-  uncovered: "was more than the balance when its turn came",
-  expired: "has expired, because the nodes did not settle it in time",
-  frozen: "has expired, because the nodes did not settle it in time. Its owner can settle it alone",
-  cancelled: "was cancelled",
-};
 
 export async function sendOrder(
   session: AccountSession,
@@ -88,7 +85,7 @@ export async function sendOrder(
       if (viewOperation(session, latest(), each).isUnfinished)
         throw new SlotpoolError(
           "unconfirmed",
-          "An earlier, equal request has not arrived. Wait for it, or give it up first.",
+          t`An earlier, equal request has not arrived. Wait for it, or give it up first.`,
         );
       delete each.ordinal;
     }
@@ -124,11 +121,15 @@ export async function sendOrder(
     do {
       if (!(await isDue())) continue;
       check((await journal.read()).records);
-      if ((order.kind === "open" || order.kind === "deposit") && order.amount > 0n) {
-        await checkFunds(deployment, wallet, contract, order.amount);
-        if (contract.token) await allow(wait, wallet, contract.token, contract.address, order.amount);
-      }
+      const approvals = await checkPayIn(session, wallet, order);
       const call = await callOf(session, wait, order);
+      if (wallet.bundles && approvals.length > 0) {
+        wait.signal.throwIfAborted();
+        const claimed = await claim();
+        const calls = [...approvals.map(approvalCall), call];
+        if (!claimed || (await handOverBundle(wait, wallet, [claimed], calls))) continue;
+      }
+      for (const approval of approvals) await approve(wait, wallet, approval);
       wait.signal.throwIfAborted();
       const claimed = await claim();
       if (claimed) await handOver(wait, wallet, claimed, call);
@@ -144,7 +145,7 @@ export async function sendOrder(
       if (operation.state === "unsent")
         throw new SlotpoolError(
           "unconfirmed",
-          "The chain has reorganised, and does not show the transaction now.",
+          t`The chain has reorganised, and does not show the transaction now.`,
         );
       if (operation.state === "pending") {
         await queue(wait);
@@ -158,7 +159,7 @@ export async function sendOrder(
       if (Date.now() > sealedBy && queued.some(({ sealed }) => !sealed)) {
         throw new SlotpoolError(
           "unconfirmed",
-          "It is queued, but no node has sealed its batch. Wait for the nodes, or seal it yourself to start its deadline.",
+          t`It is queued, but no node has sealed its batch. Wait for the nodes, or seal it yourself to start its deadline.`,
         );
       }
       await nextChange(wait);
@@ -214,30 +215,79 @@ function readOrder({ contract, owner }: AccountSession, plan: AccountPlan): Orde
     sum === (order.kind === "transfer" ? order.amount : 0n)
   )
     return order;
-  throw new SlotpoolError("invalid-input", "This is not a plan that this account can send.");
+  throw new SlotpoolError("invalid-input", t`This is not a plan that this account can send.`);
+}
+
+/** Why an action has failed, or `undefined` if it has not. */
+function problemOf({ state, kind, party }: HistoryEntry): string | undefined {
+  const own = kind === "open" ? "opening" : kind === "deposit" ? kind : "withdrawal";
+  switch (state) {
+    case "dropped":
+      if (party)
+        return t`The payment to ${party} was dropped by the nodes, as they do when their screening refuses one of its parties.`;
+      return {
+        opening: t`The opening was dropped by the nodes, as they do when their screening refuses one of its parties.`,
+        deposit: t`The deposit was dropped by the nodes, as they do when their screening refuses one of its parties.`,
+        withdrawal: t`The withdrawal was dropped by the nodes, as they do when their screening refuses one of its parties.`,
+      }[own];
+    case "uncovered":
+      return party
+        ? t`The payment to ${party} was more than the balance when its turn came.`
+        : t`The withdrawal was more than the balance when its turn came.`;
+    case "expired":
+      if (party) return t`The payment to ${party} has expired, because the nodes did not settle it in time.`;
+      return {
+        opening: t`The opening has expired, because the nodes did not settle it in time.`,
+        deposit: t`The deposit has expired, because the nodes did not settle it in time.`,
+        withdrawal: t`The withdrawal has expired, because the nodes did not settle it in time.`,
+      }[own];
+    case "frozen":
+      return t`The withdrawal has expired, because the nodes did not settle it in time. Its owner can settle it alone.`;
+    case "cancelled":
+      return t`The withdrawal was cancelled.`;
+    default:
+      return undefined;
+  }
 }
 
 function failureOf(entries: readonly HistoryEntry[]): SlotpoolError | undefined {
-  const problems = entries.flatMap(({ state, kind, party }) =>
-    FAILURES[state]
-      ? [
-          `${party ? `The payment to ${party}` : `The ${kind === "open" ? "opening" : kind}`} ${FAILURES[state]}.`,
-        ]
-      : [],
-  );
+  const problems = entries.flatMap((entry) => problemOf(entry) ?? []);
   if (problems.length === 0) return undefined;
-  const rest = problems.length < entries.length ? "The other payments have arrived." : "No money is lost.";
+  const rest = problems.length < entries.length ? t`The other payments have arrived.` : t`No money is lost.`;
   return new SlotpoolError("void", [...problems, rest].join(" "));
+}
+
+const isPaidIn = ({ kind, amount }: Order): boolean => (kind === "open" || kind === "deposit") && amount > 0n;
+
+/** The coins that go with an order's call. */
+function coinsOf({ contract }: AccountSession, order: Order): bigint {
+  return (
+    BigInt(actionCount(order)) * contract.actionFee + (!contract.token && isPaidIn(order) ? order.amount : 0n)
+  );
+}
+
+/** Throws unless the wallet can pay for all of an order that pays in. Gives the approvals that it needs first. */
+async function checkPayIn(session: AccountSession, wallet: Wallet, order: Order): Promise<Approval[]> {
+  const { contract } = session;
+  if (!isPaidIn(order)) return [];
+  if (contract.token) await checkAsset(wallet, contract, order.amount);
+  const charge = { pool: contract, price: order.amount };
+  const approvals = await approvalsFor(wallet.rpc, wallet.address, [charge]).catch(walletFailed);
+  await wallet.checkCoins(coinsOf(session, order), {
+    calls: 1 + approvals.length,
+    words: ACTION_WORDS + approvals.length,
+  });
+  if (!contract.token) await checkAsset(wallet, contract, order.amount);
+  return approvals;
 }
 
 async function callOf(session: AccountSession, wait: Wait, order: Order): Promise<Call> {
   const { contract } = session;
-  const isPaidIn = !contract.token && (order.kind === "open" || order.kind === "deposit");
   const count = actionCount(order);
   return {
     to: contract.address,
     data: await dataOf(session, wait, order),
-    value: BigInt(count) * contract.actionFee + (isPaidIn ? order.amount : 0n),
+    value: coinsOf(session, order),
     mayAdd: count > 0 ? { pool: contract, work: SEAL } : undefined,
   };
 }

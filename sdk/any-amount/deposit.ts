@@ -1,8 +1,10 @@
 // What is particular to a deposit into an any-amount pool. Every deposit from one address has the same commitment, so
 // a step is known by its ordinal: how many equal deposits the pool had before it.
+
 import { type Address, encodeFunctionData, type Hex } from "viem";
 import { amountPoolAbi } from "../../protocol/abi.ts";
 import type { AmountPool } from "../../protocol/deployment.ts";
+import { t } from "../../protocol/text.ts";
 import { SlotpoolError } from "../errors.ts";
 import type { JournalContent, StepRecord } from "../journal.ts";
 import { stateOf } from "../operations.ts";
@@ -14,12 +16,12 @@ import { equalDeposits } from "./effects.ts";
 /** The first of some pools of one asset that takes this amount. */
 export function poolForAmount(pools: readonly AmountPool[], amount: bigint): AmountPool {
   if (pools.length === 0)
-    throw new SlotpoolError("invalid-input", "This deployment has no any-amount pool for this asset.");
+    throw new SlotpoolError("invalid-input", t`This deployment has no any-amount pool for this asset.`);
   const pool = pools.find((each) => takesAmount(each, amount));
   if (pool) return pool;
   throw new SlotpoolError(
     "invalid-input",
-    `The amount is outside the pool's range. A deposit is from ${describeRanges(pools)}.`,
+    t`The amount is outside the pool's range. A deposit is from ${describeRanges(pools)}.`,
   );
 }
 
@@ -31,8 +33,8 @@ export function commitmentFor({ keyring: { amounts } }: Session, pool: AmountPoo
   throw new SlotpoolError(
     "invalid-input",
     payer
-      ? `This request is for another payer. Only ${payer} can pay it, and this account is ${from}. Ask for a new request.`
-      : "This owner cannot deposit into that pool.",
+      ? t`This request is for another payer. Only ${payer} can pay it, and this account is ${from}. Ask for a new request.`
+      : t`This owner cannot deposit into that pool.`,
   );
 }
 
@@ -63,7 +65,7 @@ export function claimAmountDeposit(
   if (rivals.some((each) => !each.isDismissed && stateOf(run, each, undefined).state === "pending")) {
     throw new SlotpoolError(
       "unconfirmed",
-      "An earlier deposit of this amount from this address has not arrived. Finish it or give it up first.",
+      t`An earlier deposit of this amount from this address has not arrived. Finish it or give it up first.`,
     );
   }
   // Otherwise this deposit would show as theirs too.

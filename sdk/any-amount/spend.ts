@@ -22,7 +22,7 @@ import {
   awaitTransaction,
   begin,
   claim,
-  DECLINED_ELSEWHERE,
+  declinedElsewhere,
   prove,
   type Run,
   readRecord,
@@ -108,7 +108,7 @@ export async function sendSpends(run: Run): Promise<void> {
         throw error;
       });
     });
-    if (!(await awaitTransaction(run, account, step))) throw DECLINED_ELSEWHERE;
+    if (!(await awaitTransaction(run, account, step))) throw declinedElsewhere();
   }
 
   async function complete(step: PlanStep, earlier: Promise<void> | undefined): Promise<void> {
