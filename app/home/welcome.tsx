@@ -4,9 +4,9 @@ import type { ReactNode } from "react";
 import { useLocation } from "wouter";
 import { type Deployment, isLocal } from "../../protocol/deployment.ts";
 import { t } from "../../protocol/text.ts";
+import { useStartDeposit } from "../deposit/draft.tsx";
 import { useRuntime } from "../runtime/runtime.ts";
 import { OutsideLink } from "../shell/frame.tsx";
-import { useGoTo } from "../shell/go-to.ts";
 import { ACCOUNT_PATH, defaultPool, GUIDE_FILE, offersAccounts, SOURCE_FILE } from "../shell/pages.ts";
 import { Button } from "../ui/button.tsx";
 import { Card, Title } from "../ui/card.tsx";
@@ -45,7 +45,7 @@ function waysOf(deployment: Deployment): Way[] {
 /** `children` is the way in for someone who has been here before. */
 export function Welcome({ children }: { children?: ReactNode }): ReactNode {
   const { deployment } = useRuntime();
-  const goTo = useGoTo();
+  const startDeposit = useStartDeposit();
   const [, navigate] = useLocation();
   const hasPools = defaultPool(deployment) !== undefined;
   return (
@@ -59,7 +59,7 @@ export function Welcome({ children }: { children?: ReactNode }): ReactNode {
         </header>
         <div className="flex flex-col gap-2">
           {hasPools ? (
-            <Button onClick={() => goTo("deposit")}>{t`Make a deposit`}</Button>
+            <Button onClick={() => startDeposit()}>{t`Make a deposit`}</Button>
           ) : (
             <Button onClick={() => navigate(ACCOUNT_PATH)}>{t`Go to private accounts`}</Button>
           )}

@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from "react";
 import type { Phrase } from "../../protocol/phrase.ts";
 import { t } from "../../protocol/text.ts";
-import { UnfinishedDeposit } from "../deposit/draft.tsx";
+import { UnfinishedDeposit, useStartDeposit } from "../deposit/draft.tsx";
 import { amountNotesOf } from "../note/balance.ts";
 import { UnfinishedPayments } from "../pay/unfinished.tsx";
 import { Words } from "../phrase/back-up.tsx";
@@ -10,7 +10,6 @@ import { WithPhrase } from "../phrase/with-phrase.tsx";
 import { useOwnerView } from "../runtime/owner.ts";
 import { type Owner, useRuntime } from "../runtime/runtime.ts";
 import { useTabState } from "../runtime/tab-state.tsx";
-import { useGoTo } from "../shell/go-to.ts";
 import { Button } from "../ui/button.tsx";
 import { Card, Screen } from "../ui/card.tsx";
 import { Heading } from "../ui/heading.tsx";
@@ -59,7 +58,7 @@ export default function MyNotesPage(): ReactNode {
 
 function Notes({ owner }: { owner: Owner }): ReactNode {
   const { amountPools = [] } = useRuntime().deployment;
-  const goTo = useGoTo();
+  const startDeposit = useStartDeposit();
   const { view, error, isSearching } = useOwnerView(owner);
 
   if (error) {
@@ -95,7 +94,7 @@ function Notes({ owner }: { owner: Owner }): ReactNode {
         </p>
       )}
       {notes.length === 0 && !owner.isReadOnly && (
-        <Button onClick={() => goTo("deposit")}>{t`Make a deposit`}</Button>
+        <Button onClick={() => startDeposit()}>{t`Make a deposit`}</Button>
       )}
       {assets.map((asset) => (
         <AssetNotes key={asset.pool.address} owner={owner} {...asset} />

@@ -4,6 +4,7 @@ import type { ReactNode } from "react";
 import { t } from "../../protocol/text.ts";
 import type { AmountPool, NoteView } from "../../sdk/index.ts";
 import { AssetChoice } from "../deposit/asset-choice.tsx";
+import { useStartDeposit } from "../deposit/draft.tsx";
 import { amountNotesOf, isInBalance } from "../note/balance.ts";
 import { BalanceFacts } from "../note/balance-facts.tsx";
 import { StuckChange } from "../note/stuck-change.tsx";
@@ -89,12 +90,13 @@ function PayForm({ owner, notes, unsent }: { owner: Owner; notes: NoteView[]; un
 
 function NoBalance({ hasFixedNotes }: { hasFixedNotes: boolean }): ReactNode {
   const goTo = useGoTo();
+  const startDeposit = useStartDeposit();
   return (
     <Screen
       title={t`Nothing to pay from yet`}
       lead={t`Payments of any amount come from a deposit into an any-amount pool, and none was found for this phrase.`}
     >
-      <Button onClick={() => goTo("deposit")}>{t`Make a deposit`}</Button>
+      <Button onClick={() => startDeposit()}>{t`Make a deposit`}</Button>
       {hasFixedNotes && (
         <Button look="secondary" onClick={() => goTo("notes")}>{t`Withdraw my notes of fixed sizes`}</Button>
       )}

@@ -12,6 +12,7 @@ import { Costs } from "../deposit/costs.tsx";
 import { isUnfinishedDeposit } from "../deposit/draft.tsx";
 import { PayButton, RunError } from "../deposit/pay-button.tsx";
 import { Finish, Paying } from "../deposit/progress.tsx";
+import { useScreeningPoints } from "../deposit/terms.tsx";
 import { NoteList } from "../note/note-list.tsx";
 import { isRunning, type Run, useOwnerView, useRuns } from "../runtime/owner.ts";
 import { type Owner, useRuntime } from "../runtime/runtime.ts";
@@ -35,11 +36,6 @@ const outcomes = (): Partial<Record<NoteView["state"], string>> => ({
   refused: t`Take your payment back`,
   expired: t`Take your payment back`,
   reclaimed: t`Your payment is back`,
-});
-
-const cautions = (): Record<string, string> => ({
-  [t`The request names no payee.`]: t`Make sure that this link came from the person whom you mean to pay.`,
-  [t`Your address and the amount are public.`]: t`Once the payment is delivered, you cannot take it back.`,
 });
 
 export default function PayPage(): ReactNode {
@@ -165,7 +161,7 @@ function PayForm({ owner, path, request, notes, asked, run, onSent }: FormProps)
         {amount !== undefined && (!paid || accepted === paid.id) && (
           <>
             <Costs notes={[{ pool, amount }]} />
-            <Cautions title={t`Before you pay`} points={cautions()} />
+            <PaymentTerms pool={pool} amount={amount} />
             <RunError run={run} />
             <PayButton
               owner={owner}
@@ -179,6 +175,15 @@ function PayForm({ owner, path, request, notes, asked, run, onSent }: FormProps)
       </section>
     </Screen>
   );
+}
+
+function PaymentTerms({ pool, amount }: { pool: AmountPool; amount: bigint }): ReactNode {
+  const points = [
+    [t`The request names no payee.`, t`Make sure that this link came from the person whom you mean to pay.`],
+    [t`Your address and the amount are public.`, t`Once the payment is delivered, you cannot take it back.`],
+    ...useScreeningPoints([{ pool, amount }]),
+  ];
+  return <Cautions title={t`Before you pay`} points={Object.fromEntries(points)} />;
 }
 
 /** Whether a payment has gone back to the payer, or can only do so. */
