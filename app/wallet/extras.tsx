@@ -14,7 +14,10 @@ const Prompts = lazy<typeof import("./prompts.tsx").default>(() =>
 const Links = lazy(() => import("./phone-links.tsx").catch(() => LEFT_OUT));
 
 /** Whether a wallet is connected to the deployment's chain. */
-const useIsReady = (): boolean => useConnection().chain !== undefined;
+function useIsReady(): boolean {
+  const { status, chain } = useConnection();
+  return status === "connected" && chain !== undefined;
+}
 
 export function WalletBalance(props: ComponentProps<typeof Balance>): ReactNode {
   return <Suspense>{useIsReady() && <Balance {...props} />}</Suspense>;
