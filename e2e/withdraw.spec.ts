@@ -4,6 +4,7 @@ import { encodeNote } from "../protocol/fixed/note.ts";
 import { createPhrase } from "../protocol/phrase.ts";
 import { test } from "./app.ts";
 import { unusedAddress } from "./chain.ts";
+import { aboutToExpire, changeQuotes, hurryQuotes } from "./quotes.ts";
 import { installWallet, WALLET_NAME } from "./wallet.ts";
 
 const SPENDABLE = "This note holds";
@@ -21,12 +22,6 @@ test.beforeAll(async ({ chain }) => {
   ];
   await chain.commitAll();
 });
-
-const changeQuotes = (page, change) =>
-  page.route("**/quotes", async (route) => {
-    const { quotes } = await (await route.fetch()).json();
-    await route.fulfill({ json: { quotes: quotes.map((quote) => ({ ...quote, ...change(quote) })) } });
-  });
 
 test("each kind of unusable note gets its own message", async ({ app, chain }) => {
   const { text, note } = kept;
@@ -134,10 +129,12 @@ test("every link needs its own consent, which lapses when the recipient changes"
 
 test("consent to a high fee lapses when the fee rises", async ({ app, page, chain }) => {
   const asking = (percent) =>
-    changeQuotes(page, () => ({ fee: String((chain.pool.denomination * percent) / 100n) }));
+    changeQuotes(page, () => ({
+      fee: String((chain.pool.denomination * percent) / 100n),
+      ...aboutToExpire(),
+    }));
   await asking(50n);
-  // While one pool's quotes fail, all are asked for again soon.
-  await page.route(`**/${chain.deployment.pools.at(-1).address}/quotes`, (route) => route.abort());
+  await hurryQuotes(page, chain);
   await app.open("withdraw");
   await app.fillWithdrawal(kept.text, unusedAddress());
   await expect(app.button("Prove and withdraw")).toBeDisabled();

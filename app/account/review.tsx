@@ -130,11 +130,11 @@ export function SendButton({ answer, sender, look, children, ...props }: SendBut
       </Button>
     );
   return (
-    <Consent plan={{ ...plan, warnings: byCode(plan.warnings) }}>
+    <Consent isOutdated={isOutdated} plan={{ ...plan, warnings: byCode(plan.warnings) }}>
       {(isAccepted) => (
         <Button
           look={look}
-          disabled={!isAccepted || isOutdated}
+          disabled={!isAccepted}
           onClick={() => {
             if (!isPressed.current) send(plan, sender);
             isPressed.current = true;

@@ -73,11 +73,14 @@ function PayFrom(props: Props & { sender: Sender }): ReactNode {
   return (
     <>
       {token && isLocal(deployment) && <Faucet key={sender.address} token={token} sender={sender} />}
-      <Consent plan={{ ...plan, warnings: plan.warnings.filter(({ code }) => code !== accepted) }}>
+      <Consent
+        isOutdated={isOutdated}
+        plan={{ ...plan, warnings: plan.warnings.filter(({ code }) => code !== accepted) }}
+      >
         {(isAccepted) => (
           <Button
             look={look}
-            disabled={!isAccepted || isOutdated}
+            disabled={!isAccepted}
             onClick={() => {
               void send(plan, sender);
               onSent?.(plan.operation);

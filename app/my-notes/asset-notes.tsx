@@ -1,16 +1,16 @@
-// One asset in the any-amount pools: its balance first, and then the notes and their history.
+// One asset in the any-amount pools: its balance first, and then the notes and the latest payments.
 
 import type { ReactNode } from "react";
 import { checksumAddress } from "viem";
 import { t } from "../../protocol/text.ts";
 import type { AmountPool, NoteView } from "../../sdk/index.ts";
 import { poolAt } from "../../sdk/plan.ts";
-import { isInBalance } from "../note/balance.ts";
+import { isInBalance, isPast } from "../note/balance.ts";
 import { BalanceFacts } from "../note/balance-facts.tsx";
 import { NoteList, type NoteRow } from "../note/note-list.tsx";
 import { noteRow } from "../note/note-row.tsx";
 import { LateCommit, StuckChange } from "../note/stuck-change.tsx";
-import { useStartPayment } from "../pay/draft.ts";
+import { usePayFromNotes, useStartPayment } from "../pay/draft.ts";
 import { ReceiptButton } from "../receipt/receipt-button.tsx";
 import { type Owner, useRuntime } from "../runtime/runtime.ts";
 import { Button } from "../ui/button.tsx";
@@ -21,15 +21,19 @@ import { formatAddress, formatAmount } from "../ui/format.ts";
 type Props = { owner: Owner; pool: AmountPool; notes: NoteView[] };
 type SpentNote = NoteView & { state: "spent" };
 
-const isPast = ({ state }: NoteView): boolean => state === "spent" || state === "reclaimed";
+/** The History page has the rest. */
+const LATEST = 5;
 
 export function AssetNotes({ owner, pool, notes }: Props): ReactNode {
   const { deployment } = useRuntime();
-  const startPayment = useStartPayment();
+  const [startPayment, payFrom] = [useStartPayment(), usePayFromNotes()];
 
   function rowOf(note: NoteView): NoteRow {
-    const actions = note.state === "spendable" && note.isAlone && (
-      <LateCommit owner={owner} pool={poolAt(deployment, note.pool)} note={note} />
+    const actions = note.state === "spendable" && (
+      <>
+        {note.isAlone && <LateCommit owner={owner} pool={poolAt(deployment, note.pool)} note={note} />}
+        <Button look="link" onClick={() => payFrom([note])}>{t`Pay out all of this note`}</Button>
+      </>
     );
     const row = { ...noteRow(owner, note, { actions }), name: note.isChange ? t`Change` : t`Deposit` };
     if (note.state !== "spent") return row;
@@ -61,7 +65,7 @@ export function AssetNotes({ owner, pool, notes }: Props): ReactNode {
         t`${pool.symbol} notes`,
         notes.filter((note) => !isPast(note)),
       )}
-      {list(t`${pool.symbol} history`, notes.filter(isPast))}
+      {list(t`${pool.symbol} history`, notes.filter(isPast).slice(-LATEST))}
     </>
   );
 }

@@ -1,21 +1,19 @@
 // The notes of the fixed pools: what they add up to, and what can be done with each.
 
-import { useMutation } from "@tanstack/react-query";
-import { Download } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { MAX_NOTES } from "../../protocol/amount.ts";
-import { t } from "../../protocol/text.ts";
+import { plural, t } from "../../protocol/text.ts";
 import type { NoteView } from "../../sdk/index.ts";
 import { poolAt } from "../../sdk/plan.ts";
-import { NoteList } from "../note/note-list.tsx";
+import type { NoteRow } from "../note/note-list.tsx";
 import { noteRow } from "../note/note-row.tsx";
 import { type Owner, useRuntime } from "../runtime/runtime.ts";
 import { Button } from "../ui/button.tsx";
 import { Fact, Facts } from "../ui/facts.tsx";
-import { formatAmount, formatTotal } from "../ui/format.ts";
-import { Notice } from "../ui/notice.tsx";
-import { saveFile } from "../ui/save-file.ts";
+import { formatTotal } from "../ui/format.ts";
 import { useWithdrawNotes } from "../withdraw/draft.ts";
+import { ExportNote } from "./export-note.tsx";
+import { NoteGroups } from "./note-groups.tsx";
 
 const otherStates = (): [label: string, states: NoteView["state"][]][] => [
   [t`Queued`, ["queued"]],
@@ -28,18 +26,46 @@ const otherStates = (): [label: string, states: NoteView["state"][]][] => [
 
 export function FixedNotes({ owner, notes }: { owner: Owner; notes: NoteView[] }): ReactNode {
   const withdraw = useWithdrawNotes(owner);
-  const spendable = notes.filter(({ state }) => state === "spendable").slice(0, MAX_NOTES);
+  const [ticked, setTicked] = useState<string[]>([]);
+  const spendable = notes.filter(({ state }) => state === "spendable");
+  const chosen = spendable.filter(({ id }) => ticked.includes(id));
+  const together = chosen.length > 0 ? chosen : spendable.slice(0, MAX_NOTES);
+
+  function rowOf(note: NoteView): NoteRow {
+    const name = t`Note ${notes.indexOf(note) + 1}`;
+    const isChosen = chosen.includes(note);
+    const actions = (
+      <>
+        {note.state === "spendable" && <Button onClick={() => withdraw([note])}>{t`Withdraw`}</Button>}
+        <ExportNote owner={owner} note={note} />
+      </>
+    );
+    const choice = note.state === "spendable" && spendable.length > 1 && (
+      <input
+        type="checkbox"
+        className="size-5"
+        aria-label={name}
+        checked={isChosen}
+        disabled={!isChosen && chosen.length === MAX_NOTES}
+        onChange={() => setTicked(isChosen ? ticked.filter((id) => id !== note.id) : [...ticked, note.id])}
+      />
+    );
+    return { ...noteRow(owner, note, { actions }), name, choice };
+  }
+
   return (
     <>
       <Balance notes={notes} />
-      <NoteList
-        rows={notes.map((note) => noteRow(owner, note, { actions: <Actions owner={owner} note={note} /> }))}
-      />
+      <NoteGroups notes={notes} rowOf={rowOf} />
       {spendable.length > 1 && (
-        <Button
-          look="secondary"
-          onClick={() => withdraw(spendable)}
-        >{t`Withdraw ${spendable.length} notes together`}</Button>
+        <>
+          <Button look="secondary" onClick={() => withdraw(together)}>
+            {chosen.length > 0
+              ? plural(chosen.length, "Withdraw # ticked note", "Withdraw # ticked notes")
+              : t`Withdraw ${together.length} notes together`}
+          </Button>
+          <p className="text-center text-muted text-sm">{t`To withdraw only some, tick them. At most ${MAX_NOTES} go together.`}</p>
+        </>
       )}
     </>
   );
@@ -72,45 +98,5 @@ function Balance({ notes }: { notes: NoteView[] }): ReactNode {
           </Fact>
         ))}
     </Facts>
-  );
-}
-
-function Actions({ owner, note }: { owner: Owner; note: NoteView }): ReactNode {
-  const { deployment } = useRuntime();
-  const withdraw = useWithdrawNotes(owner);
-  const pool = poolAt(deployment, note.pool);
-  const exporting = useMutation({
-    async mutationFn() {
-      const text = `Slotpool note
-
-Whoever has this note can withdraw its deposit. Keep this file private.
-To withdraw, give it to the Withdraw page.
-
-Amount: ${formatAmount(note.amount, pool)}
-Chain:  ${deployment.chainName} (${deployment.chainId})
-Pool:   ${pool.address}
-
-${await owner.ask((remote) => remote.exportNote(note.id))}
-`;
-      // Browsers keep the names of downloads, so the name tells nothing of the note.
-      saveFile("slotpool-note.txt", "text/plain", text);
-    },
-  });
-  return (
-    <>
-      {note.state === "spendable" && <Button onClick={() => withdraw([note])}>{t`Withdraw`}</Button>}
-      <Button look="link" icon={Download} onClick={() => exporting.mutate()}>{t`Export this note`}</Button>
-      {exporting.isSuccess && (
-        <Notice
-          tone="info"
-          title={t`The file is as good as the money`}
-        >{t`Whoever has it can withdraw this one note, and so can you, until one of you does.`}</Notice>
-      )}
-      {exporting.error && (
-        <Notice tone="danger" title={t`The note was not exported`}>
-          {exporting.error.message} {t`No money is affected.`}
-        </Notice>
-      )}
-    </>
   );
 }

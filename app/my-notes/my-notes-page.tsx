@@ -17,6 +17,7 @@ import { Notice } from "../ui/notice.tsx";
 import { Waiting } from "../ui/spinner.tsx";
 import { AssetNotes } from "./asset-notes.tsx";
 import { FixedNotes } from "./fixed-notes.tsx";
+import { HistoryLink } from "./history-link.tsx";
 import { OpenViewKey, ViewKeyCard } from "./view-key.tsx";
 
 export default function MyNotesPage(): ReactNode {
@@ -101,6 +102,7 @@ function Notes({ owner }: { owner: Owner }): ReactNode {
       ))}
       {assets.length > 0 && fixed.length > 0 && <Heading title={t`Fixed sizes`} aside={t`Withdrawn whole`} />}
       {fixed.length > 0 && <FixedNotes owner={owner} notes={fixed} />}
+      {notes.length > 0 && <HistoryLink />}
     </>
   );
 }

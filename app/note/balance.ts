@@ -12,3 +12,5 @@ export const isWaitingChange = ({ state, isChange }: NoteView): boolean =>
   isChange && (state === "queued" || state === "overdue");
 
 export const isInBalance = (note: NoteView): boolean => note.state === "spendable" || isWaitingChange(note);
+
+export const isPast = ({ state }: NoteView): boolean => state === "spent" || state === "reclaimed";

@@ -23,7 +23,12 @@ export type NoteRow = {
   label: string;
   tone: keyof typeof TONES;
   details: ReactNode;
+  /** A checkbox that stands before the row. */
+  choice?: ReactNode;
 };
+
+export const needsAttention = ({ tone }: Pick<NoteRow, "tone">): boolean =>
+  tone === "warning" || tone === "danger";
 
 type Props = { title?: string; rows: NoteRow[]; isFolded?: boolean };
 
@@ -32,13 +37,13 @@ export function NoteList({ title = t`Notes`, rows, isFolded }: Props): ReactNode
   const { deployment } = useRuntime();
   return (
     <ol aria-label={title} className="divide-y divide-line border-line border-y">
-      {rows.map(({ key, name, pool, amount, label, tone, details }, at) => (
-        <li key={key}>
-          <details
-            open={(rows.length === 1 && !isFolded) || tone === "warning" || tone === "danger"}
-            className="group/note"
-          >
-            <summary className="flex cursor-pointer list-none items-center gap-2.5 rounded py-3 text-sm">
+      {rows.map(({ key, name, pool, amount, label, tone, details, choice }, at) => (
+        <li key={key} className="relative">
+          {choice && <div className="absolute top-3.5 left-0 flex">{choice}</div>}
+          <details open={(rows.length === 1 && !isFolded) || needsAttention({ tone })} className="group/note">
+            <summary
+              className={`flex cursor-pointer list-none flex-wrap items-center gap-x-2.5 rounded py-3 text-sm ${choice ? "ml-8" : ""}`}
+            >
               <span className="shrink-0 text-muted">{name ?? t`Note ${at + 1}`}</span>
               <span className="wrap-anywhere grow font-medium tabular-nums">
                 {formatAmount(amount, poolAt(deployment, pool))}

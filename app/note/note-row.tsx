@@ -18,7 +18,7 @@ import type { NoteRow } from "./note-list.tsx";
 import { describeReason } from "./reason.ts";
 import { Reclaim } from "./reclaim.tsx";
 
-export const badges = (): Record<NoteView["state"], Pick<NoteRow, "label" | "tone">> => ({
+const badges = (): Record<NoteView["state"], Pick<NoteRow, "label" | "tone">> => ({
   unreadable: { label: t`Cannot be read`, tone: "warning" },
   unknown: { label: t`Not found`, tone: "warning" },
   queued: { label: t`Queued`, tone: "plain" },
@@ -33,6 +33,12 @@ export const badges = (): Record<NoteView["state"], Pick<NoteRow, "label" | "ton
   reclaimed: { label: t`Reclaimed`, tone: "plain" },
 });
 
+export const badgeOf = (note: NoteView): Pick<NoteRow, "label" | "tone"> => ({
+  ...badges()[note.state],
+  // Money that waits to be reclaimed must not be folded away, whatever the note's state.
+  ...(note.reclaims.length > 0 && { tone: "warning" }),
+});
+
 /** A queued note always shows its journey. `actions` come last. */
 type Options = { showsJourney?: boolean; actions?: ReactNode };
 
@@ -41,11 +47,9 @@ export function noteRow(owner: Owner, note: NoteView, options: Options = {}): No
     key: note.id,
     pool: note.pool,
     amount: note.amount,
-    ...badges()[note.state],
+    ...badgeOf(note),
     ...(note.state === "queued" && { label: t`Queued, no. ${note.ahead + 1}` }),
     ...(note.state === "queued" && note.isChange && { label: t`On its way` }),
-    // Money that waits to be reclaimed must not be folded away, whatever the note's state.
-    ...(note.reclaims.length > 0 && { tone: "warning" }),
     details: <Details owner={owner} note={note} {...options} />,
   };
 }

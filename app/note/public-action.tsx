@@ -92,11 +92,11 @@ function SendButton({
   } = useOwnerQuery<Plan>(owner, [kind, planKey, request], (remote) => makePlan(remote, request));
   if (!plan) return <Waiting>{error?.message ?? t`Checking the pool…`}</Waiting>;
   return (
-    <Consent plan={plan}>
+    <Consent isOutdated={isOutdated} plan={plan}>
       {(isAccepted) => (
         <Button
           look={isRepeat || plan.warnings.length > 0 ? "secondary" : "primary"}
-          disabled={!isAccepted || isOutdated}
+          disabled={!isAccepted}
           onClick={() => send(plan, sender)}
         >
           {labelOf(plan)}

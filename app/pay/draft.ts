@@ -1,5 +1,8 @@
 // The payment, or list of payments, that this tab is preparing or showing, and the ways to it from other pages.
-import type { AmountPool, Via } from "../../sdk/index.ts";
+
+import type { AmountPool, NoteView, Via } from "../../sdk/index.ts";
+import { poolAt } from "../../sdk/plan.ts";
+import { useRuntime } from "../runtime/runtime.ts";
 import { useTabState } from "../runtime/tab-state.tsx";
 import { useGoTo } from "../shell/go-to.ts";
 
@@ -10,7 +13,7 @@ export type Draft = {
   isList: boolean;
   recipient: string;
   amount: string;
-  /** After Max, in place of `amount`: the notes that are paid out whole, whatever the fees turn out to be. */
+  /** After Max or a choice of notes, in place of `amount`: the notes that are paid out whole, whatever the fees turn out to be. */
   whole?: string[];
   list: string;
   via: Via;
@@ -39,6 +42,18 @@ export function useStartPayment(): (asset?: AmountPool) => void {
   const goTo = useGoTo();
   return (asset) => {
     update({ ...BLANK_DRAFT, asset });
+    goTo("pay");
+  };
+}
+
+/** Gives a function that goes to the Pay page, to pay out some any-amount notes of one asset whole. */
+export function usePayFromNotes(): (notes: readonly NoteView[]) => void {
+  const { deployment } = useRuntime();
+  const [, update] = useDraft();
+  const goTo = useGoTo();
+  return (notes) => {
+    const asset = notes[0] && (poolAt(deployment, notes[0].pool) as AmountPool);
+    update({ ...BLANK_DRAFT, asset, whole: asset && notes.map(({ id }) => id) });
     goTo("pay");
   };
 }

@@ -1,10 +1,12 @@
 // The form of a list of payments, which is pasted or loaded as CSV, and reviewed as a whole.
+
 import type { ReactNode } from "react";
+import { t } from "../../protocol/text.ts";
 import { useDraft } from "./draft.ts";
 import { ListField, usePaymentList } from "./list-field.tsx";
 import { amountProblem, type Funds, Review, usePlan } from "./review.tsx";
 
-export function ListOfPayments({ notice, ...funds }: Funds & { notice: ReactNode }): ReactNode {
+export function ListOfPayments(funds: Funds): ReactNode {
   const { owner, pool } = funds;
   const [{ list }, update] = useDraft();
   const { payments, problem } = usePaymentList(list, pool);
@@ -21,7 +23,11 @@ export function ListOfPayments({ notice, ...funds }: Funds & { notice: ReactNode
         problem={problem ?? amountProblem(answer)}
         onChange={(text) => update({ list: text })}
       />
-      <Review {...funds} answer={answer} notice={notice} />
+      <Review
+        {...funds}
+        answer={answer}
+        hint={(problem ?? amountProblem(answer)) && t`To go on, correct the list above.`}
+      />
     </>
   );
 }

@@ -3,7 +3,7 @@
 import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { MAX_NOTES, readAmount, writeAmount } from "../../protocol/amount.ts";
-import { t } from "../../protocol/text.ts";
+import { plural, t } from "../../protocol/text.ts";
 import type { NoteChoice } from "../../sdk/index.ts";
 import { AmountField } from "../deposit/amount-field.tsx";
 import { isInBalance } from "../note/balance.ts";
@@ -11,10 +11,12 @@ import { useRuntime } from "../runtime/runtime.ts";
 import { Button } from "../ui/button.tsx";
 import { RecipientField, readRecipient } from "../withdraw/recipient-field.tsx";
 import { useDraft } from "./draft.ts";
+import { useMoveOn } from "./move-on.ts";
 import { paymentsOf } from "./payments.ts";
 import { amountProblem, type Funds, Review, usePlan } from "./review.tsx";
 
-export function OnePayment({ notice, ...funds }: Funds & { notice: ReactNode }): ReactNode {
+/** It `isFirst` unless the user has come to it from the form of a list. */
+export function OnePayment({ isFirst, ...funds }: Funds & { isFirst: boolean }): ReactNode {
   const { owner, pool, notes } = funds;
   const { deployment } = useRuntime();
   const [{ recipient, amount: typed, whole, via }, update] = useDraft();
@@ -41,6 +43,13 @@ export function OnePayment({ notice, ...funds }: Funds & { notice: ReactNode }):
   );
   const most = whole && answer.data && paymentsOf(answer.data.steps)[0]?.amount;
 
+  const { form, onKeyDown } = useMoveOn(answer);
+  const hint = !to
+    ? t`To go on, enter a valid recipient above.`
+    : !choice || amountProblem(answer)
+      ? t`To go on, enter an amount above that can be paid.`
+      : undefined;
+
   /** Leaves out the notes that are below the fees. If all are, the plan says so. */
   const max = useMutation({
     async mutationFn() {
@@ -57,22 +66,41 @@ export function OnePayment({ notice, ...funds }: Funds & { notice: ReactNode }):
   });
 
   return (
-    <>
-      <RecipientField text={recipient} problem={problem} onChange={(text) => update({ recipient: text })} />
-      <AmountField
-        text={most ? writeAmount(most, pool) : typed}
-        unit={pool}
-        reading={reading}
-        problem={amountProblem(answer)}
-        action={notes.some(isInBalance) && <Button look="link" onClick={() => max.mutate()}>{t`Max`}</Button>}
-        onChange={(amount) => update({ amount, whole: undefined })}
+    <div ref={form} className="flex flex-col gap-5">
+      <RecipientField
+        autoFocus={isFirst && recipient === ""}
+        movesOnPaste
+        text={recipient}
+        problem={problem}
+        onChange={(text) => update({ recipient: text })}
       />
+      <fieldset className="flex min-w-0 flex-col gap-5" onKeyDown={onKeyDown}>
+        <AmountField
+          text={most ? writeAmount(most, pool) : typed}
+          unit={pool}
+          reading={reading}
+          problem={amountProblem(answer)}
+          action={
+            notes.some(isInBalance) && <Button look="link" onClick={() => max.mutate()}>{t`Max`}</Button>
+          }
+          onChange={(amount) => update({ amount, whole: undefined })}
+        />
+      </fieldset>
+      {whole && (
+        <p className="text-muted text-sm">
+          {plural(
+            whole.length,
+            "This pays out # whole note, less the fees.",
+            "This pays out # whole notes, less the fees.",
+          )}
+        </p>
+      )}
       <Review
         {...funds}
         answer={answer}
-        notice={notice}
+        hint={hint}
         onProposal={(amount) => update({ amount: writeAmount(amount, pool), whole: undefined })}
       />
-    </>
+    </div>
   );
 }

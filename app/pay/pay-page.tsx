@@ -1,6 +1,6 @@
 // Pays exact amounts from a phrase's any-amount balance. It shows the form until something has left the device.
 
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { t } from "../../protocol/text.ts";
 import type { AmountPool, NoteView } from "../../sdk/index.ts";
 import { AssetChoice } from "../deposit/asset-choice.tsx";
@@ -51,18 +51,20 @@ function Pay({ owner }: { owner: Owner }): ReactNode {
 function PayForm({ owner, notes, unsent }: { owner: Owner; notes: NoteView[]; unsent?: Run }): ReactNode {
   const { amountPools = [] } = useRuntime().deployment;
   const [{ asset, isList }, update] = useDraft();
+  const [hasSwitched, setSwitched] = useState(false);
   const held = amountPools.filter(({ token }) => amountNotesOf(notes, token).length > 0);
   const hasBalance = ({ token }: AmountPool): boolean => amountNotesOf(notes, token).some(isInBalance);
   const pool = asset ?? held.find(hasBalance) ?? held[0];
   if (!pool) return <NoBalance hasFixedNotes={notes.some(({ state }) => state === "spendable")} />;
 
   const funds = { owner, pool, notes: amountNotesOf(notes, pool.token) };
-  const Form = isList ? ListOfPayments : OnePayment;
+
   return (
     <Screen
       title={t`Pay`}
       lead={t`The recipient gets exactly the amount that you give. The fees come on top, and the change stays yours.`}
     >
+      <Unsent run={unsent} cancelled={t`Payment cancelled`} />
       <UnfinishedPayments owner={owner} />
       {held.length > 1 && (
         <AssetChoice
@@ -79,11 +81,14 @@ function PayForm({ owner, notes, unsent }: { owner: Owner; notes: NoteView[]; un
           group="form"
           title={t`One payment`}
           checked={!isList}
-          onChoose={() => update({ isList: false })}
+          onChoose={() => {
+            setSwitched(true);
+            update({ isList: false });
+          }}
         />
         <Choice group="form" title={t`A list`} checked={isList} onChoose={() => update({ isList: true })} />
       </fieldset>
-      <Form {...funds} notice={<Unsent run={unsent} cancelled={t`Payment cancelled`} />} />
+      {isList ? <ListOfPayments {...funds} /> : <OnePayment {...funds} isFirst={!hasSwitched} />}
     </Screen>
   );
 }

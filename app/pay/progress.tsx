@@ -5,13 +5,14 @@ import { type ReactNode, useState } from "react";
 import { t } from "../../protocol/text.ts";
 import type { AmountPool, NoteView, Operation, Plan, StepView } from "../../sdk/index.ts";
 import { poolAt } from "../../sdk/plan.ts";
+import { HistoryLink } from "../my-notes/history-link.tsx";
 import { amountNotesOf, isInBalance, sumOf } from "../note/balance.ts";
 import { Badge, type NoteRow } from "../note/note-list.tsx";
 import { PROVING_STAGES } from "../note/public-action.tsx";
 import { StuckChange } from "../note/stuck-change.tsx";
 import { isRunning, type Run } from "../runtime/owner.ts";
 import { type Owner, useRuntime } from "../runtime/runtime.ts";
-import { useGoTo } from "../shell/go-to.ts";
+
 import { Button } from "../ui/button.tsx";
 import { Screen } from "../ui/card.tsx";
 import { Fact, Facts } from "../ui/facts.tsx";
@@ -172,7 +173,7 @@ function describeWait(payments: readonly Standing[], { maxWait }: AmountPool): s
 function WaysOn({ operation, run, ...funds }: Funds & { operation: Operation; run?: Run }): ReactNode {
   const { reread } = useRuntime();
   const [, update] = useDraft();
-  const [goTo, startPayment] = [useGoTo(), useStartPayment()];
+  const startPayment = useStartPayment();
   const [isResuming, setResuming] = useState(false);
   const { id, kind, state, via = "relayer" } = operation;
   const dismissal = useMutation({
@@ -186,7 +187,7 @@ function WaysOn({ operation, run, ...funds }: Funds & { operation: Operation; ru
     return (
       <>
         <Button look="secondary" onClick={() => startPayment(funds.pool)}>{t`Make another payment`}</Button>
-        <Button look="link" onClick={() => goTo("notes")}>{t`See My notes`}</Button>
+        <HistoryLink />
       </>
     );
   }

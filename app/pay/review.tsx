@@ -17,6 +17,7 @@ import { formatAmount, formatDuration, formatTotal } from "../ui/format.ts";
 import { Notice } from "../ui/notice.tsx";
 import type { Sender } from "../wallet/config.ts";
 import { WithSender } from "../wallet/with-sender.tsx";
+import { type HeldAnswer, HeldFee, useHeldPlan } from "../withdraw/held-plan.tsx";
 import { NoRelayer, RouteChoice } from "../withdraw/route-choice.tsx";
 import { useDraft } from "./draft.ts";
 import { paymentsOf } from "./payments.ts";
@@ -34,12 +35,18 @@ type MakePlan = (
 ) => Promise<PaymentPlan> | undefined;
 
 /** Plans on the draft's route. `key` names all else that the plan depends on. */
-export function usePlan(owner: Owner, key: unknown[], makePlan: MakePlan): Answer<PaymentPlan | undefined> {
+export function usePlan(
+  owner: Owner,
+  key: unknown[],
+  makePlan: MakePlan,
+): HeldAnswer<PaymentPlan | undefined> {
   const [{ via, gasMoney, wideList }] = useDraft();
   const { address } = useConnection();
   const route = { via, gasMoney, wideList, from: via === "account" ? address : undefined };
-  return useOwnerQuery(owner, ["payment", ...key, route], async (remote) =>
-    makePlan(remote, route, via !== "account" || address !== undefined),
+  return useHeldPlan(
+    useOwnerQuery(owner, ["payment", ...key, route], async (remote) =>
+      makePlan(remote, route, via !== "account" || address !== undefined),
+    ),
   );
 }
 
@@ -48,17 +55,17 @@ export const amountProblem = ({ error }: Answer<unknown>): string | undefined =>
   error?.code === "funds" || error?.code === "invalid-input" ? error.message : undefined;
 
 type Props = Funds & {
-  answer: Answer<PaymentPlan | undefined>;
+  answer: HeldAnswer<PaymentPlan | undefined>;
   /** An operation that goes on keeps the gas money that it had, and has no field to show a problem at. */
   isResumed?: boolean;
   /** Takes the round amount that is proposed in place of a telling one. */
   onProposal?(amount: bigint): void;
-  /** Shown above the figures. */
-  notice?: ReactNode;
+  /** What keeps the button disabled, if that is far above it. */
+  hint?: string;
 };
 
 export function Review(props: Props): ReactNode {
-  const { owner, notes, answer, isResumed, notice } = props;
+  const { owner, notes, answer, isResumed, hint } = props;
   const [{ via, gasMoney, isList }, update] = useDraft();
   const largest = notes
     .filter(isInBalance)
@@ -73,16 +80,20 @@ export function Review(props: Props): ReactNode {
         isPerPayment={isList || isResumed}
         onChange={update}
       />
-      {notice}
+
       {answer.error && (isResumed || !amountProblem(answer)) && <Obstacle {...answer.error} />}
       {answer.data && <Figures {...props} plan={answer.data} />}
-      {via === "account" ? (
-        <WithSender choose={t`Choose a wallet to pay the gas`}>
-          {(sender) => <Send {...props} sender={sender} />}
-        </WithSender>
-      ) : (
-        <Send {...props} />
-      )}
+      <div data-send className="flex flex-col gap-5">
+        {via === "account" ? (
+          <WithSender choose={t`Choose a wallet to pay the gas`}>
+            {(sender) => <Send {...props} sender={sender} />}
+          </WithSender>
+        ) : (
+          <Send {...props} />
+        )}
+      </div>
+      {hint && <p className="wrap-anywhere text-center text-muted text-sm">{hint}</p>}
+      {answer.isHeld && <HeldFee />}
     </>
   );
 }
@@ -194,10 +205,11 @@ function Send({
       >{t`Change the amount to ${formatAmount(proposal.amount, pool)}`}</Button>
     );
   return (
-    <Consent plan={plan} wayOut={wayOut}>
+    <Consent isOutdated={isOutdated} plan={plan} wayOut={wayOut}>
       {(isAccepted) => (
         <Button
-          disabled={!isAccepted || isOutdated}
+          name="pay"
+          disabled={!isAccepted}
           onClick={() => {
             void send(plan, sender);
             update({ operation: plan.operation });

@@ -18,6 +18,7 @@ import type { Sender } from "../wallet/config.ts";
 import { WithSender } from "../wallet/with-sender.tsx";
 import { Amounts } from "./amounts.tsx";
 import { useDraft } from "./draft.ts";
+import { HeldFee, useHeldPlan } from "./held-plan.tsx";
 import { RecipientField, readRecipient } from "./recipient-field.tsx";
 import { NoRelayer, RouteChoice, sentSteps, usePreview } from "./route-choice.tsx";
 
@@ -28,16 +29,9 @@ type Props = {
   planKey: unknown[];
   /** Absent while there is no recipient. */
   makePlan?(remote: Remote<WorkerOwner>, route: RouteOptions): Promise<Plan>;
-  /** Shown above the figures. */
-  notice?: ReactNode;
 };
 
-/** `unsent` is the last run, if nothing of it left the device. */
-export function NewPayment({
-  owner,
-  notes,
-  unsent,
-}: Pick<Props, "owner" | "notes"> & { unsent?: Run }): ReactNode {
+export function NewPayment({ owner, notes }: Pick<Props, "owner" | "notes">): ReactNode {
   const { deployment } = useRuntime();
   const [draft, setDraft] = useDraft();
   const { address: to, problem } = readRecipient(deployment, draft.recipient);
@@ -70,7 +64,6 @@ export function NewPayment({
         notes={notes}
         planKey={["withdrawal", to]}
         makePlan={to && ((remote, route) => remote.planWithdrawal({ to, notes, ...route }))}
-        notice={<Unsent run={unsent} cancelled={t`Withdrawal cancelled`} />}
       />
     </>
   );
@@ -88,7 +81,7 @@ export function Unsent({ run, cancelled }: { run?: Run; cancelled: string }): Re
   );
 }
 
-export function Payment({ notice, ...props }: Props): ReactNode {
+export function Payment(props: Props): ReactNode {
   const [draft, setDraft] = useDraft();
   return (
     <>
@@ -98,7 +91,7 @@ export function Payment({ notice, ...props }: Props): ReactNode {
         route={draft}
         onChange={(change) => setDraft((old) => ({ ...old, ...change }))}
       />
-      {notice}
+
       {draft.via === "account" ? (
         <WithSender choose={t`Choose a wallet to pay the gas`}>
           {(sender) => <Review {...props} sender={sender} />}
@@ -118,8 +111,11 @@ function Review({ owner, notes, planKey, makePlan, sender }: Props & { sender?: 
     data: plan,
     error,
     isOutdated,
-  } = useOwnerQuery<Plan>(owner, [...planKey, notes, route], (remote) =>
-    makePlan ? makePlan(remote, route) : remote.previewWithdrawal({ notes, ...route }),
+    isHeld,
+  } = useHeldPlan(
+    useOwnerQuery<Plan>(owner, [...planKey, notes, route], (remote) =>
+      makePlan ? makePlan(remote, route) : remote.previewWithdrawal({ notes, ...route }),
+    ),
   );
   const steps = sentSteps(plan);
 
@@ -137,7 +133,7 @@ function Review({ owner, notes, planKey, makePlan, sender }: Props & { sender?: 
 
   const button = (isAccepted: boolean): ReactNode => (
     <Button
-      disabled={!isAccepted || isOutdated}
+      disabled={!isAccepted}
       onClick={() => {
         void send(plan, sender);
         setDraft((old) => ({ ...old, operation: plan.operation }));
@@ -149,7 +145,17 @@ function Review({ owner, notes, planKey, makePlan, sender }: Props & { sender?: 
       <Facts>
         <Amounts steps={steps} />
       </Facts>
-      {plan.to ? <Consent plan={plan}>{button}</Consent> : button(false)}
+      {plan.to ? (
+        <Consent isOutdated={isOutdated} plan={plan}>
+          {button}
+        </Consent>
+      ) : (
+        button(false)
+      )}
+      {!makePlan && (
+        <p className="text-center text-muted text-sm">{t`To go on, enter a valid recipient above.`}</p>
+      )}
+      {isHeld && <HeldFee />}
     </>
   );
 }

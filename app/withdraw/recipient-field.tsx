@@ -25,10 +25,30 @@ function demoAddress(): Address {
   return checksumAddress(bytesToHex(crypto.getRandomValues(new Uint8Array(ADDRESS_BYTES))));
 }
 
-/** `action` takes the place of the offer of a fresh demo address. */
-type Props = { text: string; problem?: string; action?: ReactNode; onChange(text: string): void };
+function focusNextField(field: HTMLElement): void {
+  const fields = [...document.querySelectorAll<HTMLElement>("main :is(textarea, input:not([hidden]))")];
+  fields[fields.indexOf(field) + 1]?.focus();
+}
 
-export function RecipientField({ text, problem, action, onChange }: Props): ReactNode {
+/** `action` takes the place of the offer of a fresh demo address. */
+type Props = {
+  text: string;
+  problem?: string;
+  action?: ReactNode;
+  autoFocus?: boolean;
+  /** Whether a whole address that is pasted moves the focus on, as Enter does. */
+  movesOnPaste?: boolean;
+  onChange(text: string): void;
+};
+
+export function RecipientField({
+  text,
+  problem,
+  action,
+  autoFocus,
+  movesOnPaste,
+  onChange,
+}: Props): ReactNode {
   const { deployment } = useRuntime();
   const [focused, setFocused] = useState(false);
   const isBeingTyped = focused && text.length < ADDRESS_LENGTH && /^(0(x[0-9a-f]*)?)$/i.test(text);
@@ -52,7 +72,20 @@ export function RecipientField({ text, problem, action, onChange }: Props): Reac
           className="field"
           placeholder="0x…"
           value={text}
-          onChange={({ target }) => onChange(target.value)}
+          // biome-ignore lint/a11y/noAutofocus: it is what the visitor came to the screen for
+          autoFocus={autoFocus}
+          enterKeyHint="next"
+          onChange={({ target, nativeEvent }) => {
+            onChange(target.value);
+            const isPasted = nativeEvent instanceof InputEvent && nativeEvent.inputType === "insertFromPaste";
+            if (movesOnPaste && isPasted && readRecipient(deployment, target.value).address)
+              focusNextField(target);
+          }}
+          onKeyDown={(event) => {
+            if (event.key !== "Enter" || event.nativeEvent.isComposing) return;
+            event.preventDefault();
+            focusNextField(event.currentTarget);
+          }}
           onFocus={() => setFocused(true)}
           onBlur={() => setFocused(false)}
         />

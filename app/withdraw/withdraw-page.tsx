@@ -18,7 +18,7 @@ import { Notice } from "../ui/notice.tsx";
 import { Waiting } from "../ui/spinner.tsx";
 import { TextOrFile } from "../ui/text-or-file.tsx";
 import { BLANK_DRAFT, useDraft } from "./draft.ts";
-import { NewPayment } from "./payment.tsx";
+import { NewPayment, Unsent } from "./payment.tsx";
 import { Outcome, Running } from "./progress.tsx";
 
 // The two pages are one download, so that the site cannot tell which kind of note a visitor has.
@@ -29,7 +29,7 @@ const SETTLED: NoteView["state"][] = ["spent", "reclaimed", "withdrawing"];
 
 export default function WithdrawPage(): ReactNode {
   const [{ owner, operation }] = useDraft();
-  return owner && operation ? <Begun owner={owner} id={operation} /> : <WithdrawForm />;
+  return owner && operation ? <Begun key={operation} owner={owner} id={operation} /> : <WithdrawForm />;
 }
 
 function Begun({ owner, id }: { owner: Owner; id: string }): ReactNode {
@@ -76,6 +76,14 @@ function WithdrawForm({ unsent }: { unsent?: Run }): ReactNode {
   );
 }
 
+function notesIn(text: string): string[] {
+  try {
+    return readNotes(text).notes.map(encodeNote);
+  } catch {
+    return [];
+  }
+}
+
 function NoteField(): ReactNode {
   const { open } = useRuntime();
   const [{ text }, setDraft] = useDraft();
@@ -88,13 +96,17 @@ function NoteField(): ReactNode {
     setDraft((draft) => ({ ...draft, text: next, owner, chosen: undefined, operation: undefined }));
   }
 
-  /** Only a file's notes go into the field. The rest may be huge, or another secret. */
+  /** Adds a file's notes to the field. The rest of it may be huge, or another secret. */
   function openFile(file: string): void {
     try {
       const { notes, problems } = readNotes(file);
-      change(notes.map(encodeNote).join("\n\n"), problems.join(" ") || undefined);
+      const known = notesIn(text);
+      const added = notes.map(encodeNote).filter((note) => !known.includes(note));
+      const problem = problems.join(" ") || undefined;
+      if (added.length === 0) setProblem(problem ?? t`This file adds no note that is not here already.`);
+      else change([...(known.length > 0 ? [text.trim()] : []), ...added].join("\n\n"), problem);
     } catch (error) {
-      change("", sharedKindOf(file) === "viewKey" ? viewKeyProblem() : (error as Error).message);
+      setProblem(sharedKindOf(file) === "viewKey" ? viewKeyProblem() : (error as Error).message);
     }
   }
 
@@ -108,7 +120,7 @@ function NoteField(): ReactNode {
       // Masked until it is clicked, so that a screenshot of the form gives no note away.
       className="not-focus:not-placeholder-shown:[-webkit-text-security:disc]"
       onType={change}
-      file={{ onText: openFile, onProblem: (problem) => change("", problem) }}
+      file={{ onText: openFile, onProblem: setProblem }}
     />
   );
 }
@@ -134,15 +146,17 @@ function Notes({ owner, chosen, unsent }: { owner: Owner; chosen?: string[]; uns
   ];
   return (
     <>
+      {taken.some(isSpendable) && <Unsent run={unsent} cancelled={t`Withdrawal cancelled`} />}
       {problems.length > 0 && (
         <Notice tone="warning" title={t`Something is left out`}>
           {problems.join(" ")}
         </Notice>
       )}
       <NoteList rows={notes.map((note) => noteRow(owner, note))} />
-      {taken.some(isSpendable) && (
-        <NewPayment owner={owner} notes={taken.map(({ id }) => id)} unsent={unsent} />
+      {!chosen && taken.some(isSpendable) && (
+        <p className="text-muted text-sm">{t`If someone gave you a note, they can withdraw it until you do, and will see where it is paid.`}</p>
       )}
+      {taken.some(isSpendable) && <NewPayment owner={owner} notes={taken.map(({ id }) => id)} />}
     </>
   );
 }
