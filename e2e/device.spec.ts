@@ -36,6 +36,21 @@ async function quotaOf(page) {
   return (quotaSize = undefined) => browser.send("Storage.overrideQuotaForOrigin", { origin, quotaSize });
 }
 
+/** Chromium goes by the room that it last saw, for 30 seconds or until a write is larger than that. */
+const noticeQuota = (page) =>
+  page.evaluate(
+    () =>
+      new Promise((resolve) => {
+        const opening = indexedDB.open("too large");
+        opening.onupgradeneeded = () => opening.result.createObjectStore("table");
+        opening.onsuccess = () => {
+          const writing = opening.result.transaction("table", "readwrite");
+          writing.objectStore("table").put(new Blob([new Uint8Array(30_000_000)]), 0);
+          writing.onabort = resolve;
+        };
+      }),
+  );
+
 async function spendableNote(chain) {
   const { text } = await chain.deposit();
   await chain.commitAll();
@@ -124,6 +139,7 @@ test.describe("storage", LONG, () => {
     await expect(page.getByText(FULL)).toBeHidden();
 
     await setQuota(1);
+    await noticeQuota(page);
     await app.pay();
     await app.sees(FULL);
     await app.sees("Free some space");
@@ -139,11 +155,14 @@ test.describe("storage", LONG, () => {
 
   test("drops the cached key files to make room for a deposit's record", async ({ app, page }) => {
     const usage = () => page.evaluate(async () => (await navigator.storage.estimate()).usage);
+    const setQuota = await quotaOf(page);
+    await setQuota(20_000_000);
     await app.open("deposit");
     await app.prepareDeposit();
     await app.button("Demo account").click();
-    await expect.poll(usage).toBeGreaterThan(4_000_000);
-    await (await quotaOf(page))(3_000_000);
+    await expect.poll(usage).toBeGreaterThan(8_000_000);
+    await setQuota(3_000_000);
+    await noticeQuota(page);
     await app.pay();
     await app.sees(/Your deposit is (in the pool|ready)/);
     expect(await usage()).toBeLessThan(3_000_000);
@@ -175,7 +194,9 @@ for (const [name, fastBy, blockAge] of [
 test.describe("a worker that does not answer", LONG, () => {
   test("at the start is called slow, and the page goes on once its script arrives", async ({ app, page }) => {
     let arrive;
-const arrival = new Promise((resolve) => { arrive = resolve; });
+    const arrival = new Promise((resolve) => {
+      arrive = resolve;
+    });
     await page.route(CLIENT_SCRIPT, (route) => arrival.then(() => route.continue()));
     await page.clock.install();
     await app.open("pool");

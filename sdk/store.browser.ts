@@ -8,14 +8,6 @@ const TABLES: Record<string, [database: string, table: string]> = {
   keys: ["slotpool-keys", "files"],
 };
 
-/** The bytes that the caches leave free. */
-const JOURNALS_ROOM = 2 ** 21;
-
-async function hasRoomFor(bytes: number): Promise<boolean> {
-  const { quota = Number.POSITIVE_INFINITY, usage = 0 } = (await navigator.storage?.estimate?.()) ?? {};
-  return usage + bytes <= quota;
-}
-
 /** The browser's own storage, shared by the site's tabs. */
 export function defaultStore(): Store {
   const tables = new Map(Object.entries(TABLES).map(([area, names]) => [area, createStore(...names)]));
@@ -34,12 +26,8 @@ export function defaultStore(): Store {
     },
     async set(key, value) {
       const { name, table } = locate(key);
-      if (!key.startsWith("journals/")) {
-        if (await hasRoomFor(value.length + JOURNALS_ROOM)) await set(name, value, table);
-        return;
-      }
       await set(name, value, table).catch(async (error: Error | null) => {
-        if (error?.name !== "QuotaExceededError") throw error;
+        if (error?.name !== "QuotaExceededError" || !key.startsWith("journals/")) throw error;
         // The caches can be made again, and a journal cannot.
         for (const cache of tables.values()) if (cache !== table) await clear(cache);
         await set(name, value, table);
