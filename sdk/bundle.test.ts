@@ -1,11 +1,12 @@
 // Deposits through each kind of wallet, whose stand-ins send real transactions.
 import { setTimeout } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { actAsBundler, actAsSafe, actAsSponsored, DECLINED, DECLINED_ON_DEVICE } from "../e2e/wallet.ts";
+import { actAsBundler, actAsSafe, actAsSponsored, DECLINED_ON_DEVICE } from "../tools/wallets.fixture.ts";
 import { createPhrase } from "./index.ts";
 import { ETH, eventually, sendAll, startStack } from "./stack.fixture.ts";
 
 const { chain, pool, connect, signer, events, commitAll } = await startStack();
+const DECLINED = { error: { code: 4001, message: "User rejected the request." } };
 const PRICE = ETH + pool.commitFee;
 
 async function depositor(actAs = async () => ({ answers: {} }), options = {}) {

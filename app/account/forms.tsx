@@ -8,6 +8,7 @@ import { Button } from "../ui/button.tsx";
 import { Screen } from "../ui/card.tsx";
 import { formatAddress, formatAmount } from "../ui/format.ts";
 import { Notice } from "../ui/notice.tsx";
+import { WalletBalance } from "../wallet/extras.tsx";
 import { type AccountProps, type ScreenProps, useDraft } from "./account.ts";
 import { Unfinished } from "./progress.tsx";
 import { BackToAccount, Fields, Review, usePlan } from "./review.tsx";
@@ -42,6 +43,12 @@ export function OpenForm({ assets, exits, ...props }: ScreenProps): ReactNode {
         {assets}
         <Fields>
           <AmountField {...field} isOptional />
+          <WalletBalance
+            key={view.contract.address}
+            asset={view.contract}
+            into={view.contract}
+            onMax={field.onChange}
+          />
         </Fields>
         <Review
           {...props}
@@ -69,6 +76,12 @@ export function TopUpForm({ account, view }: AccountProps): ReactNode {
       <Unfinished account={account} view={view} />
       <Fields>
         <AmountField {...field} />
+        <WalletBalance
+          key={view.contract.address}
+          asset={view.contract}
+          into={view.contract}
+          onMax={field.onChange}
+        />
       </Fields>
       <Review
         account={account}

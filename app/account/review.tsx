@@ -16,6 +16,7 @@ import { Fact, Facts } from "../ui/facts.tsx";
 import { formatAmount } from "../ui/format.ts";
 import { Notice } from "../ui/notice.tsx";
 import type { Sender } from "../wallet/config.ts";
+import { WalletPrompts } from "../wallet/extras.tsx";
 import { WithSender } from "../wallet/with-sender.tsx";
 import { type Account, type AccountProps, useAccountRuns, useDraft, useSendPlan } from "./account.ts";
 
@@ -84,13 +85,12 @@ export function Review({ answer, label, isErrorShown, isPaidIn, children, ...pro
           </>
         )}
       </WithSender>
-      {plan && (count > 1 || (isPaidIn && token && amount)) && (
-        <p className="text-center text-muted text-sm">
-          {count > 1
-            ? t`Your wallet asks once, for the whole list.`
-            : t`Your wallet asks for an approval of the exact amount, and then for the deposit.`}
-        </p>
-      )}{" "}
+      {count > 1 && (
+        <p className="text-center text-muted text-sm">{t`Your wallet asks once, for the whole list.`}</p>
+      )}
+      {plan && isPaidIn && token && amount && (
+        <WalletPrompts look="sentence" charges={[{ pool: contract, price: plan.amount }]} />
+      )}
     </section>
   );
 }

@@ -4,6 +4,7 @@ import type { Pool } from "../../protocol/deployment.ts";
 import { plural, t } from "../../protocol/text.ts";
 import type { PoolKind } from "../../sdk/index.ts";
 import { formatAmount, formatCount } from "../ui/format.ts";
+import { WalletPrompts } from "../wallet/extras.tsx";
 import { type Figures, roundUp, useFigures } from "./figures.ts";
 import type { Order } from "./order.ts";
 
@@ -42,8 +43,14 @@ function Column({
   const { figures, isError } = useFigures(order);
   const { kind } = order;
   const leftOver = amount - order.amount;
-  const rows: [label: string, describe: (figures: Figures) => string][] = [
-    [t`Wallet prompts`, ({ prompts }) => formatCount(prompts)],
+  const charges = order.notes.map((note) => ({ pool: note.pool, price: note.amount + note.pool.commitFee }));
+  const rows: [label: string, describe: (figures: Figures) => ReactNode][] = [
+    [
+      t`Wallet prompts`,
+      ({ prompts }) => (
+        <WalletPrompts key="prompts" look="count" charges={charges} fallback={formatCount(prompts)} />
+      ),
+    ],
     [t`Fee to deposit`, ({ fee }) => formatAmount(fee, asset)],
     [t`Left in your wallet`, () => (leftOver > 0n ? formatAmount(leftOver, asset) : t`Nothing`)],
     [

@@ -14,6 +14,7 @@ import { Screen } from "../ui/card.tsx";
 import { Form } from "../ui/field.tsx";
 import { formatAmount } from "../ui/format.ts";
 import { Notice } from "../ui/notice.tsx";
+import { WalletBalance } from "../wallet/extras.tsx";
 import { AmountField } from "./amount-field.tsx";
 import { AssetChoice } from "./asset-choice.tsx";
 import { Comparison } from "./comparison.tsx";
@@ -53,6 +54,8 @@ function AmountForm({ form }: { form: Typed }): ReactNode {
   const kind = form.kind ?? (smallNotes ? "any" : defaultKind(deployment, asset.token, amount ?? 0n));
   const order = orders.find((each) => each.kind === kind) ?? orders[0];
   const isFixedLeftOut = fixed && !orders.some((each) => each.kind === "fixed");
+  const pools = poolsOf(deployment, asset.token);
+  const maxKind = form.kind ?? order?.kind ?? (pools.some(isAmountPool) ? "any" : "fixed");
 
   return (
     <Screen
@@ -72,6 +75,12 @@ function AmountForm({ form }: { form: Typed }): ReactNode {
           unit={asset}
           reading={reading}
           onChange={(text) => setForm({ ...form, amount: text })}
+        />
+        <WalletBalance
+          key={asset.token}
+          asset={asset}
+          into={{ pools: pools.filter((pool) => isAmountPool(pool) === (maxKind === "any")) }}
+          onMax={(text) => setForm({ ...form, amount: text, kind: maxKind })}
         />
         {amount !== undefined && (
           <>

@@ -4,8 +4,9 @@ import type { Remote } from "comlink";
 import type { ReactNode } from "react";
 import type { Address } from "viem";
 import { isLocal } from "../../protocol/deployment.ts";
-import { plural, t } from "../../protocol/text.ts";
+import { t } from "../../protocol/text.ts";
 import type { Plan, WarningCode } from "../../sdk/index.ts";
+import { poolAt } from "../../sdk/plan.ts";
 import type { WorkerOwner } from "../../workers/client.ts";
 import { type Run, useOwnerQuery, useSend } from "../runtime/owner.ts";
 import { type Owner, useRuntime } from "../runtime/runtime.ts";
@@ -15,6 +16,7 @@ import { formatTotal } from "../ui/format.ts";
 import { Notice } from "../ui/notice.tsx";
 import { Waiting } from "../ui/spinner.tsx";
 import type { Sender } from "../wallet/config.ts";
+import { WalletPrompts } from "../wallet/extras.tsx";
 import { WithSender } from "../wallet/with-sender.tsx";
 import { Faucet } from "./faucet.tsx";
 
@@ -90,10 +92,14 @@ function PayFrom(props: Props & { sender: Sender }): ReactNode {
           </Button>
         )}
       </Consent>
-      <p className="text-center text-muted text-sm">
-        Your wallet asks for {token && "an approval of the exact amount, then "}
-        {plural(plan.steps.length, "# deposit", "# deposits")}.
-      </p>
+      <WalletPrompts
+        look="sentence"
+        charges={plan.steps.map(({ pool, amount, fee }) => ({
+          pool: poolAt(deployment, pool),
+          price: amount + fee,
+        }))}
+        isRepeat={plan.steps.some(({ repeats }) => repeats)}
+      />
     </>
   );
 }

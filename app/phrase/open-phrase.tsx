@@ -9,6 +9,7 @@ import { Screen } from "../ui/card.tsx";
 import { Form, TextField } from "../ui/field.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { TextOrFile } from "../ui/text-or-file.tsx";
+import { PhoneLinks } from "../wallet/extras.tsx";
 import { Forget } from "./forget.tsx";
 import { type Session, useSession } from "./session.ts";
 import { isRemembered, unlock } from "./vault.ts";
@@ -63,6 +64,7 @@ export function OpenPhrase({
     case "choose":
       return (
         <Screen title={title} lead={lead}>
+          <PhoneLinks />
           <Button onClick={() => open(createPhrase(), "new")}>{t`Create a recovery phrase`}</Button>
           <Button look="secondary" onClick={() => setWay("enter")}>
             {t`I already have one`}
