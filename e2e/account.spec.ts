@@ -51,6 +51,10 @@ test("one account pays another 1,234.56, both see it, nobody else does, and the 
 
   await alice.button("Send").click();
   await alice.fillPayment(bob.wallet.address, "1,234.56");
+  await alice.recipientField.press("Enter");
+  await expect(alice.amountField).toBeFocused();
+  await alice.amountField.press("Enter");
+  await expect(alice.page.getByRole("region", { name: "Review" })).toBeFocused();
   await expect(alice.fact("Nodes' fee")).toHaveText("0.0001 ETH plus gas");
   await alice.button(/^Send 1234.56/).click();
   await alice.finish("Payment complete");

@@ -98,7 +98,7 @@ function OwnSide({ entry, view: { contract } }: { entry: HistoryEntry; view: Vie
             {title()} {party && <CopyableHex value={checksumAddress(party)} name="address" />}
           </span>
           {amount !== undefined && amount > 0n && (
-            <span className={`wrap-anywhere tabular-nums ${look}`}>
+            <span translate="no" className={`wrap-anywhere tabular-nums ${look}`}>
               {isIncoming ? "+" : "−"}
               {formatAmount(amount, contract)}
             </span>

@@ -48,7 +48,10 @@ export function Overview({
               <dl className="mt-3">
                 <div>
                   <dt className="text-muted text-sm">{t`Balance`}</dt>
-                  <dd className="wrap-anywhere font-semibold text-3xl tabular-nums tracking-tight sm:text-4xl">
+                  <dd
+                    translate="no"
+                    className="wrap-anywhere font-semibold text-3xl tabular-nums tracking-tight sm:text-4xl"
+                  >
                     {formatAmount(balance, contract)}
                   </dd>
                 </div>

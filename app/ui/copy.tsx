@@ -54,7 +54,12 @@ export function CopyableText({ value }: { value: string }): ReactNode {
 /** A shortened hash or address. Where the browser blocks copying, it is shown whole, to be selected. */
 export function CopyableHex({ value, name }: { value: Hex; name: string }): ReactNode {
   const { state, copy } = useClipboard();
-  if (state === "blocked") return <span className="select-all break-all font-mono">{value}</span>;
+  if (state === "blocked")
+    return (
+      <span translate="no" className="select-all break-all font-mono">
+        {value}
+      </span>
+    );
   const Icon = state === "copied" ? Check : Copy;
   return (
     <button
@@ -64,7 +69,7 @@ export function CopyableHex({ value, name }: { value: Hex; name: string }): Reac
       className="relative inline-flex cursor-pointer items-center gap-1.5 rounded font-mono hover:text-accent"
     >
       <span className="sr-only">{state === "copied" ? t`Copied ${name}` : t`Copy ${name}`}</span>
-      {shorten(value)}
+      <span translate="no">{shorten(value)}</span>
       <Icon aria-hidden className="size-3.5 shrink-0 text-muted" />
     </button>
   );

@@ -35,7 +35,9 @@ export function WithSender({ choose, chosen = (wallet) => t`From ${wallet}`, chi
       <div className="flex flex-wrap items-center justify-between gap-x-3 text-sm">
         <p className="text-muted">
           {chosen(nameOf(connector))}{" "}
-          <span className="whitespace-nowrap font-mono text-ink">{formatAddress(address)}</span>
+          <span translate="no" className="whitespace-nowrap font-mono text-ink">
+            {formatAddress(address)}
+          </span>
         </p>
         <Button look="link" aria-label={t`Change wallet`} onClick={() => disconnect()}>
           {t`Change`}
