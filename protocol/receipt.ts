@@ -91,6 +91,26 @@ export function parseReceipt(text: string): Receipt {
   return data;
 }
 
+/** A file of several receipts is a JSON list of them. */
+export function joinReceipts(texts: readonly string[]): string {
+  return `[\n${texts.map((text) => JSON.stringify(JSON.parse(text))).join(",\n")}\n]\n`;
+}
+
+/** Gives the text of each receipt in a file of several. Any other text is left for `parseReceipt` to judge. */
+export function splitReceipts(text: string): string[] {
+  if (text.length > MAX_RECEIPT_BYTES || !text.trimStart().startsWith("[")) return [text];
+  let texts: string[];
+  try {
+    texts = (JSON.parse(text.trim()) as unknown[]).map((each) => JSON.stringify(each));
+  } catch {
+    return [text];
+  }
+  if (texts.length === 0) throw new ReceiptError(t`This list holds no receipt.`);
+  if (countFields(text) !== countFields(texts.join()))
+    throw new ReceiptError(t`A receipt in this list has a field twice. Someone has added to it.`);
+  return texts;
+}
+
 /** The names in a JSON text, at any depth. */
 function countFields(json: string): number {
   return [...json.matchAll(/"[^"\\]*(?:\\.[^"\\]*)*"(\s*:)?/g)].filter(([, colon]) => colon).length;

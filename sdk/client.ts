@@ -41,7 +41,10 @@ export type ClientOptions = {
   circuits?: string | URL;
   /** The APIs of the sequencers to talk to, by default all of the deployment's. With none, only the RPC is read. */
   sequencers?: readonly string[];
-  /** If false, the keys are fetched only when they are needed, which tells their host that a payment is coming. */
+  /**
+   * If false, the keys are fetched only when they are needed, which tells their host that a payment is coming. So is the
+   * list of days, which tells that some history is read.
+   */
   prefetchKeys?: boolean;
   pollMs?: number;
   /** Makes every HTTP request, for instance through a proxy. */
@@ -130,7 +133,10 @@ export async function startClient(
       import("./note-methods.ts"),
       options.loadHashes(),
     ]).catch(notDownloaded);
-    return noteMethods({ ...context, hashes, pools, sequencers, keys }, rpc);
+    return noteMethods({ ...context, hashes, pools, sequencers, keys }, rpc, {
+      sequencers: urls,
+      isScheduled: prefetchKeys,
+    });
   });
   // An account's parties are public, so its contracts are followed only once a caller asks about one.
   const loadAccountMethods = untilItWorks(async () =>
@@ -160,6 +166,7 @@ export async function startClient(
     compareDeposits: async (request) => (await loadNoteMethods()).compareDeposits(request).catch(rethrow),
     deleteRecords: async (whose) => (await loadNoteMethods()).deleteRecords(whose).catch(rethrow),
     verifyReceipt: async (text) => (await loadNoteMethods()).verifyReceipt(text).catch(rethrow),
+    verifyReceipts: async (text) => (await loadNoteMethods()).verifyReceipts(text).catch(rethrow),
     openAccount: async (request) => (await loadAccountMethods()).openAccount(request).catch(rethrow),
     findAccount: async (request) => (await loadAccountMethods()).findAccount(request).catch(rethrow),
     recoverAccountKey: async (request) =>

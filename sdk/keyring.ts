@@ -12,6 +12,7 @@ import { deriveKey, deriveNote, parsePhrase } from "../protocol/phrase.ts";
 import { depositsByCommitment, entryAt, type PoolState } from "../protocol/state.ts";
 import { type AmountKeyring, amountsOfSeed } from "./any-amount/keyring.ts";
 import type { HashingContext } from "./context.ts";
+import { type Labels, openLabels } from "./history/labels.ts";
 import { type Derivation, type Journal, openJournal } from "./journal.ts";
 import type { Pools } from "./pools.ts";
 import { FIRST_COUNTERS } from "./prompts.ts";
@@ -31,6 +32,8 @@ export type Keyring = {
   /** Why some of the given notes are left out. */
   problems: string[];
   amounts?: AmountKeyring;
+  /** A phrase and a view key have them. */
+  labels?: Labels;
   phrase?: { journal: Journal; noteAt(pool: FixedPool, derivation: Derivation): HeldNote };
 };
 
@@ -163,5 +166,11 @@ export function keyringOfPhrase(context: HashingContext, pools: Pools, text: str
   }
 
   const amounts = amountsOfSeed(context, pools, seed, journal);
-  return { list: () => inTurn(list), problems: [], amounts, phrase: { journal, noteAt } };
+  return {
+    list: () => inTurn(list),
+    problems: [],
+    amounts,
+    labels: openLabels(context, seed),
+    phrase: { journal, noteAt },
+  };
 }

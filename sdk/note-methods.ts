@@ -1,10 +1,15 @@
 // The methods of a client that work with notes. A page needs none of this code to show the pools, so the client
 // loads it once they have been read.
+
+import { utf8ToBytes } from "@noble/hashes/utils.js";
 import type { Client as Rpc } from "viem";
 import { parsePhrase } from "../protocol/phrase.ts";
+import { splitReceipts } from "../protocol/receipt.ts";
 import { amountsOfRequest, amountsOfViewKey } from "./any-amount/keyring.ts";
 import { type DepositOption, depositOptions } from "./deposit-options.ts";
 import { SlotpoolError } from "./errors.ts";
+import { type CalendarOptions, openCalendar } from "./history/calendar.ts";
+import { openLabels } from "./history/labels.ts";
 import { type Keyring, keyringOfNotes, keyringOfPhrase } from "./keyring.ts";
 import { createOwner, type Owner } from "./owner.ts";
 import { receiptVerifier, type VerifiedReceipt } from "./receipts.ts";
@@ -29,10 +34,18 @@ export type NoteMethods = {
   deleteRecords(whose: { phrase: string } | { name: string }): Promise<void>;
   /** Checks the text of a receipt against the chain, and throws unless it holds. */
   verifyReceipt(text: string): Promise<VerifiedReceipt>;
+  /** The same for a file of one receipt or of several. It throws unless all hold, each for a withdrawal of its own. */
+  verifyReceipts(text: string): Promise<VerifiedReceipt[]>;
 };
 
-export function noteMethods(client: Omit<Session, "keyring">, rpc: Rpc): NoteMethods {
+export function noteMethods(
+  client: Omit<Session, "keyring">,
+  rpc: Rpc,
+  dating: CalendarOptions,
+): NoteMethods {
   const { pools } = client;
+  const calendar = openCalendar(client, rpc, dating);
+  const verifyReceipts = receiptVerifier(client, rpc, client.keys);
 
   function keyringOf(context: typeof client, secret: Secret): Keyring {
     const given = Object.entries(secret ?? {}).filter(([, value]) => value !== undefined);
@@ -41,7 +54,11 @@ export function noteMethods(client: Omit<Session, "keyring">, rpc: Rpc): NoteMet
     if (kind === "notes") return keyringOfNotes(client, [value].flat().join("\n"));
     if (typeof value === "string") {
       if (kind === "phrase") return keyringOfPhrase(context, pools, value);
-      if (kind === "viewKey") return { list, ...amountsOfViewKey(client, pools, value) };
+      if (kind === "viewKey") {
+        const { amounts, problems } = amountsOfViewKey(client, pools, value);
+        const viewKeys = [...amounts.keys.values()].map(({ viewKey }) => String(viewKey)).sort();
+        return { list, amounts, problems, labels: openLabels(client, utf8ToBytes(viewKeys.join())) };
+      }
       if (kind === "request") return { list, problems: [], amounts: amountsOfRequest(client, pools, value) };
     }
     throw new SlotpoolError(
@@ -54,11 +71,12 @@ export function noteMethods(client: Omit<Session, "keyring">, rpc: Rpc): NoteMet
     async open(secret) {
       const { phrase } = (secret ?? {}) as { phrase?: unknown };
       const context = typeof phrase === "string" ? withRecordsOf(client, parsePhrase(phrase)) : client;
-      return createOwner({ ...context, keyring: keyringOf(context, secret) });
+      return createOwner({ ...context, keyring: keyringOf(context, secret) }, calendar);
     },
     deleteRecords: async (whose) =>
       deleteRecords(client, "name" in whose ? whose.name : phraseName(parsePhrase(whose.phrase))),
     compareDeposits: async ({ token, amount }) => depositOptions(client, token, amount),
-    verifyReceipt: receiptVerifier(client, rpc, client.keys),
+    verifyReceipt: async (text) => (await verifyReceipts([text]))[0] as VerifiedReceipt,
+    verifyReceipts: async (text) => verifyReceipts(splitReceipts(text)),
   };
 }

@@ -6,8 +6,12 @@ import { encodeNote } from "../protocol/fixed/note.ts";
 import type { ReceiptEvidence } from "../protocol/receipt.ts";
 import { parseRecipient } from "../protocol/recipient.ts";
 import { encodeRequest, encodeViewKey } from "../protocol/sharing.ts";
+import { t } from "../protocol/text.ts";
 import { commitmentFor } from "./any-amount/deposit.ts";
 import { rethrow, SlotpoolError } from "./errors.ts";
+import type { Calendar } from "./history/calendar.ts";
+import { type History, readHistory } from "./history/history.ts";
+import { setLabel } from "./history/labels.ts";
 import type { NoteView } from "./note-view.ts";
 import { type Known, type Operation, readJournals, stepsOf, viewOperations } from "./operations.ts";
 import { type Plan, poolsOf } from "./plan.ts";
@@ -44,6 +48,10 @@ export type Owner = {
   notes(): Promise<NoteView[]>;
   /** What this device has done with these notes, the oldest first. */
   operations(): Promise<Operation[]>;
+  /** What the chain shows of these notes, the same on any device. Unless `wait` is false, it waits for the dates. */
+  history(options?: { wait?: boolean }): Promise<History>;
+  /** Gives an item of a history, a private account's too, a label on this device. A blank one removes it. */
+  setLabel(reference: string, label: string): Promise<void>;
 
   planDeposit(request: DepositRequest): Promise<Plan>;
   planWithdrawal(request: { to: string } & NoteChoice & RouteOptions): Promise<Plan>;
@@ -82,7 +90,7 @@ export type Owner = {
   makeReceipt(request: { note: string; claim: ReceiptClaim; addressee: string }): Promise<string>;
 };
 
-export function createOwner(session: Session): Owner {
+export function createOwner(session: Session, calendar: Calendar): Owner {
   const { deployment, keyring } = session;
   const { chainId } = deployment;
   const keys = [...(keyring.amounts?.keys ?? [])];
@@ -114,6 +122,12 @@ export function createOwner(session: Session): Owner {
     )[0],
     notes: method((known) => viewNotes(session, known)),
     operations: method(({ tracked }) => viewOperations(session, tracked)),
+    async history({ wait = true } = {}) {
+      const dating = calendar.catchUp();
+      if (wait) await dating;
+      return readHistory(session, calendar).catch(rethrow);
+    },
+    setLabel: (reference, label) => setLabel(keyring.labels, reference, label).catch(rethrow),
 
     planDeposit: planner(planDeposit),
     planWithdrawal: planner(planWithdrawal),
@@ -137,7 +151,7 @@ export function createOwner(session: Session): Owner {
     exportNote: method(async (known, id) => {
       const held = findNote(known, id);
       if (!("note" in held))
-        throw invalid("An any-amount note has no secret of its own. The phrase is its backup.");
+        throw invalid(t`An any-amount note has no secret of its own. The phrase is its backup.`);
       // A device that cannot store anything cannot deposit either, and must still let a note out.
       await keyring.phrase?.journal
         .update(({ exported }) => exported.includes(id) || exported.push(id))
@@ -150,7 +164,7 @@ export function createOwner(session: Session): Owner {
         viewKey === undefined ? [] : [encodeViewKey({ chainId, pool: pool.address, viewKey })],
       );
       if (lines.length === 0)
-        throw invalid("A view key comes from a phrase, in a deployment with an any-amount pool.");
+        throw invalid(t`A view key comes from a phrase, in a deployment with an any-amount pool.`);
       return lines.join("\n");
     },
 
@@ -159,7 +173,7 @@ export function createOwner(session: Session): Owner {
       checkCanSend(session);
       const pool = poolsOf(deployment, token).find(isAmountPool);
       if (!pool || !keyring.phrase)
-        throw invalid("A payment request comes from a phrase, for an asset with an any-amount pool.");
+        throw invalid(t`A payment request comes from a phrase, for an asset with an any-amount pool.`);
       const payer = parseRecipient(String(text), deployment);
       return encodeRequest({
         chainId,

@@ -4,7 +4,7 @@ import { describeAmount } from "../protocol/amount.ts";
 import { amountEvidence, countCandidates, receiptClaim } from "../protocol/any-amount/receipt.ts";
 import { type AmountPayout, feesOf } from "../protocol/any-amount/state.ts";
 import { latestPath, spendStatement } from "../protocol/any-amount/statements.ts";
-import { allPools, type FixedPool, type Pool } from "../protocol/deployment.ts";
+import { allPools, type FixedPool, isAmountPool, type Pool } from "../protocol/deployment.ts";
 import { chooseLeaves, chosenPath, evidenceOf } from "../protocol/fixed/receipt.ts";
 import { noteStatement } from "../protocol/fixed/statements.ts";
 import type { Statement } from "../protocol/proof.ts";
@@ -20,6 +20,7 @@ import {
   writeReceipt,
 } from "../protocol/receipt.ts";
 import { isAmountSnapshot, type Snapshot } from "../protocol/snapshot.ts";
+import { t } from "../protocol/text.ts";
 import type { HeldAmount } from "./any-amount/keyring.ts";
 import { followPool, poolSystem } from "./chain/pool.ts";
 import type { Context } from "./context.ts";
@@ -44,13 +45,12 @@ export type VerifiedReceipt = {
   limits: string;
 };
 
-const LIMITS = "It says nothing of where the depositor got the money, or of who hands you the receipt.";
-
-const FIXED_LIMITS =
-  "A receipt shows that a deposit which fits its claim has this withdrawal's nullifier. Someone who forfeits a " +
-  `second deposit can make one for money that came from elsewhere. ${LIMITS}`;
-
-const AMOUNT_LIMITS = `A receipt shows that the note which this withdrawal spent has an origin that fits its claim. ${LIMITS}`;
+function limitsOf(pool: Pool): string {
+  const shown = isAmountPool(pool)
+    ? t`A receipt shows that the note which this withdrawal spent has an origin that fits its claim.`
+    : t`A receipt shows that a deposit which fits its claim has this withdrawal's nullifier. Someone who forfeits a second deposit can make one for money that came from elsewhere.`;
+  return t`${shown} It says nothing of where the depositor got the money, or of who hands you the receipt.`;
+}
 
 type Unproved = Omit<Receipt, "proof">;
 
@@ -61,14 +61,14 @@ type Subject = {
   complete(receipt: Unproved): { receipt: Unproved; statement: Statement };
 };
 
-const NOT_WITHDRAWN = "A receipt is for a note that was withdrawn.";
+const notWithdrawn = (): ReceiptError => new ReceiptError(t`A receipt is for a note that was withdrawn.`);
 
 function subjectOf(session: Session, held: HeldNote | HeldAmount, given: ReceiptClaim): Subject {
   if (given.kind !== "not-listed")
     return "origin" in held ? amountSubject(session, held) : fixedSubject(session, held, given.kind);
   const addresses = [...new Set(given.addresses.map((address) => address.toLowerCase() as Address))].sort();
   if (addresses.length > MAX_LISTED)
-    throw new ReceiptError(`A receipt lists at most ${MAX_LISTED} addresses.`);
+    throw new ReceiptError(t`A receipt lists at most ${MAX_LISTED} addresses.`);
   const claim = { kind: given.kind, addresses };
   return "origin" in held ? amountSubject(session, held, claim) : fixedSubject(session, held, claim);
 }
@@ -79,10 +79,10 @@ function fixedSubject(
   given: Claim | "deposit" | "origin",
 ): Subject {
   // A claim of the deposit shows more than one of the origin, so it does not stand in.
-  if (given === "origin") throw new ReceiptError("A fixed pool has no receipts of this kind.");
+  if (given === "origin") throw new ReceiptError(t`A fixed pool has no receipts of this kind.`);
   const snapshot = pools.current(held.pool);
   const status = statusOf(snapshot, held);
-  if (status.state !== "spent") throw new ReceiptError(NOT_WITHDRAWN);
+  if (status.state !== "spent") throw notWithdrawn();
   const { note, nullifierHash } = held;
   const claim = given === "deposit" ? { kind: given, index: status.index } : given;
   return {
@@ -102,16 +102,16 @@ function amountSubject(
 ): Subject {
   const snapshot = pools.current(note.pool);
   const { nullifierHash, origin } = note;
-  if (!snapshot.state.withdrawals.has(nullifierHash)) throw new ReceiptError(NOT_WITHDRAWN);
+  if (!snapshot.state.withdrawals.has(nullifierHash)) throw notWithdrawn();
   if (claim.kind === "not-listed" && claim.addresses.includes(origin))
-    throw new ReceiptError("This claim is not true of the note: its depositor is on the list.");
+    throw new ReceiptError(t`This claim is not true of the note: its depositor is on the list.`);
   return {
     claim,
     count: () => countCandidates(snapshot.state, { nullifierHash, claim }),
     complete(receipt) {
       const spendKey = keyring.amounts?.keys.get(note.pool)?.spendKey;
       if (spendKey === undefined)
-        throw new ReceiptError("A view key cannot make a receipt. That takes the phrase.");
+        throw new ReceiptError(t`A view key cannot make a receipt. That takes the phrase.`);
       const path = latestPath(snapshot, hashes.node, note.index);
       const statement = spendStatement(
         spendKey,
@@ -166,32 +166,32 @@ function examine(
   { hashes }: Context,
   snapshot: Snapshot,
   receipt: Receipt,
-): { evidence: ReceiptEvidence; signals: bigint[]; paid: bigint; limits: string } {
+): { evidence: ReceiptEvidence; signals: bigint[]; paid: bigint } {
   if (isAmountSnapshot(snapshot)) {
     const { evidence, signals } = amountEvidence(snapshot.state, hashes.node, receipt);
     const payout = evidence.payout as AmountPayout;
-    return { evidence, signals, paid: payout.amount - feesOf(payout, snapshot.pool), limits: AMOUNT_LIMITS };
+    return { evidence, signals, paid: payout.amount - feesOf(payout, snapshot.pool) };
   }
   if (receipt.root !== undefined)
-    throw new ReceiptError("A fixed pool's receipt names no root. Someone has added one.");
+    throw new ReceiptError(t`A fixed pool's receipt names no root. Someone has added one.`);
   const evidence = evidenceOf(snapshot.state, hashes.node, receipt);
   const signals = [evidence.root, receipt.nullifierHash, receiptContext(receipt)];
   return {
     evidence,
     signals,
     paid: (snapshot.pool as FixedPool).denomination - evidence.payout.fee,
-    limits: FIXED_LIMITS,
   };
 }
 
-function describeClaim(claim: Claim, { deposit }: ReceiptEvidence): string {
+function describeClaim(claim: Claim, { payout, deposit }: ReceiptEvidence): string {
+  const to = checksumAddress(payout.recipient);
   switch (claim.kind) {
     case "deposit":
-      return `deposit ${claim.index}, made by ${deposit && checksumAddress(deposit.depositor)}`;
+      return t`The withdrawal to ${to} came from deposit ${String(claim.index)}, made by ${deposit ? checksumAddress(deposit.depositor) : ""}.`;
     case "origin":
-      return `a deposit made by ${checksumAddress(claim.address)}`;
+      return t`The withdrawal to ${to} came from a deposit made by ${checksumAddress(claim.address)}.`;
     case "not-listed":
-      return `none of the addresses on the receipt's list of ${claim.addresses.length}`;
+      return t`The withdrawal to ${to} came from none of the addresses on the receipt's list of ${claim.addresses.length}.`;
   }
 }
 
@@ -200,52 +200,75 @@ export function receiptVerifier(
   context: Context,
   rpc: Client,
   keys: Keys,
-): (text: string) => Promise<VerifiedReceipt> {
+): (texts: readonly string[]) => Promise<VerifiedReceipt[]> {
   const { deployment, hashes, prover } = context;
   const { chainId, chainName } = deployment;
   const pools = allPools(deployment);
   const followers = pools.map((pool) => followPool(poolSystem(pool, hashes), pool, { rpc }));
 
-  /** Reads every pool, so that the RPC does not learn which one the receipt is for. */
-  async function read(pool: Pool): Promise<Snapshot> {
-    const at = pools.indexOf(pool);
-    const outcome = (await Promise.allSettled(followers.map((follower) => follower.refresh())))[at];
-    const reading = followers[at]?.latest();
-    if (outcome?.status === "fulfilled" && reading) return reading.snapshot;
-    const cause = outcome?.status === "rejected" && outcome.reason;
-    throw new SlotpoolError(
-      "unreadable",
-      "The pool could not be read from the RPC's logs, so the receipt was not checked.",
-      { cause },
-    );
+  /** Reads every pool, so that the RPC does not learn which one a receipt is for. */
+  async function readAll(): Promise<(pool: Pool) => Snapshot> {
+    const outcomes = await Promise.allSettled(followers.map((follower) => follower.refresh()));
+    return (pool) => {
+      const at = pools.indexOf(pool);
+      const [outcome, reading] = [outcomes[at], followers[at]?.latest()];
+      if (outcome?.status === "fulfilled" && reading) return reading.snapshot;
+      const cause = outcome?.status === "rejected" && outcome.reason;
+      throw new SlotpoolError(
+        "unreadable",
+        t`The pool could not be read from the RPC's logs, so the receipt was not checked.`,
+        { cause },
+      );
+    };
   }
 
-  return async (text) => {
-    const receipt = parseReceipt(text);
+  async function verify(receipt: Receipt, read: (pool: Pool) => Promise<Snapshot>): Promise<VerifiedReceipt> {
     const pool = pools.find(({ address }) => address === receipt.pool);
     if (receipt.chainId !== chainId || !pool) {
       throw new ReceiptError(
-        `This receipt is for the pool ${receipt.pool} on chain ${receipt.chainId}, which is not in this deployment.`,
+        t`This receipt is for the pool ${receipt.pool} on chain ${String(receipt.chainId)}, which is not in this deployment.`,
       );
     }
-    const { evidence, signals, paid, limits } = examine(context, await read(pool), receipt);
+    const { evidence, signals, paid } = examine(context, await read(pool), receipt);
     const { circuit, development } = await keys.of(pool);
     if (!(await prover.verify(circuit.verificationKey, signals, receipt.proof))) {
       throw new ReceiptError(
-        "Its proof does not hold for this withdrawal, claim and addressee. It was altered, or never true.",
+        t`Its proof does not hold for this withdrawal, claim and addressee. It was altered, or never true.`,
       );
     }
 
     const { payout, candidates, leaves } = evidence;
     const facts: VerifiedReceipt["facts"] = [
-      ["Made for", receipt.addressee],
-      ["Chain", `${chainName} (${chainId})`],
-      ["Pool", checksumAddress(pool.address)],
-      ["Paid", `${describeAmount(paid, pool)}, in block ${payout.block}`],
-      ["Nullifier hash", numberToHex(receipt.nullifierHash, { size: 32 })],
-      ["Deposits that fit", `${candidates} of the ${leaves} accepted before it`],
+      [t`Made for`, receipt.addressee],
+      [t`Chain`, `${chainName} (${chainId})`],
+      [t`Pool`, checksumAddress(pool.address)],
+      [t`Paid`, t`${describeAmount(paid, pool)}, in block ${String(payout.block)}`],
+      [t`Nullifier hash`, numberToHex(receipt.nullifierHash, { size: 32 })],
+      [t`Deposits that fit`, t`${candidates} of the ${leaves} accepted before it`],
     ];
-    const statement = `The withdrawal to ${checksumAddress(payout.recipient)} came from ${describeClaim(receipt.claim, evidence)}.`;
-    return { receipt, evidence, development, statement, facts, limits };
+    const statement = describeClaim(receipt.claim, evidence);
+    return { receipt, evidence, development, statement, facts, limits: limitsOf(pool) };
+  }
+
+  return async (texts) => {
+    let reading: ReturnType<typeof readAll> | undefined;
+    async function read(pool: Pool): Promise<Snapshot> {
+      reading ??= readAll();
+      return (await reading)(pool);
+    }
+    const verified = new Map<string, VerifiedReceipt>();
+    for (const [at, text] of texts.entries()) {
+      try {
+        const receipt = parseReceipt(text);
+        const withdrawal = `${receipt.pool} ${receipt.nullifierHash}`;
+        // A reader who adds the receipts up would count it twice.
+        if (verified.has(withdrawal)) throw new ReceiptError(t`An earlier one is for the same withdrawal.`);
+        verified.set(withdrawal, await verify(receipt, read));
+      } catch (error) {
+        if (texts.length === 1 || !(error instanceof ReceiptError)) throw error;
+        throw new ReceiptError(t`Receipt ${at + 1} of ${texts.length} fails. ${error.message}`);
+      }
+    }
+    return [...verified.values()];
   };
 }

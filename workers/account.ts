@@ -21,6 +21,7 @@ export function adaptAccount(client: Client, request: AccountRequest): WorkerAcc
       const operations = await account.operations();
       return { ...(await account.view()), address: account.address, contract: account.contract, operations };
     },
+    history: async () => (await opened()).history(),
     planOpen: async (order) => (await opened()).planOpen(order),
     planDeposit: async (order) => (await opened()).planDeposit(order),
     planTransfer: async (order) => (await opened()).planTransfer(order),

@@ -34,7 +34,7 @@ export type WorkerOwner = Omit<Owner, "problems" | "request" | "send"> &
 
 export type WorkerClient = Pick<
   Client,
-  "refresh" | "compareDeposits" | "deleteRecords" | "verifyReceipt" | "findAccount"
+  "refresh" | "compareDeposits" | "deleteRecords" | "verifyReceipts" | "findAccount"
 > & {
   open(secret: Parameters<Client["open"]>[0]): Promise<WorkerOwner & ProxyMarked>;
   addAccounts(contracts: AccountsContract[]): void;
@@ -101,7 +101,7 @@ async function start(
     refresh: client.refresh,
     compareDeposits: client.compareDeposits,
     deleteRecords: client.deleteRecords,
-    verifyReceipt: client.verifyReceipt,
+    verifyReceipts: client.verifyReceipts,
     open: async (secret) => proxy(adaptOwner(client, await client.open(secret))),
     addAccounts,
     setClockOffset(ms) {

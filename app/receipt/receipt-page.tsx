@@ -1,12 +1,9 @@
-import { skipToken, useMutation, useQuery } from "@tanstack/react-query";
 import { Download } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { Address } from "viem";
-import { ListError, MAX_LIST_BYTES, parseAddressList } from "../../protocol/address-list.ts";
-import { addresseeSchema, MAX_LISTED } from "../../protocol/receipt.ts";
-import { plural } from "../../protocol/text.ts";
-import type { ReceiptClaim } from "../../sdk/index.ts";
-import { poolAt } from "../../sdk/plan.ts";
+import { addresseeSchema, MAX_ADDRESSEE_LENGTH } from "../../protocol/receipt.ts";
+import { plural, t } from "../../protocol/text.ts";
+import type { NoteView } from "../../sdk/index.ts";
 import { useOwnerView } from "../runtime/owner.ts";
 import { useRuntime } from "../runtime/runtime.ts";
 import { useGoTo } from "../shell/go-to.ts";
@@ -15,79 +12,85 @@ import { Screen } from "../ui/card.tsx";
 import { Choice } from "../ui/choice.tsx";
 import { Fact, Facts } from "../ui/facts.tsx";
 import { Form, TextField } from "../ui/field.tsx";
-import { formatAddress, formatAmount, formatCount } from "../ui/format.ts";
+import { formatAddress, formatCount, formatTotal } from "../ui/format.ts";
 import { Notice } from "../ui/notice.tsx";
 import { saveFile } from "../ui/save-file.ts";
 import { Waiting } from "../ui/spinner.tsx";
-import { TextOrFile } from "../ui/text-or-file.tsx";
-import { type SpentNote, useSpentNote } from "./receipt-button.tsx";
+import { ListField } from "./list-field.tsx";
+import { type Order, useMaking, useNarrowing } from "./making.ts";
+import { type SpentNotes, useSpentNotes } from "./receipt-button.tsx";
 
-/** The claim that names where a withdrawal came from. A fixed pool has the first, and an any-amount pool the second. */
-const SOURCES = {
-  deposit: { title: "This deposit", detail: "Shows your deposit and the address that made it." },
-  origin: {
-    title: "The address that deposited it",
-    detail: "Shows that address, which for a requested payment is the payer's.",
-  },
-};
+type Spent = NoteView & { state: "spent" };
+
+/** The claim that names where a withdrawal came from: in a fixed pool its deposit, and in an any-amount pool its origin. */
+function describeSource(notes: Order["notes"]): { title: string; detail: string } {
+  if (notes.every(({ kind }) => kind === "any")) {
+    return {
+      title: t`The address that deposited it`,
+      detail: t`Shows that address, which for a requested payment is the payer's.`,
+    };
+  }
+  if (notes.length === 1)
+    return { title: t`This deposit`, detail: t`Shows your deposit and the address that made it.` };
+  return {
+    title: t`The address that deposited it`,
+    detail: t`Shows that address, and for a note of a fixed size its very deposit.`,
+  };
+}
 
 export default function ReceiptPage(): ReactNode {
-  const [spent] = useSpentNote();
+  const [spent] = useSpentNotes();
   const goTo = useGoTo();
-  if (spent) return <ReceiptForm key={spent.note} {...spent} />;
+  if (spent) return <ReceiptForm key={spent.notes.join()} {...spent} />;
   return (
-    <Screen title="Make a receipt" lead="A receipt is for a note that was withdrawn. Choose one in My notes.">
-      <Button onClick={() => goTo("notes")}>Open My notes</Button>
+    <Screen
+      title={t`Make a receipt`}
+      lead={t`A receipt is for a payment or a withdrawal. Choose one in History or My notes.`}
+    >
+      <Button onClick={() => goTo("notes")}>{t`Open My notes`}</Button>
     </Screen>
   );
 }
 
-function ReceiptForm({ owner, note }: SpentNote): ReactNode {
-  const spent = useOwnerView(owner).view?.notes.find(({ id }) => id === note);
-  const { deployment } = useRuntime();
-  const source = spent?.kind === "any" ? "origin" : "deposit";
+function ReceiptForm({ owner, notes: ids }: SpentNotes): ReactNode {
+  const wanted = new Set(ids);
+  const found = useOwnerView(owner).view?.notes.filter(({ id }) => wanted.has(id)) ?? [];
+  const notes = found.map(({ id, kind }) => ({ id, kind }));
   const [isAgainstList, setAgainstList] = useState(false);
   const [addresses, setAddresses] = useState<Address[]>();
   const [typed, setTyped] = useState("");
   const addressee = addresseeSchema.safeParse(typed.trim());
-  const claim: ReceiptClaim | undefined = isAgainstList
-    ? addresses && { kind: "not-listed", addresses }
-    : spent && { kind: source };
+  const subject =
+    notes.length === ids.length && (addresses || !isAgainstList) ? { notes, addresses } : undefined;
 
-  const narrowing = useQuery({
-    queryKey: ["narrowing", note, claim],
-    queryFn: claim ? () => owner.ask((remote) => remote.previewReceipt({ note, claim })) : skipToken,
-    gcTime: 0,
-  });
-  const making = useMutation({
-    mutationFn: (request: { addressee: string; claim: ReceiptClaim }) =>
-      owner.ask((remote) => remote.makeReceipt({ note, ...request })),
-  });
-  const request =
-    claim && addressee.data && narrowing.data ? { addressee: addressee.data, claim } : undefined;
+  const narrowing = useNarrowing(owner, subject);
+  const making = useMaking(owner);
+  const order =
+    subject && addressee.data && narrowing.data ? { ...subject, addressee: addressee.data } : undefined;
   const error = narrowing.error ?? making.error;
+  const isOne = ids.length === 1;
+  const spent = found.filter((note): note is Spent => note.state === "spent");
+  const withdrawals = spent.length === ids.length && <Withdrawals spent={spent} />;
 
-  const withdrawal = spent?.state === "spent" && (
-    <Fact label="Withdrawal">
-      {formatAmount(spent.received, poolAt(deployment, spent.pool))} to {formatAddress(spent.to)}
-    </Fact>
-  );
-
-  if (making.data) return <Ready receipt={making.data} withdrawal={withdrawal} {...making.variables} />;
+  if (making.result) return <Ready {...making.result} withdrawals={withdrawals} />;
   return (
     <Screen
-      title="Make a receipt"
-      lead="It proves where this withdrawal came from. It holds no secret, and can move no money."
+      title={isOne ? t`Make a receipt` : plural(ids.length, "Make # receipt", "Make # receipts")}
+      lead={
+        isOne
+          ? t`It proves where this withdrawal came from. It holds no secret, and can move no money.`
+          : t`Each proves where one payment came from. They hold no secret, and can move no money.`
+      }
     >
-      {withdrawal && <Facts>{withdrawal}</Facts>}
-      <Form onSubmit={() => request && making.mutate(request)}>
+      {withdrawals && <Facts>{withdrawals}</Facts>}
+      <Form onSubmit={() => order && making.start(order)}>
         {/* What is shown must stay what is being proved. */}
-        <fieldset disabled={making.isPending} className="flex min-w-0 flex-col gap-5">
+        <fieldset disabled={making.done !== undefined} className="flex min-w-0 flex-col gap-5">
           <fieldset className="flex min-w-0 flex-col gap-2">
-            <legend className="mb-2 font-medium text-sm">It came from</legend>
+            <legend className="mb-2 font-medium text-sm">{t`It came from`}</legend>
             <Choice
               group="claim"
-              {...SOURCES[source]}
+              {...describeSource(notes)}
               checked={!isAgainstList}
               onChoose={() => {
                 setAgainstList(false);
@@ -96,105 +99,109 @@ function ReceiptForm({ owner, note }: SpentNote): ReactNode {
             />
             <Choice
               group="claim"
-              title="None of the addresses on a list"
-              detail="Keeps you hidden among the other depositors."
+              title={t`None of the addresses on a list`}
+              detail={t`Keeps you hidden among the other depositors.`}
               checked={isAgainstList}
               onChoose={() => setAgainstList(true)}
             />
           </fieldset>
           {isAgainstList && <ListField onList={setAddresses} />}
           <TextField
-            label="Made for"
-            placeholder="A name, and a case or a date"
+            label={t`Made for`}
+            placeholder={t`A name, and a case or a date`}
             value={typed}
-            problem={typed && addressee.error ? `This ${addressee.error.issues[0]?.message}.` : undefined}
+            problem={
+              typed && addressee.error
+                ? t`This must be one line of plain text, of at most ${MAX_ADDRESSEE_LENGTH} characters.`
+                : undefined
+            }
             onText={setTyped}
           />
         </fieldset>
-        {narrowing.isLoading && <Waiting>Counting the deposits that fit…</Waiting>}
-        {narrowing.data && (
-          <Notice
-            tone="warning"
-            title={`This narrows you down to ${formatCount(narrowing.data.candidates)} of ${plural(narrowing.data.leaves, "# deposit", "# deposits")}`}
-          >
-            It cannot be taken back. Its reader can pass it on, and several receipts together narrow you down
-            further.
-          </Notice>
-        )}
+        {narrowing.isLoading && <Waiting>{t`Counting the deposits that fit…`}</Waiting>}
+        {narrowing.data && <Narrowing {...narrowing.data} isOne={isOne} />}
         {error && (
-          <Notice tone="danger" title="No receipt was made">
-            {error.message} Nothing has left this device.
+          <Notice tone="danger" title={t`No receipt was made`}>
+            {t`${error.message} Nothing has left this device.`}
           </Notice>
         )}
-        <Button type="submit" busy={making.isPending} disabled={!request}>
-          Prove it
+        <Button type="submit" busy={making.done !== undefined} disabled={!order}>
+          {isOne ? t`Prove it` : t`Prove them`}
         </Button>
+        {making.done !== undefined && !isOne && (
+          <>
+            <Waiting>{t`Proving receipt ${making.done + 1} of ${ids.length}. Stay on this page.`}</Waiting>
+            <Button look="link" onClick={making.cancel}>
+              {t`Cancel`}
+            </Button>
+          </>
+        )}
       </Form>
     </Screen>
   );
 }
 
-type ReadyProps = { receipt: string; withdrawal: ReactNode; claim: ReceiptClaim; addressee: string };
+function Withdrawals({ spent }: { spent: Spent[] }): ReactNode {
+  const total = formatTotal(
+    useRuntime().deployment,
+    spent.map(({ token, received }) => ({ token, amount: received })),
+  );
+  const [first] = spent;
+  if (first && spent.length === 1)
+    return <Fact label={t`Withdrawal`}>{t`${total} to ${formatAddress(first.to)}`}</Fact>;
+  return <Fact label={plural(spent.length, "# payment", "# payments")}>{total}</Fact>;
+}
 
-function Ready({ receipt, withdrawal, claim, addressee }: ReadyProps): ReactNode {
-  return (
-    <Screen
-      title="Your receipt is ready"
-      lead="Give the file to its reader, who checks it on the Verify page or with the slotpool command."
+function Narrowing({
+  candidates,
+  leaves,
+  isOne,
+}: {
+  candidates: number;
+  leaves: number;
+  isOne: boolean;
+}): ReactNode {
+  const deposits = plural(leaves, "# deposit", "# deposits");
+  return isOne ? (
+    <Notice tone="warning" title={t`This narrows you down to ${formatCount(candidates)} of ${deposits}`}>
+      {t`It cannot be taken back. Its reader can pass it on, and several receipts together narrow you down further.`}
+    </Notice>
+  ) : (
+    <Notice
+      tone="warning"
+      title={t`One of these alone narrows you down to ${formatCount(candidates)} of ${deposits}`}
     >
-      <Facts>
-        {withdrawal}
-        <Fact label="It came from">
-          {claim.kind === "not-listed"
-            ? `None of a list of ${formatCount(claim.addresses.length)}`
-            : SOURCES[claim.kind].title}
-        </Fact>
-        <Fact label="Made for">
-          <span className="wrap-anywhere">{addressee}</span>
-        </Fact>
-      </Facts>
-      <Button icon={Download} onClick={() => saveFile("slotpool-receipt.json", "application/json", receipt)}>
-        Download receipt
-      </Button>
-    </Screen>
+      {t`Together they narrow you down further, and show that all these payments are one person's. They cannot be taken back, and their reader can pass them on.`}
+    </Notice>
   );
 }
 
-function ListField({ onList }: { onList(addresses: Address[] | undefined): void }): ReactNode {
-  const [text, setText] = useState("");
-  const [problem, setProblem] = useState<string>();
-  const [summary, setSummary] = useState<string>();
-
-  function change(next: string): void {
-    setText(next);
-    setSummary(undefined);
-    try {
-      const { addresses, skipped } = next.trim() ? parseAddressList(next) : {};
-      if (addresses && addresses.length > MAX_LISTED) {
-        throw new ListError(`It has more than ${formatCount(MAX_LISTED)} addresses.`);
-      }
-      onList(addresses);
-      const others = skipped ? ` Left out, as of other chains: ${formatCount(skipped)}.` : "";
-      setSummary(addresses && `Addresses read: ${formatCount(addresses.length)}.${others}`);
-      setProblem(undefined);
-    } catch (error) {
-      onList(undefined);
-      setProblem(`This list cannot be used. ${(error as Error).message}`);
-    }
-  }
-
+function Ready({
+  file,
+  withdrawals,
+  notes,
+  addresses,
+  addressee,
+}: Order & { file: string; withdrawals: ReactNode }): ReactNode {
+  const isOne = notes.length === 1;
+  const name = isOne ? "slotpool-receipt.json" : "slotpool-receipts.json";
   return (
-    <>
-      <TextOrFile
-        label="The list"
-        kind="list"
-        text={text}
-        placeholder="Addresses as text, CSV or JSON"
-        problem={problem}
-        onType={change}
-        file={{ maxLength: MAX_LIST_BYTES, onText: change, onProblem: setProblem }}
-      />
-      {summary && <p className="text-muted text-sm">{summary}</p>}
-    </>
+    <Screen
+      title={isOne ? t`Your receipt is ready` : t`Your receipts are ready`}
+      lead={t`Give the file to its reader, who checks it on the Verify page or with the slotpool command.`}
+    >
+      <Facts>
+        {withdrawals}
+        <Fact label={t`It came from`}>
+          {addresses ? t`None of a list of ${formatCount(addresses.length)}` : describeSource(notes).title}
+        </Fact>
+        <Fact label={t`Made for`}>
+          <span className="wrap-anywhere">{addressee}</span>
+        </Fact>
+      </Facts>
+      <Button icon={Download} onClick={() => saveFile(name, "application/json", file)}>
+        {isOne ? t`Download receipt` : t`Download receipts`}
+      </Button>
+    </Screen>
   );
 }

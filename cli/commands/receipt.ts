@@ -7,13 +7,15 @@ import { readTextFile } from "../text-file.ts";
 
 export function addReceiptCommand(program: Command): void {
   withClientOptions(program.command("receipt"))
-    .description("check a receipt against the chain")
+    .description("check a receipt, or a file of several, against the chain")
     .argument("<file>", "the receipt, or - for standard input")
     .action(async (file: string, options: ClientOptions & Output) => {
       const text = await readTextFile(file, "The receipt's file", MAX_RECEIPT_BYTES);
       await withClient(options, async (client) => {
-        const verified = await client.verifyReceipt(text);
-        print(options, toJson(verified), describe(verified));
+        const all = await client.verifyReceipts(text);
+        const receipts = all.map(toJson);
+        const document = text.trimStart().startsWith("[") ? { valid: true, receipts } : receipts[0];
+        print(options, document, all.map(describe).join("\n\n---\n\n"));
       });
     });
 }

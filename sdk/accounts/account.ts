@@ -6,6 +6,8 @@ import { parseRecipient } from "../../protocol/recipient.ts";
 import { encodeAccountKey } from "../../protocol/sharing.ts";
 import { t } from "../../protocol/text.ts";
 import { rethrow, SlotpoolError } from "../errors.ts";
+import { accountItems } from "../history/accounts.ts";
+import type { HistoryItem } from "../history/item.ts";
 import { randomId } from "../plan.ts";
 import type { PoolStatus } from "../pools.ts";
 import { type AccountOperation, openAccountJournal, viewOperation } from "./operations.ts";
@@ -21,6 +23,8 @@ export type Account = {
   view(): Promise<AccountView & { status: PoolStatus }>;
   /** What this device has sent for the account, the oldest first. */
   operations(): Promise<AccountOperation[]>;
+  /** Its actions in the form of an owner's history, the oldest first. It throws unless the contract's reading is current. */
+  history(): Promise<HistoryItem[]>;
 
   /** `amount` is a first deposit. */
   planOpen(request?: { amount?: bigint }): Promise<AccountPlan>;
@@ -83,6 +87,7 @@ export function createAccount(session: AccountSession): Account {
     operations: method(async () =>
       (await journal.read()).records.map((record) => viewOperation(session, latest(), record)),
     ),
+    history: method(() => accountItems(session, currentReading(session))),
 
     planOpen: method(({ amount = 0n } = {}) => plan("open", { amount })),
     planDeposit: method((request) => plan("deposit", { amount: request?.amount })),

@@ -5,12 +5,14 @@ import type { Client } from "viem";
 import * as z from "zod/mini";
 import { type QuotesAnswer, quotesSchema, type Refusals, submissionSchema } from "../../protocol/api.ts";
 import { type Deployment, isAmountPool, type Pool } from "../../protocol/deployment.ts";
+import type { Days } from "../../sdk/chain/days.ts";
 import type { Database } from "../database.ts";
 import { createApi, httpError, readJson } from "../http.ts";
 import type { Loops } from "../loops.ts";
 import { createMonitor, type Monitor } from "../monitor.ts";
 import { createRateLimit } from "../rate-limits.ts";
 import { type CostMeter, createCostMeter } from "./costs.ts";
+import { serveDays } from "./days.ts";
 import { createGasMeter, type GasMeter } from "./gas-meter.ts";
 import { createLogStore } from "./log-store.ts";
 import { pageResponse, type ServePage } from "./page-server.ts";
@@ -75,7 +77,7 @@ export function createSequencerApi(
     monitor,
     meter,
     jobs,
-    routes: createRoutes(settings, { pools, jobs, monitor }),
+    routes: createRoutes(settings, { pools, jobs, monitor, days: serveDays(rpc, deployment, pollMs) }),
     addPool(pool, page) {
       const pricing = createPricing(pool, meter, config);
       const { relayer, quoteSecret: secret } = config();
@@ -108,9 +110,16 @@ export function createSequencerApi(
 }
 
 /** `pools` is keyed by address, in lower case. */
+type RouteSources = {
+  pools: ReadonlyMap<string, ServedPool>;
+  jobs: JobStore;
+  monitor: Monitor;
+  days(): Promise<Days>;
+};
+
 function createRoutes(
   { log, requestsPerMinute, behindProxy = false }: ApiSettings,
-  { pools, jobs, monitor }: { pools: ReadonlyMap<string, ServedPool>; jobs: JobStore; monitor: Monitor },
+  { pools, jobs, monitor, days }: RouteSources,
 ): Hono {
   const limit = (what: string, perClient: number) =>
     createRateLimit(what, { perClient, overall: CLIENTS_AT_FULL_RATE * perClient, seconds: 60 }, behindProxy);
@@ -132,6 +141,7 @@ function createRoutes(
       if (!page) throw httpError(404, "The pool has not reached that page.");
       return c.body(...pageResponse(page));
     })
+    .get("/days", async (c) => c.json({ days: await days() }))
     .get("/pools/:pool/quotes", async (c) => c.json(z.encode(quotesSchema, await poolOf(c).quotes())))
     .get("/pools/:pool/costs", (c) => c.json(poolOf(c).costs.latest()))
     .get("/pools/:pool/refusals", async (c) => c.json(await poolOf(c).refusals()))

@@ -1,0 +1,34 @@
+// The user's own words on the items of a history. They stay on this device, encrypted, and are no part of any backup.
+import { deriveKey } from "../../protocol/phrase.ts";
+import { t } from "../../protocol/text.ts";
+import type { Context } from "../context.ts";
+import { type Encrypted, openEncrypted } from "../encrypted.ts";
+import { SlotpoolError } from "../errors.ts";
+import { MAX_LABEL_LENGTH } from "./item.ts";
+
+/** By reference. */
+export type Labels = Encrypted<Record<string, string>>;
+
+/** `secret` is a phrase's seed, or what stands for a view key. */
+export function openLabels(context: Context, secret: Uint8Array): Labels {
+  return openEncrypted(context, deriveKey(secret, "labels"), {
+    parse(json = { version: 1, labels: {} }) {
+      const { version, labels } = json as { version: number; labels: Record<string, string> };
+      return version === 1 ? labels : undefined;
+    },
+    encode: (labels) => ({ version: 1, labels }),
+  });
+}
+
+/** Keeps the text as one line, with nothing that could steer a terminal or turn other text round. A blank one ends the label. */
+export async function setLabel(labels: Labels | undefined, reference: string, text: string): Promise<void> {
+  const invalid = (message: string): SlotpoolError => new SlotpoolError("invalid-input", message);
+  if (!labels) throw invalid(t`Labels are kept for a phrase or a view key.`);
+  if (!/^[A-Z]-[\dA-F-]{1,30}$/.test(reference)) throw invalid(t`This is not the reference of an item.`);
+  const label = text.replace(/[\p{Cc}\p{Cs}\p{Bidi_Control}\p{Zl}\p{Zp}]+/gu, " ").trim();
+  if (label.length > MAX_LABEL_LENGTH) throw invalid(t`A label has at most ${MAX_LABEL_LENGTH} characters.`);
+  await labels.update((all) => {
+    if (label) all[reference] = label;
+    else delete all[reference];
+  });
+}
