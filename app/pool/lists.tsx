@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import { checksumAddress } from "viem";
 import type { AmountPool } from "../../protocol/deployment.ts";
+import { t } from "../../protocol/text.ts";
 import type { PoolFigures } from "../../sdk/pool-view.ts";
 import { Card } from "../ui/card.tsx";
 import { CopyableHex } from "../ui/copy.tsx";
@@ -12,21 +13,19 @@ import { Heading } from "../ui/heading.tsx";
 export function Lists({ pool, lists }: { pool: AmountPool; lists: PoolFigures["lists"] }): ReactNode {
   return (
     <Card>
-      <Heading title="Lists" aside="Depositors who are shut out" />
+      <Heading title={t`Lists`} aside={t`Depositors who are shut out`} />
       {lists?.map(({ seat, sequencer, size, postedAt, isUsable }) => (
         <Facts key={seat}>
-          <Fact label={`Seat ${seat}`}>
-            <CopyableHex value={checksumAddress(sequencer)} name={`the address of seat ${seat}`} />
+          <Fact label={t`Seat ${seat}`}>
+            <CopyableHex value={checksumAddress(sequencer)} name={t`the address of seat ${seat}`} />
           </Fact>
-          <Fact label="Addresses on its list">{formatCount(size)}</Fact>
-          <Fact label="As of">{formatMoment(postedAt)}</Fact>
-          <Fact label="Usable">{isUsable ? "Yes" : "No, it is too old"}</Fact>
+          <Fact label={t`Addresses on its list`}>{formatCount(size)}</Fact>
+          <Fact label={t`As of`}>{formatMoment(postedAt)}</Fact>
+          <Fact label={t`Usable`}>{isUsable ? t`Yes` : t`No, it is too old`}</Fact>
         </Facts>
       ))}
       <p className="text-muted text-sm">
-        A private withdrawal proves that its depositor is missing from one usable list. A list is usable for{" "}
-        {formatDuration(pool.listLife)}, and the newest always is. Money from an address on every usable list
-        can only go back to that address.
+        {t`A private withdrawal proves that its depositor is missing from one usable list. A list is usable for ${formatDuration(pool.listLife)}, and the newest always is. Money from an address on every usable list can only go back to that address.`}
       </p>
     </Card>
   );

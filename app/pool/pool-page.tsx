@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import { checksumAddress, numberToHex } from "viem";
 import { Link } from "wouter";
 import { allPools, isAmountPool, type Pool } from "../../protocol/deployment.ts";
-import { plural } from "../../protocol/text.ts";
+import { plural, t } from "../../protocol/text.ts";
 import { ERA_DEPTH } from "../../protocol/tree.ts";
 import { describeRanges } from "../../sdk/plan.ts";
 import type { BatchView, PoolFigures } from "../../sdk/pool-view.ts";
@@ -10,7 +10,7 @@ import { useRuntime, useStatus } from "../runtime/runtime.ts";
 import { NAVIGATION_LINK } from "../shell/frame.tsx";
 import { type PageProps, pathTo } from "../shell/pages.ts";
 import { BatchCells, CellLegend } from "../ui/batch-cells.tsx";
-import { Card } from "../ui/card.tsx";
+import { Card, Title } from "../ui/card.tsx";
 import { CopyableHex } from "../ui/copy.tsx";
 import { Fact, Facts } from "../ui/facts.tsx";
 import { formatAmount, formatCount, formatDuration } from "../ui/format.ts";
@@ -29,33 +29,33 @@ export default function PoolPage({ pool }: PageProps): ReactNode {
     <>
       <header className="flex flex-wrap items-center justify-between gap-4">
         <div>
-          <h1 className="font-semibold text-2xl tracking-tight">The {labelOf(deployment, pool)} pool</h1>
+          <Title>{t`The ${labelOf(deployment, pool)} pool`}</Title>
           <p className="mt-1.5 text-muted">
-            {deployment.chainName}. Rebuilt in your browser, and checked against the contract.
+            {t`${deployment.chainName}. Rebuilt in your browser, and checked against the contract.`}
           </p>
         </div>
         <PoolPicker current={pool} />
       </header>
+      {keys.state === "loaded" && keys.development && (
+        <Notice tone="warning" title={t`This pool uses development keys`}>
+          {t`They were made on one machine, whose owner could forge withdrawals. Use it for play money only.`}
+        </Notice>
+      )}
       {figures ? (
-        <div className="grid gap-4 md:grid-cols-2">
+        <div className="grid grid-cols-1 gap-4 md:grid-cols-2">
           <AnonymitySet pool={pool} figures={figures} />
           <OpenBatch pool={pool} figures={figures} />
-          <div className="grid gap-4">
+          <div className="grid grid-cols-1 gap-4">
             <Era pool={pool} figures={figures} />
             {isAmountPool(pool) && <Lists pool={pool} lists={figures.lists} />}
           </div>
-          <div className="grid gap-4">
+          <div className="grid grid-cols-1 gap-4">
             <TransferCost pool={pool} />
             <Contract pool={pool} figures={figures} />
           </div>
         </div>
       ) : (
-        <Waiting>{state === "failed" ? "Trying to read the pool again…" : "Reading the pool…"}</Waiting>
-      )}
-      {keys.state === "loaded" && keys.development && (
-        <Notice tone="warning" title="This pool uses development keys">
-          They were made on one machine, whose owner could forge withdrawals. Use it for play money only.
-        </Notice>
+        <Waiting>{state === "failed" ? t`Trying to read the pool again…` : t`Reading the pool…`}</Waiting>
       )}
     </>
   );
@@ -66,17 +66,22 @@ type Props = { pool: Pool; figures: PoolFigures };
 function AnonymitySet({ pool, figures: { leaves, demoLeaves, depositors } }: Props): ReactNode {
   return (
     <Card>
-      <Heading title="Anonymity set" aside={demoLeaves > 0 && `${formatCount(demoLeaves)} are demo data`} />
+      <Heading
+        title={t`Anonymity set`}
+        aside={demoLeaves > 0 && t`${formatCount(demoLeaves)} are demo data`}
+      />
       <p className="text-muted">
         <strong className="mr-1 font-semibold text-5xl text-ink tracking-tight">{formatCount(leaves)}</strong>{" "}
-        accepted {leaves === 1 ? "deposit" : "deposits"}, from{" "}
-        {plural(depositors, "# distinct depositor", "# distinct depositors")}
+        {plural(leaves, "accepted deposit", "accepted deposits")}
+        <span className="block">
+          {plural(depositors, "From # distinct depositor", "From # distinct depositors")}
+        </span>
       </p>
       <p className="text-muted text-sm">
         {isAmountPool(pool)
-          ? "Amounts are public, so a withdrawal hides only among those that are at least as large, and not shut out."
-          : "A withdrawal's proof could come from any of them."}{" "}
-        One person can deposit from many addresses. Timing and reused addresses can still give one away.
+          ? t`Amounts are public, so a withdrawal hides only among those that are at least as large, and not shut out.`
+          : t`A withdrawal's proof could come from any of them.`}{" "}
+        {t`One person can deposit from many addresses. Timing and reused addresses can still give one away.`}
       </p>
     </Card>
   );
@@ -85,12 +90,16 @@ function AnonymitySet({ pool, figures: { leaves, demoLeaves, depositors } }: Pro
 function OpenBatch({ pool, figures: { openBatch } }: Props): ReactNode {
   return (
     <Card>
-      <Heading title="Open batch" aside={`${openBatch.deposits.length} of ${openBatch.size} places taken`} />
+      <Heading
+        title={t`Open batch`}
+        aside={t`${openBatch.deposits.length} of ${openBatch.size} places taken`}
+      />
       <BatchCells batch={openBatch} />
       <p className="text-muted text-sm">
-        It is sealed when full, or about {formatDuration(pool.maxWait)} after its first{" "}
-        {isAmountPool(pool) ? "deposit or change" : "deposit"}. Once screened, it becomes slot{" "}
-        {formatCount(openBatch.number)}.
+        {isAmountPool(pool)
+          ? t`It is sealed when full, or about ${formatDuration(pool.maxWait)} after its first deposit or change.`
+          : t`It is sealed when full, or about ${formatDuration(pool.maxWait)} after its first deposit.`}{" "}
+        {t`Once screened, it becomes slot ${formatCount(openBatch.number)}.`}
       </p>
     </Card>
   );
@@ -99,28 +108,31 @@ function OpenBatch({ pool, figures: { openBatch } }: Props): ReactNode {
 function Contract({ pool, figures }: Props): ReactNode {
   return (
     <Card>
-      <Heading title="Contract" aside="No owner, no upgrades" />
+      <Heading title={t`Contract`} aside={t`No owner, no upgrades`} />
       <Facts>
-        <Fact label="Address">
-          <CopyableHex value={checksumAddress(pool.address)} name="the pool's address" />
+        <Fact label={t`Address`}>
+          <CopyableHex value={checksumAddress(pool.address)} name={t`the pool's address`} />
         </Fact>
         {pool.token && (
-          <Fact label="Token">
-            <CopyableHex value={checksumAddress(pool.token)} name="the token's address" />
+          <Fact label={t`Token`}>
+            <CopyableHex value={checksumAddress(pool.token)} name={t`the token's address`} />
           </Fact>
         )}
-        {isAmountPool(pool) && <Fact label="A deposit is from">{describeRanges([pool])}</Fact>}
-        <Fact label="Root">
-          <CopyableHex value={numberToHex(figures.root, { size: 32 })} name="the root" />
+        {isAmountPool(pool) && <Fact label={t`A deposit is from`}>{describeRanges([pool])}</Fact>}
+        <Fact label={t`Root`}>
+          <CopyableHex value={numberToHex(figures.root, { size: 32 })} name={t`the root`} />
         </Fact>
-        <Fact label="Withdrawals">{formatCount(figures.withdrawals)}</Fact>
-        <Fact label="Sequencer's fee">
-          {formatAmount(pool.commitFee, pool)}
-          {isAmountPool(pool) && " for a deposit or change"}
+        <Fact label={t`Withdrawals`}>{formatCount(figures.withdrawals)}</Fact>
+        <Fact label={t`Sequencer's fee`}>
+          {isAmountPool(pool)
+            ? t`${formatAmount(pool.commitFee, pool)} for a deposit or change`
+            : formatAmount(pool.commitFee, pool)}
         </Fact>
-        <Fact label="Commit deadline">{formatDuration(pool.commitDeadline)}</Fact>
-        <Fact label="Checked at block">{formatCount(figures.block)}</Fact>
-        <Fact label="Read from">{figures.source === "indexer" ? "The sequencer" : "The chain's RPC"}</Fact>
+        <Fact label={t`Commit deadline`}>{formatDuration(pool.commitDeadline)}</Fact>
+        <Fact label={t`Checked at block`}>{formatCount(figures.block)}</Fact>
+        <Fact label={t`Read from`}>
+          {figures.source === "indexer" ? t`The sequencer` : t`The chain's RPC`}
+        </Fact>
       </Facts>
     </Card>
   );
@@ -131,17 +143,17 @@ function Era({ pool, figures: { sealedBatches: slots, openBatch } }: Props): Rea
   return (
     <Card>
       <Heading
-        title="Era"
-        aside={`${formatCount(openBatch.number)} of ${formatCount(2 ** ERA_DEPTH)} slots`}
+        title={t`Era`}
+        aside={t`${formatCount(openBatch.number)} of ${formatCount(2 ** ERA_DEPTH)} slots`}
       />
       {slots.length === 0 ? (
-        <p className="text-muted text-sm">No batch has been sealed yet.</p>
+        <p className="text-muted text-sm">{t`No batch has been sealed yet.`}</p>
       ) : (
-        <ol aria-label="Latest slots" className="flex flex-col gap-3">
+        <ol aria-label={t`Latest slots`} className="flex flex-col gap-3">
           {slots.map((slot) => (
             <li key={slot.number}>
-              <p className="mb-1.5 flex justify-between gap-3 text-sm">
-                <span className="font-medium">Slot {formatCount(slot.number)}</span>
+              <p className="mb-1.5 flex flex-wrap justify-between gap-x-3 text-sm">
+                <span className="font-medium">{t`Slot ${formatCount(slot.number)}`}</span>
                 <span className="text-muted">{describe(slot)}</span>
               </p>
               <BatchCells batch={slot} compact />
@@ -150,7 +162,7 @@ function Era({ pool, figures: { sealedBatches: slots, openBatch } }: Props): Rea
         </ol>
       )}
       {earlier > 0 && (
-        <p className="text-muted text-sm">And {plural(earlier, "# earlier slot", "# earlier slots")}.</p>
+        <p className="text-muted text-sm">{plural(earlier, "And # earlier slot.", "And # earlier slots.")}</p>
       )}
       <CellLegend
         change={isAmountPool(pool)}
@@ -165,17 +177,17 @@ function describe({ state, deposits: entries }: BatchView): string {
   const changes = entries.length - deposits.length;
   const parts = [
     deposits.length > 0 && describeDeposits(state, deposits),
-    changes > 0 && `${changes} change`,
+    changes > 0 && t`${changes} change`,
   ];
   return parts.filter(Boolean).join(", ");
 }
 
 function describeDeposits(state: BatchView["state"], deposits: BatchView["deposits"]): string {
-  if (state === "expired") return `${deposits.length} expired`;
-  if (state !== "committed") return `${deposits.length} being screened`;
+  if (state === "expired") return t`${deposits.length} expired`;
+  if (state !== "committed") return t`${deposits.length} being screened`;
   const accepted = deposits.filter((deposit) => deposit.state === "spendable").length;
   const refused = deposits.length - accepted;
-  return refused === 0 ? `${accepted} accepted` : `${accepted} accepted, ${refused} refused`;
+  return refused === 0 ? t`${accepted} accepted` : t`${accepted} accepted, ${refused} refused`;
 }
 
 function PoolPicker({ current }: { current: Pool }): ReactNode {
@@ -188,7 +200,7 @@ function PoolPicker({ current }: { current: Pool }): ReactNode {
   );
   return (
     <nav
-      aria-label="Pools"
+      aria-label={t`Pools`}
       className="flex flex-wrap rounded-3xl border border-line bg-card p-1 max-sm:w-full"
     >
       {sorted.map((pool) => (

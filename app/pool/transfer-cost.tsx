@@ -2,6 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import type { Costs } from "../../protocol/api.ts";
 import { allPools, isAmountPool, type Pool } from "../../protocol/deployment.ts";
+import { t } from "../../protocol/text.ts";
 import { sequencerApi } from "../../sdk/sequencer-api.ts";
 import { useRuntime } from "../runtime/runtime.ts";
 import { Card } from "../ui/card.tsx";
@@ -11,12 +12,6 @@ import { Heading } from "../ui/heading.tsx";
 import { Waiting } from "../ui/spinner.tsx";
 
 const REFRESH_MS = 15_000;
-
-const PARTS = [
-  ["deposit", "Deposit"],
-  ["batching", "Share of seal and commit"],
-  ["withdrawal", "Withdrawal"],
-] as const;
 
 export function TransferCost({ pool }: { pool: Pool }): ReactNode {
   const { deployment } = useRuntime();
@@ -31,10 +26,12 @@ export function TransferCost({ pool }: { pool: Pool }): ReactNode {
   const answer = data?.[pools.indexOf(pool)];
   return (
     <Card>
-      <Heading title="Cost of a transfer" aside="From receipts" />
-      {!answer && <Waiting>Asking the sequencer…</Waiting>}
+      <Heading title={t`Cost of a transfer`} aside={t`From receipts`} />
+      {!answer && <Waiting>{t`Asking the sequencer…`}</Waiting>}
       {answer?.status === "rejected" && (
-        <p className="text-muted text-sm">{answer.reason.message} So there are no figures to show.</p>
+        <p className="text-muted text-sm">
+          {answer.reason.message} {t`So there are no figures to show.`}
+        </p>
       )}
       {answer?.status === "fulfilled" && <Averages costs={answer.value} hasChange={isAmountPool(pool)} />}
     </Card>
@@ -43,27 +40,28 @@ export function TransferCost({ pool }: { pool: Pool }): ReactNode {
 
 function Averages({ costs, hasChange }: { costs: Costs; hasChange: boolean }): ReactNode {
   const { deposit, batching, withdrawal } = costs;
+  const parts = [
+    [deposit, t`Deposit`],
+    [batching, t`Share of seal and commit`],
+    [withdrawal, t`Withdrawal`],
+  ] as const;
   const shares = hasChange ? 2 : 1;
   const total = deposit && batching && withdrawal && deposit.gas + shares * batching.gas + withdrawal.gas;
   return (
     <>
       <Facts>
-        {PARTS.map(([part, label]) => {
-          const average = costs[part];
-          return (
-            <Fact key={part} label={average ? `${label}, mean of ${formatCount(average.count)}` : label}>
-              {average ? `${formatCount(average.gas)} gas` : "None measured"}
-            </Fact>
-          );
-        })}
-        <Fact label="One transfer" total>
-          {total ? `${formatCount(total)} gas` : "Not known yet"}
+        {parts.map(([average, label]) => (
+          <Fact key={label} label={average ? t`${label}, mean of ${formatCount(average.count)}` : label}>
+            {average ? t`${formatCount(average.gas)} gas` : t`None measured`}
+          </Fact>
+        ))}
+        <Fact label={t`One transfer`} total>
+          {total ? t`${formatCount(total)} gas` : t`Not known yet`}
         </Fact>
       </Facts>
       <p className="text-muted text-sm">
-        As the sequencer reports this pool's latest transactions. Your browser does not check them. Fuller
-        batches cost less for each transfer.
-        {hasChange && " A transfer counts two shares: the deposit's and the change's."}
+        {t`As the sequencer reports this pool's latest transactions. Your browser does not check them. Fuller batches cost less for each transfer.`}{" "}
+        {hasChange && t`A transfer counts two shares: the deposit's and the change's.`}
       </p>
     </>
   );

@@ -15,20 +15,20 @@ export default function SettingsPage(): ReactNode {
   const change = (next: Partial<Settings>) => (): void => setKept(settings.set(next));
 
   return (
-    <Screen title="Settings" lead="Whom this page talks to. Each of them sees your IP address.">
+    <Screen title={t`Settings`} lead={t`Whom this page talks to. Each of them sees your IP address.`}>
       <fieldset className="flex min-w-0 flex-col gap-2">
-        <legend className="mb-2 font-medium text-sm">Read the chain through</legend>
+        <legend className="mb-2 font-medium text-sm">{t`Read the chain through`}</legend>
         <Choice
           group="rpc"
-          title="This site's RPC"
+          title={t`This site's RPC`}
           detail={new URL(deployment.rpcUrl).host}
           checked={readThrough === "site"}
           onChoose={change({ readThrough: "site" })}
         />
         <Choice
           group="rpc"
-          title="My wallet"
-          detail="Its RPC then sees when you visit, but never which notes you hold."
+          title={t`My wallet`}
+          detail={t`Its RPC then sees when you visit, but never which notes you hold.`}
           checked={readThrough === "wallet"}
           onChoose={change({ readThrough: "wallet" })}
         />
@@ -42,11 +42,11 @@ export default function SettingsPage(): ReactNode {
         </WithSender>
       )}
       <fieldset className="flex min-w-0 flex-col gap-2">
-        <legend className="mb-2 font-medium text-sm">Relayer</legend>
+        <legend className="mb-2 font-medium text-sm">{t`Relayer`}</legend>
         <Choice
           group="relayer"
-          title="Automatic"
-          detail="Prefers one that does not also serve the pools' history."
+          title={t`Automatic`}
+          detail={t`Prefers one that does not also serve the pools' history.`}
           checked={preferredRelayer === null}
           onChoose={change({ preferredRelayer: null })}
         />
@@ -56,20 +56,19 @@ export default function SettingsPage(): ReactNode {
             group="relayer"
             title={url.replace(/^\w+:\/\//, "")}
             detail={
-              at === 0 && "Also serves the pools' history, so it sees both your visit and your withdrawal."
+              at === 0 && t`Also serves the pools' history, so it sees both your visit and your withdrawal.`
             }
             checked={url === preferredRelayer}
             onChoose={change({ preferredRelayer: url })}
           />
         ))}
         <p className="text-muted text-sm">
-          Each is asked for its fees. If the first choice fails or asks a high fee, another takes the
-          withdrawal.
+          {t`Each is asked for its fees. If the first choice fails or asks a high fee, another takes the withdrawal.`}
         </p>
       </fieldset>
       {!isKept && (
-        <Notice tone="warning" title="This browser does not keep settings">
-          They hold until this tab closes.
+        <Notice tone="warning" title={t`This browser does not keep settings`}>
+          {t`They hold until this tab closes.`}
         </Notice>
       )}
     </Screen>

@@ -1,6 +1,7 @@
 // What is wrong with the pools, the keys or the prover. It shows on every page.
 
 import type { ReactNode } from "react";
+import { t } from "../../protocol/text.ts";
 import { DeviceNotices } from "../runtime/device-notices.tsx";
 import { useRuntime, useSettings, useStatus } from "../runtime/runtime.ts";
 import { Button } from "../ui/button.tsx";
@@ -17,28 +18,29 @@ export function StatusNotices(): ReactNode {
       {pools.map(
         ({ pool, figures: { shortfall = 0n } = {} }) =>
           shortfall > 0n && (
-            <Notice key={pool.address} tone="danger" title={`${formatPools([pool])} is short`}>
-              It holds {formatAmount(shortfall, pool)} less than it owes, so its last withdrawal may fail.
-              This page makes no deposit into it.
+            <Notice key={pool.address} tone="danger" title={t`${formatPools([pool])} is short`}>
+              {t`It holds ${formatAmount(shortfall, pool)} less than it owes, so its last withdrawal may fail. This page makes no deposit into it.`}
             </Notice>
           ),
       )}
       {keys.state === "failed" && (
         <Notice
           tone="danger"
-          title={keys.code === "damaged-keys" ? "A key file is damaged" : "The key files could not be loaded"}
+          title={
+            keys.code === "damaged-keys" ? t`A key file is damaged` : t`The key files could not be loaded`
+          }
           action={
             <Button look="link" onClick={() => ask((client) => client.refresh())}>
-              Download again
+              {t`Download again`}
             </Button>
           }
         >
-          {keys.problem} No money is affected, but deposits and withdrawals need these files.
+          {keys.problem} {t`No money is affected, but deposits and withdrawals need these files.`}
         </Notice>
       )}
       {hasProverFallenBack && (
-        <Notice tone="info" title="The standard prover took over">
-          The fast prover did not work in this browser. Proofs take a few times as long, and are just as safe.
+        <Notice tone="info" title={t`The standard prover took over`}>
+          {t`The fast prover did not work in this browser. Proofs take a few times as long, and are just as safe.`}
         </Notice>
       )}
     </>
@@ -58,21 +60,26 @@ function UnreadablePools(): ReactNode {
   if (!unreadable[0]) return null;
   if (!failed) {
     return (
-      <Notice tone="warning" title={isAll ? "This page is behind the chain" : `${names} cannot be read now`}>
-        {unreadable[0].problem} Until it catches up, this page cannot tell what has happened to a note
-        {!isAll && " there"}. No money is affected.
+      <Notice
+        tone="warning"
+        title={isAll ? t`This page is behind the chain` : t`${names} cannot be read now`}
+      >
+        {unreadable[0].problem}{" "}
+        {isAll
+          ? t`Until it catches up, this page cannot tell what has happened to a note. No money is affected.`
+          : t`Until it catches up, this page cannot tell what has happened to a note there. No money is affected.`}
       </Notice>
     );
   }
   return (
-    <Notice tone="danger" title={isAll ? "No connection to the pools" : `${names} cannot be read`}>
+    <Notice tone="danger" title={isAll ? t`No connection to the pools` : t`${names} cannot be read`}>
       {failed.problem}{" "}
       {isAll
-        ? "Deposits and withdrawals wait until the connection is back."
-        : "Any notes there are missing from your balance until it is back. The other pools work."}{" "}
+        ? t`Deposits and withdrawals wait until the connection is back.`
+        : t`Any notes there are missing from your balance until it is back. The other pools work.`}{" "}
       {readThrough === "wallet"
-        ? "Your settings read the chain through your wallet, so connect it on this chain."
-        : "In Settings, you can read the chain through your own wallet."}
+        ? t`Your settings read the chain through your wallet, so connect it on this chain.`
+        : t`In Settings, you can read the chain through your own wallet.`}
     </Notice>
   );
 }
