@@ -7,6 +7,7 @@ import { type Phrase, PhraseError, parsePhrase } from "../../protocol/phrase.ts"
 import { t } from "../../protocol/text.ts";
 import { phraseName } from "../../sdk/records.ts";
 import { stored } from "../runtime/stored.ts";
+import { VAULT_KEY } from "./session.ts";
 
 type Bytes = Uint8Array<ArrayBuffer>;
 
@@ -23,7 +24,7 @@ const vaultSchema = z.object({
   words: z.string(),
   name: z.optional(z.string()),
 });
-const vault = stored("localStorage", "slotpool phrase", (json) => vaultSchema.parse(json));
+const vault = stored("localStorage", VAULT_KEY, (json) => vaultSchema.parse(json));
 
 /** One keyboard composes an accent and another does not. */
 function stretch(passphrase: string, salt: Uint8Array, iterations: number): Promise<Uint8Array> {
