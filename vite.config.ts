@@ -3,6 +3,7 @@ import tailwindcss from "@tailwindcss/vite";
 import react from "@vitejs/plugin-react";
 import { defineConfig, type Plugin } from "vite";
 import { contentPolicy, HEADERS_FILE, headersFile } from "./tools/build/content-policy.ts";
+import { docsPages } from "./tools/build/docs.ts";
 
 const inRepo = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
 
@@ -25,13 +26,15 @@ export default defineConfig({
   root: inRepo("app"),
   publicDir: inRepo("public"),
   base: "./",
-  plugins: [react({ jsxImportSource: "#jsx" }), tailwindcss(), contentSecurityPolicy],
+  plugins: [react({ jsxImportSource: "#jsx" }), tailwindcss(), contentSecurityPolicy, docsPages],
   build: {
     outDir: inRepo(".build/site"),
     emptyOutDir: true,
     assetsInlineLimit: 0,
     // The benchmark is a page of its own, so that no wallet, sync or warm-up runs while it measures.
-    rolldownOptions: { input: [inRepo("app/index.html"), inRepo("app/benchmark.html")] },
+    rolldownOptions: {
+      input: [inRepo("app/index.html"), inRepo("app/benchmark.html"), inRepo("app/guide.html")],
+    },
   },
   worker: {
     format: "es",

@@ -15,14 +15,14 @@ import {
   withKeyOption,
 } from "../options.ts";
 import { type KeyOptions, readPrivateKey } from "../signer.ts";
-import { withBenchmarkOption, withMirrorOption } from "./site.ts";
+import { withBenchmarkOption, withSiteOptions } from "./site.ts";
 
 const load = () => import("../../tools/deploy/deploy.ts");
 
 const NOTHING_SENT = "This was a dry run: nothing was sent or written.";
 
 export function addDeployCommand(program: Command): void {
-  withMirrorOption(withContractOptions(withAccountsOptions(withPoolOptions(program.command("deploy")))))
+  withSiteOptions(withContractOptions(withAccountsOptions(withPoolOptions(program.command("deploy")))))
     .description("deploy pools and private accounts, and write their deployment.json and static site")
     .requiredOption("--network <name or id>", `${Object.keys(PRESETS).join(", ")}, or a chain id`)
     .requiredOption("--out <folder>", "a new folder, for the site and the operators' keys")

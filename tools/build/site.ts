@@ -1,20 +1,27 @@
-import { join } from "node:path";
+import { copyFile } from "node:fs/promises";
+import { basename, join } from "node:path";
 import { execa } from "execa";
 import { BUILD, ROOT } from "../paths.ts";
+import { packSource, SOURCE_ARCHIVE } from "./source.ts";
 import { runStep } from "./step.ts";
 
 export const SITE = join(BUILD, "site");
 
 export async function buildSite(): Promise<void> {
+  await Promise.all([buildApp(), packSource()]);
+  await copyFile(SOURCE_ARCHIVE, join(SITE, basename(SOURCE_ARCHIVE)));
+}
+
+async function buildApp(): Promise<void> {
   await runStep({
     name: "site",
     title: "Building the app",
     inputs: [
-      "{app,bench,protocol,prover,sdk,workers}/**",
+      "{app,bench,docs,protocol,prover,sdk,workers}/**",
       "!bench/crates",
       "public/circuits/manifest.json",
       "vite.config.ts",
-      "tools/build/content-policy.ts",
+      "tools/build/{content-policy,docs}.ts",
       "package*.json",
     ],
     outputs: [join(SITE, "index.html")],

@@ -16,7 +16,7 @@ import { readManifest, readSolver, toStored, writeCircuits } from "../keys-folde
 import { serveOnLoopback } from "../serve.ts";
 import { addContracts, deploy } from "./deploy.ts";
 import { readDeployment } from "./read-deployment.ts";
-import { mirrorsFor, pathsIn, writeDeployment } from "./static-site.ts";
+import { mirrorsFor, pathsIn, writeDeployment, writeSite } from "./static-site.ts";
 import { verifyDeployment } from "./verify.ts";
 
 const { url, client, stop } = await startAnvil(["--chain-id", "1"]);
@@ -132,7 +132,12 @@ describe("a deployment", () => {
     servers.push(await serveOnLoopback(new Hono().use(serveStatic({ root: circuits }))));
     mirror = servers.at(-1).url;
     const places = { publicRpc, apiUrl, mirror: [mirror], out };
-    await deploy({ ...SETTINGS, ...places, network: "bnb-testnet" }, readKey);
+    const about = {
+      operatorName: "Acme",
+      operatorUrl: "https://acme.example",
+      sourceUrl: "https://git.example",
+    };
+    await deploy({ ...SETTINGS, ...places, ...about, network: "bnb-testnet" }, readKey);
     [ceremony, first] = [await buildCircuits(POOL_CIRCUITS), await readDeployment(path)];
   }, 240_000);
   const failures = async (options) =>
@@ -150,6 +155,12 @@ describe("a deployment", () => {
     const origins = [...publicRpc, "https://api.example", mirror].map((each) => new URL(each).origin);
     for (const file of ["_headers", "index.html", "../headers.caddy"])
       expect(await readFile(join(site, file), "utf8")).toContain(`connect-src 'self' ${origins.join(" ")};`);
+  });
+
+  test("names its operator and its source, and refuses half an operator", async () => {
+    expect(first.operator).toEqual({ name: "Acme", url: "https://acme.example" });
+    expect(first.sourceUrl).toBe("https://git.example");
+    await expect(writeSite(out, { operatorName: "Other", benchmark: false })).rejects.toThrow("needs both");
   });
 
   test("passes against its own keys, and against no others", async () => {

@@ -42,7 +42,15 @@ import { checkKeyOptions, installKeys, type KeyOptions } from "./new-keys.ts";
 import { type Plan, type PlanOptions, plan } from "./plan.ts";
 import { tryPublicRpcs } from "./public-rpc.ts";
 import { readDeployment } from "./read-deployment.ts";
-import { type DeploymentDocument, mirrorsFor, pathsIn, writeDeployment, writeSite } from "./static-site.ts";
+import {
+  type AboutOptions,
+  aboutSite,
+  type DeploymentDocument,
+  mirrorsFor,
+  pathsIn,
+  writeDeployment,
+  writeSite,
+} from "./static-site.ts";
 import { checkKeys } from "./verify.ts";
 
 /** What `deploy`, `add-pool` and `add-accounts` share. With `dryRun` they check and advise, and send and write nothing. */
@@ -57,12 +65,13 @@ export type ContractOptions = PlanOptions &
     dryRun?: boolean;
   };
 
-export type DeployOptions = ContractOptions & {
-  resultsUrl?: string;
-  network: string;
-  publicRpc: [string, ...string[]];
-  mirror?: string[];
-};
+export type DeployOptions = ContractOptions &
+  AboutOptions & {
+    resultsUrl?: string;
+    network: string;
+    publicRpc: [string, ...string[]];
+    mirror?: string[];
+  };
 
 /** Every deployment has these keys, whatever its contracts: the site's benchmark page proves `withdraw`. */
 const BASE_CIRCUITS: CircuitName[] = ["withdraw", "slot"];
@@ -86,6 +95,7 @@ export async function deploy(
   }
 
   checkApiUrls(options, []);
+  const about = aboutSite(options);
 
   const wallet = await openWallet(network, options, await readPrivateKey());
   for (const warning of await tryPublicRpcs(options.publicRpc, wallet)) console.error(warning);
@@ -108,6 +118,7 @@ export async function deploy(
     otherRelayers,
     rpcUrl,
     ...(otherRpcUrls.length > 0 && { otherRpcUrls }),
+    ...about,
     resultsUrl: options.resultsUrl,
     mirrors: await mirrorsFor(out, options.mirror),
     ...listPools([], pools),

@@ -47,6 +47,17 @@ export async function mirrorsFor(folder: string, urls: string[] | undefined): Pr
   return urls && { urls, manifestSha256: await digest(await readFile(manifest)) };
 }
 
+export type AboutOptions = { operatorName?: string; operatorUrl?: string; sourceUrl?: string };
+
+/** The entries of deployment.json that say who runs a site and where its source is, as far as the options give them. */
+export function aboutSite(options: AboutOptions): Pick<Deployment, "operator" | "sourceUrl"> {
+  const { operatorName, operatorUrl: url, sourceUrl } = options;
+  const name = operatorName?.trim();
+  if ((operatorName !== undefined || url) && !(name && url))
+    throw new Error("An operator needs both --operator-name and --operator-url.");
+  return { ...(name && url && { operator: { name, url } }), ...(sourceUrl && { sourceUrl }) };
+}
+
 /**
  * Writes this version's app into a deployment's folder, with a policy that allows the deployment's endpoints.
  * It leaves the pools and the keys alone: with other keys, no note of these pools could be withdrawn.
@@ -54,15 +65,14 @@ export async function mirrorsFor(folder: string, urls: string[] | undefined): Pr
  */
 export async function writeSite(
   folder: string,
-  { mirror, benchmark }: { mirror?: string[]; benchmark: boolean },
+  { mirror, benchmark, ...options }: AboutOptions & { mirror?: string[]; benchmark: boolean },
 ): Promise<void> {
   const paths = pathsIn(folder);
   const { site } = paths;
-  const deployment = await readDeployment(paths.deployment);
-  if (mirror) {
-    deployment.mirrors = await mirrorsFor(folder, mirror);
-    await writeDeployment(folder, deployment);
-  }
+  const old = await readDeployment(paths.deployment);
+  const changes = { ...aboutSite(options), ...(mirror && { mirrors: await mirrorsFor(folder, mirror) }) };
+  const deployment = { ...old, ...changes };
+  if (Object.keys(changes).length > 0) await writeDeployment(folder, deployment);
   const { rpcUrl, otherRpcUrls = [], resultsUrl, mirrors, accounts = [] } = deployment;
   const endpoints = [
     ...[rpcUrl, ...otherRpcUrls, ...relayersOf(deployment)],

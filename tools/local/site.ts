@@ -1,11 +1,12 @@
 import type { Server } from "node:http";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import type { HttpBindings } from "@hono/node-server";
 import { serveStatic } from "@hono/node-server/serve-static";
 import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
 import { Hono, type MiddlewareHandler } from "hono";
 import { siteHeaders } from "../build/content-policy.ts";
 import { SITE } from "../build/site.ts";
+import { packSource, SOURCE_ARCHIVE } from "../build/source.ts";
 import { ROOT } from "../paths.ts";
 
 /** Serves `folder` at `path`. A missing file is a 404, whatever is mounted behind it. */
@@ -33,8 +34,11 @@ export async function liveSite(server: Server): Promise<MiddlewareHandler<{ Bind
     configFile: join(ROOT, "vite.config.ts"),
     server: { middlewareMode: true, hmr: { server } },
   });
-  return async ({ env }) => {
-    vite.middlewares(env.incoming, env.outgoing);
+  await packSource();
+  const archive = serveStatic({ path: SOURCE_ARCHIVE });
+  return async (c, next) => {
+    if (c.req.path === `/${basename(SOURCE_ARCHIVE)}`) return archive(c, next);
+    vite.middlewares(c.env.incoming, c.env.outgoing);
     return RESPONSE_ALREADY_SENT;
   };
 }

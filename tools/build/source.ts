@@ -1,0 +1,39 @@
+// The source as an npm package, which the site offers to its visitors unless deployment.json names a `sourceUrl`.
+import { cp, mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { execa } from "execa";
+import { glob } from "tinyglobby";
+import { BUILD, ROOT } from "../paths.ts";
+import { runStep } from "./step.ts";
+
+export const SOURCE_ARCHIVE = join(BUILD, "source.tgz");
+
+/** The archive is published, so it takes files by their kind. A key or a filled-in file of ops/ is never among them. */
+const SOURCES = [
+  "{app,bench,circuits,cli,contracts/src,mpc,protocol,prover,sdk,services,tools,workers}/**/*.{circom,css,html,js,sol,sql,svg,ts,tsx,wasm}",
+  "{app/language,services/*/migrations/meta}/*.json",
+  "docs/{*.md,images/*.png}",
+  "{LICENSE,README.md,foundry.toml,package.json,tsconfig.json,vite.config.ts}",
+  "!bench/crates",
+];
+
+export async function packSource(): Promise<void> {
+  await runStep({
+    name: "source",
+    title: "Packing the source",
+    inputs: SOURCES,
+    outputs: [SOURCE_ARCHIVE],
+    run: async () => {
+      const cwd = await mkdtemp(join(tmpdir(), "slotpool-source-"));
+      try {
+        const paths = await glob(SOURCES, { cwd: ROOT });
+        await Promise.all(paths.map((path) => cp(join(ROOT, path), join(cwd, path))));
+        const { stdout } = await execa("npm", ["pack", "--silent", "--ignore-scripts"], { cwd });
+        await cp(join(cwd, stdout), SOURCE_ARCHIVE);
+      } finally {
+        await rm(cwd, { recursive: true });
+      }
+    },
+  });
+}
