@@ -36,12 +36,12 @@ export function useDraft(): [Draft, (change: Partial<Draft>) => void] {
   return [draft, (change) => setDraft((old) => ({ ...old, ...change }))];
 }
 
-/** Gives a function that goes to the Pay page with an empty form. */
-export function useStartPayment(): (asset?: AmountPool) => void {
+/** Gives a function that goes to the Pay page with an empty form, or with the notes to pay out `whole`. */
+export function useStartPayment(): (asset?: AmountPool, whole?: string[]) => void {
   const [, update] = useDraft();
   const goTo = useGoTo();
-  return (asset) => {
-    update({ ...BLANK_DRAFT, asset });
+  return (asset, whole) => {
+    update({ ...BLANK_DRAFT, asset, whole });
     goTo("pay");
   };
 }

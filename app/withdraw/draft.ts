@@ -23,7 +23,7 @@ export const BLANK_DRAFT: Draft = { text: "", recipient: "", via: "relayer", gas
 export const useDraft = (): State<Draft> => useTabState("withdrawal draft", BLANK_DRAFT);
 
 /** Gives a function that goes to the Withdraw page with some of the owner's notes in its form. */
-export function useWithdrawNotes(owner: Owner): (notes: readonly NoteView[]) => void {
+export function useWithdrawNotes(owner: Owner): (notes: readonly Pick<NoteView, "id">[]) => void {
   const [, setDraft] = useDraft();
   const goTo = useGoTo();
   return (notes) => {

@@ -4,6 +4,7 @@ import { utf8ToBytes } from "@noble/hashes/utils.js";
 import type { Client } from "viem";
 import { allPools } from "../../protocol/deployment.ts";
 import type { Snapshot } from "../../protocol/snapshot.ts";
+import { t } from "../../protocol/text.ts";
 import {
   confirmDays,
   type Days,
@@ -75,7 +76,7 @@ export function openCalendar(
   /** The first list that starts where it must and fits the seals. With none, the days so far. */
   async function bestKnown(): Promise<Days> {
     const fromSequencer = (url: string) => () =>
-      httpClient(url, "The sequencer", { fetch, answerMs: ANSWER_MS }).json(daysSchema, "/days");
+      httpClient(url, () => t`The sequencer`, { fetch, answerMs: ANSWER_MS }).json(daysSchema, "/days");
     const fromStore = async () =>
       daysSchema.parse(JSON.parse(new TextDecoder().decode(await store.get(key))));
     for (const source of [...sequencers.map(fromSequencer), fromStore]) {
