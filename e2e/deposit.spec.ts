@@ -232,7 +232,6 @@ test("any amount goes in with one transaction, which survives a reload and can b
   await expect.poll(() => wallet.sent().length).toBe(1);
   await page.reload();
   await reachReview(app, backup);
-  await app.answerQuiz(backup, 12);
   await app.sees("A deposit of 2 ETH is unfinished");
   await app.button("Go on with it").click();
   await app.sees("Your deposit may be under way");
@@ -253,4 +252,38 @@ test("any amount goes in with one transaction, which survives a reload and can b
     [pool.address, parseEther("1.2346")],
   ]);
   expect(await chain.client.getTransactionCount(wallet)).toBe(1);
+});
+
+test("a deposit that is stopped or closed at a wallet's prompt can go on, or be given up where it is pointed out", {
+  tag: "@long",
+}, async ({ app, page, chain }) => {
+  const wallet = await installWallet(page, chain);
+  await app.open("deposit");
+  await app.fillDeposit("100", { asset: "TUSD" });
+  const backup = await app.prepareDeposit();
+  await app.button(WALLET_NAME).click();
+  await app.button("Get TUSD from the faucet").click();
+  await app.sees("The faucet has paid");
+
+  // The first prompt is for the approval.
+  wallet.answers.eth_sendTransaction = () => new Promise(() => {});
+  await app.pay();
+  await expect.poll(() => wallet.sent().length).toBe(2);
+  await app.button("Stop for now").click();
+  await expect(app.button(/^Deposit \d/)).toBeEnabled();
+
+  await page.reload();
+  await reachReview(app, backup);
+  await app.pay();
+  await expect.poll(() => wallet.sent().length).toBe(3);
+  await app.button("Stop for now").click();
+  await expect(app.button("My wallet has nothing pending")).toBeEnabled();
+
+  await app.goTo("Home");
+  await app.open("notes");
+  await app.sees("A deposit of 1 ETH is unfinished");
+  await app.button("Give it up").click();
+  await expect(page.getByText("is unfinished")).toBeHidden();
+  await app.open("deposit");
+  await expect(app.amountField).toBeVisible();
 });

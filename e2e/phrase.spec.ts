@@ -3,6 +3,7 @@ import { readNotes } from "../protocol/fixed/note.ts";
 import { createPhrase, parsePhrase } from "../protocol/phrase.ts";
 import { commitEverywhere, test } from "./app.ts";
 import { unusedAddress } from "./chain.ts";
+import { installWallet, SWALLOWED, WALLET_NAME } from "./wallet.ts";
 
 const IN_POOL = /Your deposit is (in the pool|ready)/;
 
@@ -123,4 +124,68 @@ test("a phrase is remembered only when asked, and opens only to its passphrase",
   await app.button(/^I have the backup/).click();
   await page.reload();
   await app.sees("Enter your recovery phrase");
+});
+
+test("Forget deletes its own phrase's records, open or locked, and by default none while one is unfinished", {
+  tag: "@long",
+}, async ({ app, page, chain }) => {
+  const wallet = await installWallet(page, chain);
+  const records = () =>
+    page.evaluate(async () => {
+      const result = (request) =>
+        new Promise((resolve) => request.addEventListener("success", () => resolve(request.result)));
+      const database = await result(indexedDB.open("slotpool-ledgers"));
+      const keys = await result(database.transaction("ledgers").objectStore("ledgers").getAllKeys());
+      database.close();
+      return keys.filter((key) => key !== "probe");
+    });
+  const deleteBox = page.getByLabel("Delete its records too");
+  async function remember() {
+    await page.getByLabel("Remember on this device").check();
+    await page.getByLabel("New passphrase").fill("a long passphrase");
+    await page.getByLabel("The same again").fill("a long passphrase");
+    await app.button("Encrypt and remember").click();
+    await app.sees("This browser remembers this phrase");
+  }
+  async function forget() {
+    await app.button(/^I have the backup/).click();
+    await app.sees("Enter your recovery phrase");
+  }
+
+  await app.open("deposit");
+  const other = await app.prepareDeposit();
+  await app.button(WALLET_NAME).click();
+  await app.pay();
+  await app.sees(IN_POOL);
+  const others = await records();
+  expect(others).not.toEqual([]);
+
+  await page.reload();
+  const backup = await app.prepareDeposit();
+  wallet.answers.eth_sendTransaction = SWALLOWED;
+  await app.pay();
+  await app.sees("Your deposit is on its way");
+  await app.open("notes");
+  await remember();
+  await app.button("Forget it").click();
+  await app.sees("A payment or a deposit of this phrase is unfinished");
+  await expect(deleteBox).not.toBeChecked();
+  await app.isAccessible();
+  await forget();
+
+  await app.enterPhrase(backup);
+  await app.sees("A deposit of 1 ETH is unfinished");
+  await remember();
+  await page.reload();
+  await app.button("Forget the remembered phrase").click();
+  await app.sees("cannot tell whether a payment of it is unfinished");
+  await forget();
+  expect(await records()).toEqual(others);
+
+  await app.enterPhrase(other);
+  await remember();
+  await app.button("Forget it").click();
+  await expect(deleteBox).toBeChecked();
+  await forget();
+  expect(await records()).toEqual([]);
 });

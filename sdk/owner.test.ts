@@ -486,3 +486,60 @@ test.each([
   const owner = await (await connect({ intercept })).open({ phrase: createPhrase() });
   expect(codesOf(await owner.planDeposit({ token: null, amount: ETH, from: freshAddress() }))).toEqual(codes);
 });
+
+test.each(["with", "without"])(
+  "a store %s `delete` loses one phrase's records, and a deposit under way is not paid again",
+  async (kind) => {
+    const [inner, written] = [memoryStore(), new Set<string>()];
+    const set = (key, value) => written.add(key) && inner.set(key, value);
+    const client = await connect({
+      store: { ...inner, set, delete: kind === "with" ? inner.delete : undefined },
+    });
+    async function records() {
+      const keys = [...written].filter((key) => /^journals\/.{64}/.test(key));
+      const values = await Promise.all(keys.map(inner.get));
+      return keys.filter((_, at) => values[at]?.length);
+    }
+    await depositOne(await client.open({ phrase: createPhrase() }), await signer());
+    const others = await records();
+
+    const words = createPhrase();
+    const owner = await client.open({ phrase: words });
+    const refused = await signer({ address: denied });
+    await depositOne(owner, refused);
+    await commitAll();
+    await eventually(() => statesOf(owner)).toEqual(["refused"]);
+    await sendAll(owner, await owner.planReclaim({ from: refused.address }), { signer: refused });
+    expect(await records(), "the list, the phrase's journal and its note's").toHaveLength(others.length + 3);
+
+    let prompts = 0;
+    const account = await signer({
+      async intercept(call, forward) {
+        if (!isSend(call)) return forward();
+        prompts++;
+        await client.deleteRecords({ phrase: words });
+        expect(await records()).toEqual(others);
+        // A new journal takes the deleted one's place while the wallet's prompt is open.
+        await depositOne(await client.open({ phrase: words }), await signer());
+        return forward();
+      },
+    });
+    await expect(depositOne(owner, account)).rejects.toMatchObject({ code: "store" });
+    expect(prompts).toBe(1);
+    await eventually(() => owner.notes()).toHaveLength(3);
+  },
+);
+
+test("a plan and a comparison both name the notes that the fee to withdraw would use up, and ask no consent", async () => {
+  async function intercept(url, _, forward) {
+    if (!url.endsWith("/quotes")) return forward();
+    const { quotes } = await (await forward()).json();
+    return Response.json({ quotes: quotes.map((quote) => ({ ...quote, fee: String(ETH) })) });
+  }
+  const request = { token: null, amount: 2n * ETH, from: depositor.address };
+  const client = await connect({ intercept });
+  const plan = await (await client.open({ phrase: createPhrase() })).planDeposit(request);
+  expect(plan).toMatchObject({ warnings: [], smallNotes: { pools: [pool.address], amount: 2n * ETH } });
+  expect(await client.compareDeposits(request)).toMatchObject([{ smallNotes: plan.smallNotes }]);
+  expect(await (await open()).planDeposit(request)).not.toHaveProperty("smallNotes");
+});
