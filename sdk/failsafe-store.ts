@@ -4,7 +4,7 @@ import { t } from "../protocol/text.ts";
 import { SlotpoolError } from "./errors.ts";
 import { memoryStore, type Store } from "./store.ts";
 
-export type FailsafeStore = Store & {
+export type FailsafeStore = Required<Store> & {
   /** Whether a journal that is written now will outlast this run. */
   isLasting(): boolean;
   /** Tries the device's store, and so brings `isLasting` up to date. */
@@ -61,6 +61,10 @@ export function failsafeStore(device: Store, onChange: () => void): FailsafeStor
         onChange();
         throw storeIsFull(cause);
       }
+    },
+    async delete(key) {
+      unsaved.delete(key);
+      await (device.delete ? device.delete(key) : device.set(key, new Uint8Array()));
     },
     async lock(key, work) {
       let hasBegun = false;

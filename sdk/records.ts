@@ -40,7 +40,7 @@ export async function deleteRecords(context: Context, name: string): Promise<voi
 }
 
 function deleteRecord({ store }: Context, key: string): Promise<void> {
-  return store.lock(key, () => store.delete?.(key) ?? store.set(key, new Uint8Array())).catch(notDeleted);
+  return store.lock(key, () => store.delete(key)).catch(notDeleted);
 }
 
 function notDeleted(cause: unknown): never {
