@@ -4,7 +4,7 @@ import { expect } from "@playwright/test";
 import { formatEther } from "viem";
 import { isAmountPool } from "../protocol/deployment.ts";
 import { createPhrase } from "../protocol/phrase.ts";
-import { test } from "./app.ts";
+import { test, visitAccount } from "./app.ts";
 import { unusedAddress } from "./chain.ts";
 
 const PHONE = { width: 360, height: 640 };
@@ -171,7 +171,28 @@ test("at 360 px with 200% text no page overflows, and a new screen and a warning
     expect(await width(), name).toBe(PHONE.width);
   }
 
+  await app.goTo("Deposit");
+  await app.amountField.fill("1.1");
+  await app.button("Continue").click();
+  await expect(app.amountField).toBeHidden();
+  await expect(app.button("Demo account")).toBeVisible();
+  await expect(title).toBeInViewport();
+  expect(await width()).toBe(PHONE.width);
+
   await page.getByRole("contentinfo").scrollIntoViewIfNeeded();
   await page.route(/\/(rpc|api)/, (route) => route.abort());
-  await expect(page.getByRole("alert")).toBeInViewport();
+  await expect(page.getByRole("alert").filter({ hasText: "No connection" })).toBeInViewport();
+});
+
+test("Home shows a private account's balance once this tab has unlocked it", { tag: "@long" }, async ({
+  browser,
+  chain,
+}) => {
+  const visitor = await visitAccount(browser, chain);
+  await visitor.prepareOpening("ETH", "1.5");
+  await visitor.button(/^Open the account with/).click();
+  await visitor.button("Back to the account").click();
+  await visitor.goTo("Home");
+  await expect(visitor.fact("Private account of")).toHaveText("1.5 ETH");
+  await visitor.leave();
 });

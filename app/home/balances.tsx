@@ -79,11 +79,13 @@ function AssetBalance({ asset, pools, notes }: AssetProps): ReactNode {
   );
 }
 
-function Balance({ label, children }: { label: string; children: ReactNode }): ReactNode {
+function Balance({ label, children }: { label: string; children: string }): ReactNode {
+  // An amount this large may need two lines, and then breaks best before its unit.
+  const figure = children.replaceAll("\u00a0", " ");
   return (
     <div>
       <dt className="text-muted">{label}</dt>
-      <dd className="wrap-anywhere font-semibold text-3xl tabular-nums tracking-tight">{children}</dd>
+      <dd className="wrap-anywhere font-semibold text-3xl tabular-nums tracking-tight">{figure}</dd>
     </div>
   );
 }

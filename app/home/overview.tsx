@@ -1,4 +1,4 @@
-// Home with a phrase open: what needs the user, the balances, and what can be done with them.
+// Home with a phrase open: the balances, what is under way, and what can be done.
 import { ArrowDownToLine, ArrowUpRight, Coins, HandCoins, History, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
 import { useLocation } from "wouter";
@@ -51,8 +51,8 @@ function InPools({ owner }: { owner: Owner }): ReactNode {
   if (!view) return <Waiting>{t`Searching every pool…`}</Waiting>;
   return (
     <>
-      <UnderWay owner={owner} view={view} />
       <PoolBalances view={view} />
+      <UnderWay owner={owner} view={view} />
       <Actions owner={owner} notes={view.notes} />
     </>
   );

@@ -87,7 +87,7 @@ export function UnderWay({ owner, view }: { owner: Owner; view: OwnerView }): Re
           title={t`Screening is under way for ${screened}`}
           action={link(t`See its progress`)}
         >
-          {t`It joins your balance once it is accepted. You may close this page meanwhile.`}
+          {t`It joins your balance once it is accepted.`}
         </Notice>
       )}
     </>

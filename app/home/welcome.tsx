@@ -52,7 +52,7 @@ export function Welcome({ children }: { children?: ReactNode }): ReactNode {
     <Card>
       <div className="grid items-center gap-x-10 gap-y-5 @3xl:grid-cols-[1fr_17rem]">
         <header>
-          <Title>{t`Pay in private on ${deployment.chainName}`}</Title>
+          <Title>{t`Pay in private`}</Title>
           <p className="mt-1.5 text-muted">
             {t`On a blockchain, anyone can follow your money. Slotpool hides part of each payment, and you choose which part.`}
           </p>

@@ -17,7 +17,7 @@ export function Notice({ tone, title, action, children }: Props): ReactNode {
   return (
     <div ref={notice} role={role} className={`flex scroll-my-4 gap-3 rounded-xl p-4 text-sm ${colors}`}>
       <Icon aria-hidden className="mt-0.5 size-4 shrink-0" />
-      <div className="wrap-anywhere flex min-w-0 flex-col items-start gap-1">
+      <div className="wrap-anywhere flex min-w-0 flex-col items-start gap-1 *:text-left">
         <p className="font-semibold">{title}</p>
         <p className="text-ink">{children}</p>
         {action}
