@@ -5,12 +5,11 @@ import { allPools } from "../../protocol/deployment.ts";
 import { listOf, t } from "../../protocol/text.ts";
 import { type HistoryItem, mergeItems } from "../../sdk/history/item.ts";
 import { type UnlockedAccount, useUnlockedAccounts } from "../account/unlocked.ts";
-import { OpenViewKey } from "../my-notes/view-key.tsx";
+import { OpenViewKey, useViewer } from "../my-notes/view-key.tsx";
 import { OpenPhrase } from "../phrase/open-phrase.tsx";
 import { useSession } from "../phrase/session.ts";
 import { useOwnerQuery } from "../runtime/owner.ts";
 import { type Owner, useRuntime } from "../runtime/runtime.ts";
-import { useTabState } from "../runtime/tab-state.tsx";
 import { ACCOUNT_PATH, offersAccounts } from "../shell/pages.ts";
 import { Button } from "../ui/button.tsx";
 import { Screen } from "../ui/card.tsx";
@@ -22,7 +21,7 @@ import { Statement } from "./statement.tsx";
 export default function HistoryPage(): ReactNode {
   const hasViewKeys = Boolean(useRuntime().deployment.amountPools?.length);
   const [session, setSession] = useSession();
-  const [viewer, setViewer] = useTabState<Owner | undefined>("view key", undefined);
+  const [viewer, setViewer] = useViewer();
   const [isOpening, setOpening] = useState(false);
   const link = (label: string, onClick: () => void): ReactNode => (
     <Button look="link" onClick={onClick}>

@@ -9,7 +9,6 @@ import { Remember } from "../phrase/remember.tsx";
 import { WithPhrase } from "../phrase/with-phrase.tsx";
 import { useOwnerView } from "../runtime/owner.ts";
 import { type Owner, useRuntime } from "../runtime/runtime.ts";
-import { useTabState } from "../runtime/tab-state.tsx";
 import { Button } from "../ui/button.tsx";
 import { Card, Screen } from "../ui/card.tsx";
 import { Heading } from "../ui/heading.tsx";
@@ -18,11 +17,11 @@ import { Waiting } from "../ui/spinner.tsx";
 import { AssetNotes } from "./asset-notes.tsx";
 import { FixedNotes } from "./fixed-notes.tsx";
 import { HistoryLink } from "./history-link.tsx";
-import { OpenViewKey, ViewKeyCard } from "./view-key.tsx";
+import { OpenViewKey, useViewer, ViewKeyCard } from "./view-key.tsx";
 
 export default function MyNotesPage(): ReactNode {
   const hasViewKeys = Boolean(useRuntime().deployment.amountPools?.length);
-  const [viewer, setViewer] = useTabState<Owner | undefined>("view key", undefined);
+  const [viewer, setViewer] = useViewer();
   const [isOpening, setOpening] = useState(false);
 
   if (viewer) {

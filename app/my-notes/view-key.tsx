@@ -5,6 +5,7 @@ import { Download } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { t } from "../../protocol/text.ts";
 import { type Owner, useRuntime } from "../runtime/runtime.ts";
+import { type State, useTabState } from "../runtime/tab-state.tsx";
 import { Button } from "../ui/button.tsx";
 import { Card, Screen } from "../ui/card.tsx";
 import { ConsentBox } from "../ui/consent.tsx";
@@ -12,6 +13,10 @@ import { Heading } from "../ui/heading.tsx";
 import { KeyForm } from "../ui/key-form.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { saveFile } from "../ui/save-file.ts";
+
+/** The view key that this tab has open. */
+export const useViewer = (): State<Owner | undefined> =>
+  useTabState<Owner | undefined>("view key", undefined);
 
 export function ViewKeyCard({ owner }: { owner: Owner }): ReactNode {
   const [isAsked, setAsked] = useState(false);

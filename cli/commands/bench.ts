@@ -76,6 +76,17 @@ export function addBenchCommand(program: Command): void {
     });
 
   bench
+    .command("history")
+    .description("time the History page on a synthetic year of payments in Chromium, and check its CSV")
+    .option("--payments <number>", "in the year", wholeNumber(12, 20_000), 1000)
+    .option("--source <list>", "of indexer, rpc", listOf(oneOf(["indexer", "rpc"])), ["indexer"])
+    .option("--json", "print JSON")
+    .action(async (options) => {
+      const { document, text } = await (await import("../../tools/bench/history.ts")).benchHistory(options);
+      print(options, document, text);
+    });
+
+  bench
     .command("sequencer")
     .description(
       "time a sequencer's commits from a backlog, its API, and its indexing of a synthetic history",

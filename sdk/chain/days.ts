@@ -57,7 +57,7 @@ export function dayOfBlock(days: Days, block: number, head: Moment): number | un
   return low < days.length || day === dayAt(head.now) ? day : undefined;
 }
 
-/** Drops the newest days until the chain bears one out, since a reorg can move the start of a day. */
+/** Drops the newest days until the chain bears one out, since a reorg can move the start of the last one. */
 export async function confirmDays(days: Days, head: Moment, timeOf: TimeOf): Promise<Days> {
   for (let length = days.length; length > 0; length--) {
     const [day, block] = days[length - 1] as DayStart;

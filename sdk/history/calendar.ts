@@ -76,7 +76,7 @@ export function openCalendar(
   /** The first list that starts where it must and fits the seals. With none, the days so far. */
   async function bestKnown(): Promise<Days> {
     const fromSequencer = (url: string) => () =>
-      httpClient(url, () => t`The sequencer`, { fetch, answerMs: ANSWER_MS }).json(daysSchema, "/days");
+      httpClient(url, () => t`The operator`, { fetch, answerMs: ANSWER_MS }).json(daysSchema, "/days");
     const fromStore = async () =>
       daysSchema.parse(JSON.parse(new TextDecoder().decode(await store.get(key))));
     for (const source of [...sequencers.map(fromSequencer), fromStore]) {

@@ -97,6 +97,6 @@ function timeRestore(history: SyntheticHistory, source: Source): Promise<number>
 }
 
 /** It runs in the page. */
-function shows(text: string): boolean {
+export function shows(text: string): boolean {
   return document.querySelector("main")?.textContent.includes(text) ?? false;
 }

@@ -45,6 +45,8 @@ export type SyntheticHistory = History<HashedPool, PoolEvent> & {
   pool: Pool;
   events: PoolEvent[];
   head: number;
+  /** A block's time. Without it, the chain's clock stands still. */
+  timeOf?(block: number): number;
 };
 
 /**
@@ -80,7 +82,7 @@ export function syntheticHistory(
   return { ...history, pool, events, head };
 }
 
-function syntheticEntry(pool: Pool, index: number): Entry {
+export function syntheticEntry(pool: Pool, index: number): Entry {
   const digits = bytesToHex(sha512(utf8ToBytes(`synthetic ${index}`)));
   return {
     commitment: BigInt(`0x${digits.slice(0, 63)}`),
