@@ -17,7 +17,7 @@ export function PaymentTable({ rows, unit }: { rows: readonly Row[]; unit: Unit 
         <tr className="*:pb-2 *:font-normal">
           {isList && <th scope="col" className="w-8">{t`No.`}</th>}
           <th scope="col">{t`Recipient`}</th>
-          <th scope="col" className="text-right">{t`Gets`}</th>
+          <th scope="col" className="w-1/2 text-right sm:w-1/3">{t`Gets`}</th>
         </tr>
       </thead>
       <tbody className="divide-y divide-line border-line border-y">
