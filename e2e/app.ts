@@ -121,7 +121,7 @@ export function drive(page, pool) {
 }
 
 /** Gives a list that fills with what the page throws, and with its breaches of the content security policy. */
-function watchFaults(page) {
+export function watchFaults(page) {
   const faults = [];
   page.on("pageerror", (error) => faults.push(error.message));
   page.on("console", (message) => {
