@@ -57,6 +57,9 @@ ${await account.ask((remote) => remote.exportKey())}
   );
 }
 
+/** How every key begins, in any language. */
+const KEY_START = "slotkey1…";
+
 /** `children` is a way out. */
 type Props = { onKey(key: string): void; children: ReactNode };
 
@@ -71,7 +74,7 @@ export function EnterKey({ onKey, children }: Props): ReactNode {
       title={t`Open an account key`}
       lead={t`It shows one account's balance and history, and needs no wallet. It stays on this device.`}
     >
-      <KeyForm label={t`Account key`} kind="key" placeholder="slotkey1…" open={openKey} />
+      <KeyForm label={t`Account key`} kind="key" placeholder={KEY_START} open={openKey} />
       {children}
     </Screen>
   );
