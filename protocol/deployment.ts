@@ -64,7 +64,7 @@ export const deploymentSchema = z
     operator: z.optional(z.object({ name: z.string(), url: webUrl })),
     /** Where the site's source is published. Without it, the site links to its own archive. */
     sourceUrl: z.optional(webUrl),
-    /** A block explorer, which History links to. By default viem's for a preset's chain, and otherwise none. */
+    /** A block explorer, which History links to. `deploy` names the one that viem knows. */
     explorerUrl: z.optional(z.url({ protocol: /^https?$/ })),
     /** The service that pools benchmark results. */
     resultsUrl: z.optional(z.url()),

@@ -1,21 +1,13 @@
 // A link to a block explorer, which is shown only after a warning. Nothing is fetched from it beforehand.
 import { type ReactNode, useState } from "react";
 import { type Address, checksumAddress } from "viem";
-import { bsc, bscTestnet, hedera, hederaTestnet, mainnet, sepolia } from "viem/chains";
-import type { Deployment } from "../../protocol/deployment.ts";
 import { t } from "../../protocol/text.ts";
 import { useRuntime } from "../runtime/runtime.ts";
 import { Button } from "../ui/button.tsx";
 import { Notice } from "../ui/notice.tsx";
 
-const CHAINS = [mainnet, sepolia, bsc, bscTestnet, hedera, hederaTestnet];
-
-function explorerOf({ explorerUrl, chainId }: Deployment): string | undefined {
-  return explorerUrl ?? CHAINS.find(({ id }) => id === chainId)?.blockExplorers.default.url;
-}
-
 export function ExplorerLink({ address }: { address: Address }): ReactNode {
-  const explorer = explorerOf(useRuntime().deployment);
+  const explorer = useRuntime().deployment.explorerUrl;
   const [isAsked, setAsked] = useState(false);
   if (!explorer) return null;
   const { host } = new URL(explorer);

@@ -36,3 +36,8 @@ test("an indexer may trail by two minutes, on a chain whose block time has to be
   await client.mine({ blocks: 1001, interval: 3 });
   expect(await maxLagOf(await networkOf("123456789012"), client)).toBe(40);
 });
+
+test("a deployment names the explorer that viem knows, and none on a local chain", async () => {
+  expect((await networkOf("sepolia")).explorerUrl).toBe("https://sepolia.etherscan.io");
+  expect((await networkOf("local")).explorerUrl).toBeUndefined();
+});

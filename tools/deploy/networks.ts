@@ -6,7 +6,9 @@ import { type Deployment, isLoopback, LOCAL_CHAIN_ID } from "../../protocol/depl
 import type { Confirmations } from "../../services/confirmations.ts";
 
 /** `blockMs` is missing for a chain whose block time is not on record. */
-export type Network = Pick<Deployment, "chainId" | "chainName" | "nativeCurrency"> & { blockMs?: number };
+export type Network = Pick<Deployment, "chainId" | "chainName" | "nativeCurrency" | "explorerUrl"> & {
+  blockMs?: number;
+};
 
 type Preset = { chainId: number; confirmations: Confirmations; blockMs: number; isTestnet?: true };
 
@@ -53,13 +55,19 @@ export async function networkOf(nameOrId: string): Promise<Network> {
   // Some mainnets have taken the id of an old testnet.
   const chain = found.find(({ testnet }) => !testnet) ?? found[0];
   if (!chain) return { chainId, chainName: `Chain ${chainId}`, nativeCurrency: ETHER };
-  const { name: chainName, nativeCurrency, blockTime } = chain;
+  const { name: chainName, nativeCurrency, blockTime, blockExplorers } = chain;
   if (nativeCurrency.decimals !== WEI_DECIMALS) {
     throw new Error(
       `${chainName}'s coin has ${nativeCurrency.decimals} decimals, and Slotpool counts gas in a coin of ${WEI_DECIMALS}.`,
     );
   }
-  return { chainId, chainName, nativeCurrency, blockMs: blockMs ?? blockTime };
+  return {
+    chainId,
+    chainName,
+    nativeCurrency,
+    blockMs: blockMs ?? blockTime,
+    explorerUrl: blockExplorers?.default.url,
+  };
 }
 
 /** How many blocks an indexer may trail the chain by. A block time that is not on record is measured. */
