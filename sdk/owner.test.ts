@@ -505,12 +505,11 @@ test.each(["with", "without"])(
 
     const words = createPhrase();
     const owner = await client.open({ phrase: words });
-    const refused = await signer({ address: denied });
-    await depositOne(owner, refused);
-    await commitAll();
-    await eventually(() => statesOf(owner)).toEqual(["refused"]);
-    await sendAll(owner, await owner.planReclaim({ from: refused.address }), { signer: refused });
-    expect(await records(), "the list, the phrase's journal and its note's").toHaveLength(others.length + 3);
+    const first = await signer();
+    const alone = await client.open({ notes: encodeNote(noteOf(words, first.address, 0)) });
+    await sendAll(alone, await alone.planDeposit({ from: first.address }), { signer: first });
+    await depositOne(owner, first);
+    expect(await records(), "the list, the phrase's journal and a note's").toHaveLength(others.length + 3);
 
     let prompts = 0;
     const account = await signer({
@@ -526,7 +525,7 @@ test.each(["with", "without"])(
     });
     await expect(depositOne(owner, account)).rejects.toMatchObject({ code: "store" });
     expect(prompts).toBe(1);
-    await eventually(() => owner.notes()).toHaveLength(3);
+    await eventually(() => owner.notes()).toHaveLength(4);
   },
 );
 
