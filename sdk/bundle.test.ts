@@ -5,13 +5,14 @@ import { actAsBundler, actAsSafe, actAsSponsored, DECLINED_ON_DEVICE } from "../
 import { createPhrase } from "./index.ts";
 import { ETH, eventually, sendAll, startStack } from "./stack.fixture.ts";
 
-const { chain, pool, connect, signer, events, commitAll } = await startStack();
+const { chain, pool, connect, signer, events, commitAll, denied } = await startStack();
 const DECLINED = { error: { code: 4001, message: "User rejected the request." } };
 const PRICE = ETH + pool.commitFee;
 
 async function depositor(actAs = async () => ({ answers: {} }), options = {}) {
   const prompts = [];
   const account = await signer({
+    address: options.address,
     async intercept({ method, params }, forward) {
       if (/^(eth_sendTransaction|wallet_sendCalls)$/.test(method)) prompts.push(method);
       const answer = await wallet.answers[method]?.(params);
@@ -153,4 +154,26 @@ test("a sponsored account with no coin left withdraws through its own wallet", a
   const request = { token: null, amount: ETH, to: me.address, via: "account", from: me.address };
   expect(await me.send(me.owner.planWithdrawal(request))).toMatchObject({ state: "done" });
   expect(await chain.getBalance({ address: me.address })).toBe(ETH);
+});
+
+test.each([
+  ["withdraws", undefined, "spendable"],
+  ["reclaims", denied, "refused"],
+])("a Safe with no coin left %s through its own wallet", async (_, address, state) => {
+  const me = await depositor(actAsSafe, { address });
+  async function executed(ending) {
+    await eventually(me.waiting).toHaveLength(1);
+    await me.execute();
+    return ending;
+  }
+  await chain.setBalance({ address: me.address, value: PRICE });
+  await executed(me.deposit(1));
+  await commitAll();
+  await eventually(async () => (await me.owner.notes())[0].state).toBe(state);
+  const from = me.address;
+  const plan = address
+    ? me.owner.planReclaim({ from })
+    : me.owner.planWithdrawal({ token: null, amount: ETH, to: from, via: "account", from });
+  expect(await executed(me.send(plan))).toMatchObject({ state: "done" });
+  expect(await chain.getBalance({ address: from })).toBe(address ? PRICE : ETH);
 });
