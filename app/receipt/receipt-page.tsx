@@ -33,8 +33,8 @@ function describeSource(notes: Order["notes"]): { title: string; detail: string 
   if (notes.length === 1)
     return { title: t`This deposit`, detail: t`Shows your deposit and the address that made it.` };
   return {
-    title: t`The address that deposited it`,
-    detail: t`Shows that address, and for a note of a fixed size its very deposit.`,
+    title: t`Its deposit, or the address that made it`,
+    detail: t`Shows the address that made each deposit, and for a fixed size the deposit too.`,
   };
 }
 
@@ -53,8 +53,8 @@ export default function ReceiptPage(): ReactNode {
 }
 
 function ReceiptForm({ owner, notes: ids }: SpentNotes): ReactNode {
-  const wanted = new Set(ids);
-  const found = useOwnerView(owner).view?.notes.filter(({ id }) => wanted.has(id)) ?? [];
+  const byId = new Map(useOwnerView(owner).view?.notes.map((note) => [note.id, note]));
+  const found = ids.flatMap((id) => byId.get(id) ?? []);
   const notes = found.map(({ id, kind }) => ({ id, kind }));
   const [isAgainstList, setAgainstList] = useState(false);
   const [addresses, setAddresses] = useState<Address[]>();
