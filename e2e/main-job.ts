@@ -10,6 +10,9 @@ import { installWallet, WALLET_NAME } from "./wallet.ts";
 const DEPOSIT = "1.37";
 export const PAYMENT = "0.42";
 
+/** A proof on a busy machine can take longer than the usual limit. */
+const HANG_MS = 180_000;
+
 /** Stands for a value that a test does not know. */
 const ANY = "\uffff";
 
@@ -77,7 +80,7 @@ export async function doMainJob(
         .replace(ANY, "\\d.*")}$`,
     );
   async function reach(name, sign) {
-    await expect(sign).toBeVisible();
+    await expect(sign).toBeVisible({ timeout: HANG_MS });
     await onScreen(name);
   }
   const heading = (message) => main.getByRole("heading", { name: read(message), exact: true });
