@@ -8,7 +8,8 @@ test("the site works under a folder, and its first page takes at most 250 kB of 
   page,
   chain,
 }) => {
-  const scripts = [];
+  // Two workers ask for the kernel, which a browser downloads once.
+  const scripts = new Map();
   const strays = [];
   await page.route(
     ({ pathname }) => !/^\/(rpc|api)/.test(pathname),
@@ -18,7 +19,7 @@ test("the site works under a folder, and its first page takes at most 250 kB of 
       const response = await route.fetch({ url: url.replace("/some/folder/", "/") });
       // The prover loads when the page is idle, and the first page shows without it.
       if (url.endsWith(".js") && !/\/(prover|thread\.browser)-/.test(url))
-        scripts.push(gzipSync(await response.body()).length);
+        scripts.set(url, gzipSync(await response.body()).length);
       await route.fulfill({ response });
     },
   );
@@ -28,7 +29,7 @@ test("the site works under a folder, and its first page takes at most 250 kB of 
   await page.goto("/some/folder/");
   await expect(app.button("Make a deposit")).toBeVisible();
   await expect.poll(() => stalled.length).toBeGreaterThan(0);
-  const bytes = scripts.reduce((sum, size) => sum + size);
+  const bytes = [...scripts.values()].reduce((sum, size) => sum + size);
   await page.unroute("**/rpc");
   await page.goto(`/some/folder/#/${chain.pool.address}/deposit`);
   await app.prepareDeposit();
