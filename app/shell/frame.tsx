@@ -31,7 +31,9 @@ export function Frame({ links, corner, footerLinks, remarks, children }: Props):
             {links}
           </nav>
         )}
-        <div className="ml-auto flex flex-wrap items-center justify-end gap-2 @4xl:grow @4xl:basis-0">{corner}</div>
+        <div className="ml-auto flex flex-wrap items-center justify-end gap-2 @4xl:grow @4xl:basis-0">
+          {corner}
+        </div>
       </header>
       <main className="flex grow flex-col gap-4">{children}</main>
       <footer className="flex flex-col gap-3 text-balance text-center text-muted text-xs">

@@ -10,9 +10,17 @@ let hasClickedOnScreen = false;
 
 addEventListener("click", () => (hasClickedOnScreen = true), { capture: true });
 
+/** The text field that has the focus. One that took it on arrival may be far down the page, and does not count. */
+function fieldInView(): Element | undefined {
+  const field = document.activeElement?.closest(TEXT_FIELD);
+  if (!field) return undefined;
+  const { top, bottom } = field.getBoundingClientRect();
+  return bottom > 0 && top < innerHeight ? field : undefined;
+}
+
 /** A new screen shows from its top. Otherwise the first message wins, unless it would hide what is being typed. */
 function scroll(): void {
-  const field = document.activeElement?.closest(TEXT_FIELD);
+  const field = fieldInView();
   if (newHeading) scrollTo(0, 0);
   const targets = newHeading ? [newHeading] : [...messages.toReversed(), messages[0] && field];
   for (const target of targets) target?.scrollIntoView({ block: "nearest" });
