@@ -36,7 +36,7 @@ export async function installWallet(page, chain, account = undefined, as = ["ann
     );
   });
   await page.addInitScript(
-    ([name, as]) => {
+    ([name, as, uuid]) => {
       const provider = {
         isTestWallet: true,
         async request(request) {
@@ -52,12 +52,12 @@ export async function installWallet(page, chain, account = undefined, as = ["ann
       if (as.includes("wrapper")) window.ethereum = { ...provider, isMetaMask: true };
       if (!as.includes("announced")) return;
       const icon = "data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg'/>";
-      const detail = { info: { uuid: crypto.randomUUID(), name, icon, rdns: "test.wallet" }, provider };
+      const detail = { info: { uuid, name, icon, rdns: "test.wallet" }, provider };
       const announce = () => dispatchEvent(new CustomEvent("eip6963:announceProvider", { detail }));
       addEventListener("eip6963:requestProvider", announce);
       announce();
     },
-    [WALLET_NAME, as],
+    [WALLET_NAME, as, crypto.randomUUID()],
   );
 
   const sent = () =>
