@@ -122,6 +122,7 @@ test("a phrase is remembered only when asked, and opens only to its passphrase",
   await page.reload();
   await app.button("Forget the remembered phrase").click();
   await app.button(/^I have the backup/).click();
+  await app.sees("Enter your recovery phrase");
   await page.reload();
   await app.sees("Enter your recovery phrase");
 });
