@@ -18,6 +18,8 @@ import { saveFile } from "../ui/save-file.ts";
 export const useViewer = (): State<Owner | undefined> =>
   useTabState<Owner | undefined>("view key", undefined);
 
+const VIEW_KEY_START = "slotview1…";
+
 export function ViewKeyCard({ owner }: { owner: Owner }): ReactNode {
   const [isAsked, setAsked] = useState(false);
   const [isAccepted, setAccepted] = useState(false);
@@ -79,7 +81,7 @@ export function OpenViewKey({ onOpen, onBack }: { onOpen(owner: Owner): void; on
       title={t`Open a view key`}
       lead={t`It shows someone's balances and payments, and can spend nothing. It stays on this device.`}
     >
-      <KeyForm label={t`View key`} kind="view key" placeholder="slotview1…" open={openKey} />
+      <KeyForm label={t`View key`} kind="view key" placeholder={VIEW_KEY_START} open={openKey} />
       <Button look="link" onClick={onBack}>{t`Use a recovery phrase instead`}</Button>
     </Screen>
   );

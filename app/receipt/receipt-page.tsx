@@ -148,7 +148,7 @@ function Withdrawals({ spent }: { spent: Spent[] }): ReactNode {
   );
   const [first] = spent;
   if (first && spent.length === 1)
-    return <Fact label={t`Withdrawal`}>{t`${total} to ${formatAddress(first.to)}`}</Fact>;
+    return <Fact label={t`Withdrawal`}>{t`${total}, paid to ${formatAddress(first.to)}`}</Fact>;
   return <Fact label={plural(spent.length, "# payment", "# payments")}>{total}</Fact>;
 }
 

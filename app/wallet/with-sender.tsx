@@ -39,8 +39,8 @@ export function WithSender({ choose, chosen = (wallet) => t`From ${wallet}`, chi
             {formatAddress(address)}
           </span>
         </p>
-        <Button look="link" aria-label={t`Change wallet`} onClick={() => disconnect()}>
-          {t`Change`}
+        <Button look="link" onClick={() => disconnect()}>
+          {t`Change wallet`}
         </Button>
       </div>
       {chainId === deployment.chainId ? children({ address, connector }) : <SwitchChain />}
