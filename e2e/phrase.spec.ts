@@ -180,6 +180,8 @@ test("Forget deletes its own phrase's records, open or locked, and by default no
   await page.reload();
   await app.button("Forget the remembered phrase").click();
   await app.sees("cannot tell whether a payment of it is unfinished");
+  await expect(deleteBox).not.toBeChecked();
+  await deleteBox.check();
   await forget();
   expect(await records()).toEqual(others);
 

@@ -164,6 +164,7 @@ export async function startClient(
     preferRelayer: sequencers.prefer,
     readThrough: rpc.readThrough,
     compareDeposits: async (request) => (await loadNoteMethods()).compareDeposits(request).catch(rethrow),
+    hasAccountRecords: async (whose) => (await loadNoteMethods()).hasAccountRecords(whose).catch(rethrow),
     deleteRecords: async (whose) => (await loadNoteMethods()).deleteRecords(whose).catch(rethrow),
     verifyReceipt: async (text) => (await loadNoteMethods()).verifyReceipt(text).catch(rethrow),
     verifyReceipts: async (text) => (await loadNoteMethods()).verifyReceipts(text).catch(rethrow),

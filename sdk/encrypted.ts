@@ -69,7 +69,7 @@ export function openEncrypted<Content>(
     // An operation that is under way would take its steps for unsent, and pay them again.
     if (knownId !== undefined && knownId !== stored?.documentId) {
       throw new SlotpoolError(
-        "store",
+        "records-deleted",
         t`This device's records were deleted while they were in use. Start Slotpool again, and look at what has been paid before you pay.`,
       );
     }

@@ -10,6 +10,8 @@ export type ErrorCode =
   | "damaged-keys"
   /** The store failed, or is of a newer version. */
   | "store"
+  /** The device's records were deleted while they were in use, so it cannot tell what was sent. */
+  | "records-deleted"
   /** The plan has a warning that `accept` lacks. */
   | "not-accepted"
   /** No valid proof could be made. */

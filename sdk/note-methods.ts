@@ -13,7 +13,7 @@ import { openLabels } from "./history/labels.ts";
 import { type Keyring, keyringOfNotes, keyringOfPhrase } from "./keyring.ts";
 import { createOwner, type Owner } from "./owner.ts";
 import { receiptVerifier, type VerifiedReceipt } from "./receipts.ts";
-import { deleteRecords, phraseName, withRecordsOf } from "./records.ts";
+import { deleteRecords, hasAccountRecords, phraseName, withRecordsOf } from "./records.ts";
 import type { Session } from "./session.ts";
 
 /**
@@ -23,6 +23,11 @@ import type { Session } from "./session.ts";
 export type Secret =
   { phrase: string } | { notes: string | readonly string[] } | { viewKey: string } | { request: string };
 
+type Whose = { phrase: string } | { name: string };
+
+const nameOf = (whose: Whose): string =>
+  "name" in whose ? whose.name : phraseName(parsePhrase(whose.phrase));
+
 export type NoteMethods = {
   open(secret: Secret): Promise<Owner>;
   /** The plan of each kind of pool for an amount, to show side by side. It sends no request. */
@@ -31,7 +36,9 @@ export type NoteMethods = {
    * Deletes all that this device has recorded under a phrase, or under its `phraseName`. No note is lost, but nothing
    * then keeps an unfinished operation from being paid twice.
    */
-  deleteRecords(whose: { phrase: string } | { name: string }): Promise<void>;
+  deleteRecords(whose: Whose): Promise<void>;
+  /** Whether some of those records are a private account's, whose unfinished operations a phrase alone does not show. */
+  hasAccountRecords(whose: Whose): Promise<boolean>;
   /** Checks the text of a receipt against the chain, and throws unless it holds. */
   verifyReceipt(text: string): Promise<VerifiedReceipt>;
   /** The same for a file of one receipt or of several. It throws unless all hold, each for a withdrawal of its own. */
@@ -73,8 +80,8 @@ export function noteMethods(
       const context = typeof phrase === "string" ? withRecordsOf(client, parsePhrase(phrase)) : client;
       return createOwner({ ...context, keyring: keyringOf(context, secret) }, calendar);
     },
-    deleteRecords: async (whose) =>
-      deleteRecords(client, "name" in whose ? whose.name : phraseName(parsePhrase(whose.phrase))),
+    deleteRecords: async (whose) => deleteRecords(client, nameOf(whose)),
+    hasAccountRecords: async (whose) => hasAccountRecords(client, nameOf(whose)),
     compareDeposits: async ({ token, amount }) => depositOptions(client, token, amount),
     verifyReceipt: async (text) => (await verifyReceipts([text]))[0] as VerifiedReceipt,
     verifyReceipts: async (text) => verifyReceipts(splitReceipts(text)),

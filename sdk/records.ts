@@ -8,7 +8,7 @@ import type { Context } from "./context.ts";
 import { type Encrypted, openEncrypted } from "./encrypted.ts";
 import { SlotpoolError } from "./errors.ts";
 
-const listSchema = z.object({ keys: z.array(z.string()) });
+const listSchema = z.object({ keys: z.array(z.string()), hasAccount: z.optional(z.boolean()) });
 
 /** Tells which phrase it is, and nothing of its words. */
 export const phraseName = ({ seed }: Phrase): string => base64.encode(deriveKey(seed, "vault name"));
@@ -21,14 +21,25 @@ function openList(context: Context, name: string): Encrypted<z.output<typeof lis
 }
 
 /** A context in which every record counts as this phrase's. */
-export function withRecordsOf<Given extends Context>(context: Given, phrase: Phrase): Given {
+export function withRecordsOf<Given extends Context>(
+  context: Given,
+  phrase: Phrase,
+  { isAccount = false } = {},
+): Given {
   const name = phraseName(phrase);
   async function listRecord(key: string): Promise<void> {
     const list = openList(context, name);
-    if (!(await list.read()).keys.includes(key))
-      await list.update(({ keys }) => keys.includes(key) || keys.push(key));
+    if ((await list.read()).keys.includes(key)) return;
+    await list.update((content) => {
+      content.keys = [...new Set([...content.keys, key])];
+      content.hasAccount ||= isAccount;
+    });
   }
   return { ...context, listRecord };
+}
+
+export async function hasAccountRecords(context: Context, name: string): Promise<boolean> {
+  return (await openList(context, name).read()).hasAccount ?? false;
 }
 
 /** The list goes last, so that a deletion that is cut short can be made again. */

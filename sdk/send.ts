@@ -63,6 +63,8 @@ export function checkCanSend({ keyring: { amounts } }: Session): void {
 
 export async function send(session: Session, plan: Plan, options: SendOptions = {}): Promise<Operation> {
   const { accept = [], signer, onProgress } = options;
+  /** It is all that is left to go by if the records are deleted meanwhile. */
+  let wasHandedOver = false;
   async function work(signal: AbortSignal): Promise<Operation> {
     checkCanSend(session);
     checkShape(session, plan);
@@ -72,6 +74,7 @@ export async function send(session: Session, plan: Plan, options: SendOptions = 
     checkAccepted(warnings, accept);
 
     const report: Run["report"] = (stage, step) => {
+      wasHandedOver ||= stage === "sign" || stage === "relay" || stage === "wait";
       if (!signal.aborted) onProgress?.({ operation: plan.operation, stage, position: step?.position });
     };
     report("check");
@@ -98,8 +101,11 @@ export async function send(session: Session, plan: Plan, options: SendOptions = 
   } catch (thrown) {
     const { code, message, cause } = toSlotpoolError(thrown);
     const sent = await readJournals(session).then(
-      ({ tracked }) =>
-        stepsOf(tracked, plan?.operation).some(({ record }) => record.attempt && !record.attempt.isDeclined),
+      ({ tracked }) => {
+        const steps = stepsOf(tracked, plan?.operation);
+        if (steps.length === 0) return wasHandedOver;
+        return steps.some(({ record }) => record.attempt && !record.attempt.isDeclined);
+      },
       () => true,
     );
     throw new SlotpoolError(code, message, { sent, cause });

@@ -34,7 +34,7 @@ export type WorkerOwner = Omit<Owner, "problems" | "request" | "send"> &
 
 export type WorkerClient = Pick<
   Client,
-  "refresh" | "compareDeposits" | "deleteRecords" | "verifyReceipts" | "findAccount"
+  "refresh" | "compareDeposits" | "deleteRecords" | "hasAccountRecords" | "verifyReceipts" | "findAccount"
 > & {
   open(secret: Parameters<Client["open"]>[0]): Promise<WorkerOwner & ProxyMarked>;
   addAccounts(contracts: AccountsContract[]): void;
@@ -100,6 +100,7 @@ async function start(
   return proxy({
     refresh: client.refresh,
     compareDeposits: client.compareDeposits,
+    hasAccountRecords: client.hasAccountRecords,
     deleteRecords: client.deleteRecords,
     verifyReceipts: client.verifyReceipts,
     open: async (secret) => proxy(adaptOwner(client, await client.open(secret))),

@@ -14,6 +14,7 @@ import { Button } from "../ui/button.tsx";
 import { Consent } from "../ui/consent.tsx";
 import { Fact, Facts } from "../ui/facts.tsx";
 import { formatAmount } from "../ui/format.ts";
+import { MayBeSent } from "../ui/may-be-sent.tsx";
 import { Notice } from "../ui/notice.tsx";
 import type { Sender } from "../wallet/config.ts";
 import { WalletPrompts } from "../wallet/extras.tsx";
@@ -169,6 +170,7 @@ export function Unsent({ view }: AccountProps): ReactNode {
         {error.message}
       </Notice>
     );
+  if (error.code === "records-deleted") return <MayBeSent message={error.message} />;
   return (
     <Notice tone="danger" title={t`Nothing was sent`}>
       {error.message} {t`Your money is where it was, and you can try again.`}

@@ -87,7 +87,8 @@ function useAccountItems(
 
 function History({ owner }: { owner: Owner }): ReactNode {
   const { deployment } = useRuntime();
-  const accounts = useUnlockedAccounts();
+  // A view key is someone else's history, which the viewer's own accounts are no part of.
+  const accounts = useUnlockedAccounts().filter(() => !owner.isReadOnly);
   const held = useAccountItems(accounts);
   const { data: pooled, error } = useOwnerQuery(owner, ["history"], (remote) =>
     remote.history({ wait: false }),
@@ -124,8 +125,8 @@ function History({ owner }: { owner: Owner }): ReactNode {
       )}
       {isLoading && <Waiting>{t`Searching every pool…`}</Waiting>}
       {isDating && <Waiting>{t`Looking up the dates…`}</Waiting>}
-      {offersAccounts(deployment) && <Accounts accounts={accounts} />}
-      {items.length > 0 && <Statement owner={owner} items={items} isRead={!isLoading} />}
+      {offersAccounts(deployment) && !owner.isReadOnly && <Accounts accounts={accounts} />}
+      {items.length > 0 && <Statement owner={owner} items={items} isRead={!isLoading} isDating={isDating} />}
       {items.length === 0 && !isLoading && (
         <p className="text-muted">
           {t`The chain shows nothing yet. If you expected something, compare what you entered with your backup.`}

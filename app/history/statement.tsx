@@ -19,9 +19,9 @@ import { formatChange } from "./words.ts";
 const ROWS_PER_PAGE = 50;
 
 /** Until it `isRead`, items may still come, and nothing is exported. */
-type Props = { owner: Owner; items: HistoryItem[]; isRead: boolean };
+type Props = { owner: Owner; items: HistoryItem[]; isRead: boolean; isDating: boolean };
 
-export function Statement({ owner, items, isRead }: Props): ReactNode {
+export function Statement({ owner, items, isRead, isDating }: Props): ReactNode {
   const { deployment } = useRuntime();
   const makeReceipts = useMakeReceipts(owner);
   const [filter, setFilter] = useTabState<HistoryFilter>(`history filter ${owner.id}`, {});
@@ -36,7 +36,10 @@ export function Statement({ owner, items, isRead }: Props): ReactNode {
   const canChoose = ({ spent, unspent }: HistoryItem): boolean =>
     !owner.isReadOnly && Boolean(spent ?? unspent);
   const chosen = items.filter((item) => ticked.includes(item.reference) && canChoose(item));
-  const spent = owner.isReadOnly ? [] : spentNotesOf(shown);
+  const isPeriod = Boolean(filter.from || filter.until);
+  const isReady = isRead && !(isPeriod && isDating);
+  // A receipt cannot be taken back, so none is made of a payment that may lie outside the period.
+  const spent = owner.isReadOnly ? [] : spentNotesOf(shown.filter(({ date }) => date || !isPeriod));
   const undated = shown.filter(({ date }) => !date).length;
 
   function tick(reference: string, isTicked: boolean): void {
@@ -62,13 +65,13 @@ export function Statement({ owner, items, isRead }: Props): ReactNode {
         <Button
           look="secondary"
           icon={Download}
-          disabled={!isRead || shown.length === 0}
+          disabled={!isReady || shown.length === 0}
           onClick={() => saveFile("slotpool-history.csv", "text/csv", historyCsv(deployment, shown))}
         >
           {t`Export CSV`}
         </Button>
         {spent.length > 0 && (
-          <Button look="secondary" disabled={!isRead} onClick={() => makeReceipts(spent)}>
+          <Button look="secondary" disabled={!isReady} onClick={() => makeReceipts(spent)}>
             {plural(spent.length, "Receipt for # payment", "Receipts for # payments")}
           </Button>
         )}

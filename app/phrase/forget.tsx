@@ -1,4 +1,4 @@
-import { useMutation } from "@tanstack/react-query";
+import { useMutation, useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { t } from "../../protocol/text.ts";
 import { useOwnerView } from "../runtime/owner.ts";
@@ -16,7 +16,7 @@ export function Forget(props: Props): ReactNode {
   const [session] = useSession();
   if (session && isSaved(session.phrase)) return <ForgetOpen {...props} owner={session.owner} />;
   return (
-    <Question {...props} isOpen={false} mayDelete>
+    <Question {...props} isOpen={false} mayDelete={false}>
       {t`This forgets the phrase that was remembered earlier, and no other.`}{" "}
       {t`While it is locked, this page cannot tell whether a payment of it is unfinished. If one may be, keep its records.`}
     </Question>
@@ -25,13 +25,24 @@ export function Forget(props: Props): ReactNode {
 
 function ForgetOpen({ owner, onKept }: Props & { owner: Owner }): ReactNode {
   const { view } = useOwnerView(owner);
+  const { ask } = useRuntime();
+  const { data: hasAccount } = useQuery({
+    queryKey: ["account records", owner.id],
+    queryFn: () => ask((client) => client.hasAccountRecords({ name: rememberedName() as string })),
+    gcTime: 0,
+  });
   const isUnfinished = view?.operations.some((operation) => operation.isUnfinished);
   return (
     // Only a reload clears the phrase from every page and worker.
-    <Question isOpen mayDelete={isUnfinished === false} onForgotten={() => location.reload()} onKept={onKept}>
+    <Question
+      isOpen
+      mayDelete={isUnfinished === false && hasAccount === false}
+      onForgotten={() => location.reload()}
+      onKept={onKept}
+    >
       {isUnfinished
         ? t`A payment or a deposit of this phrase is unfinished. Finish it first, or keep the records.`
-        : t`If a payment from a private account is unfinished, keep the records.`}
+        : hasAccount && t`If a payment from a private account is unfinished, keep the records.`}
     </Question>
   );
 }

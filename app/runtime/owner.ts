@@ -47,7 +47,7 @@ export type Run<Sent = Plan> = {
   timeline: (Progress & { at: number })[];
   endedAt?: number;
   /** Why it ended early. That says nothing of whether the payment was made. */
-  error?: Problem;
+  error?: Problem & Pick<SlotpoolError, "sent">;
   /** Sends nothing more. What a wallet or a relayer already has cannot be taken back. */
   stop(): void;
 };

@@ -12,6 +12,7 @@ import { Button } from "../ui/button.tsx";
 import { Consent } from "../ui/consent.tsx";
 import { Fact, Facts } from "../ui/facts.tsx";
 import { formatCount } from "../ui/format.ts";
+import { MayBeSent } from "../ui/may-be-sent.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { Waiting } from "../ui/spinner.tsx";
 import type { Sender } from "../wallet/config.ts";
@@ -72,6 +73,7 @@ export function NewPayment({ owner, notes }: Pick<Props, "owner" | "notes">): Re
 /** Says why a run ended before anything of it left the device. `cancelled` is the title if the user ended it. */
 export function Unsent({ run, cancelled }: { run?: Run; cancelled: string }): ReactNode {
   if (!run?.error) return null;
+  if (run.error.sent) return <MayBeSent message={run.error.message} />;
   return run.error.code === "aborted" ? (
     <Notice tone="info" title={cancelled}>{t`Nothing was sent.`}</Notice>
   ) : (

@@ -79,7 +79,12 @@ export function accountMethods(client: Context & { pools: Pools; keys: Keys }): 
     const place = { chainId, contract: found.contract.address };
     const secret = ownerSecret(phrase.seed, place, found.owner);
     const key = accountKey(secret, found.contract.nodes, place, found.owner);
-    return { ...withRecordsOf(client, phrase), ...found, key, publicKey: publicKeyOf(secret) };
+    return {
+      ...withRecordsOf(client, phrase, { isAccount: true }),
+      ...found,
+      key,
+      publicKey: publicKeyOf(secret),
+    };
   }
 
   async function sessionOfKey({

@@ -200,7 +200,7 @@ export async function sendOrder(
       ({ state }) => state !== "unsent",
       () => true,
     );
-    throw new SlotpoolError(code, message, { sent, cause });
+    throw new SlotpoolError(code, message, { sent: sent || code === "records-deleted", cause });
   });
 }
 

@@ -2,11 +2,9 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { Marked, Renderer } from "marked";
-import { glob } from "tinyglobby";
 import type { Plugin } from "vite";
 import { ROOT } from "../paths.ts";
-
-const DOCS = join(ROOT, "docs");
+import { findPublished } from "./published.ts";
 
 /** The page in app/ that every document is put into. */
 const TEMPLATE = "guide.html";
@@ -50,8 +48,8 @@ function pageOf(template: string, text: string): string {
 /** Every page and image, by its path in the site. */
 async function renderDocs(template: string): Promise<Map<string, string | Buffer>> {
   const files = new Map<string, string | Buffer>();
-  for (const path of await glob(["*.md", "images/*"], { cwd: DOCS })) {
-    const content = await readFile(join(DOCS, path));
+  for (const source of await findPublished(["docs/*.md", "docs/images/*.png"])) {
+    const [path, content] = [source.slice("docs/".length), await readFile(join(ROOT, source))];
     if (path.endsWith(".md")) files.set(path.replace(/md$/, "html"), pageOf(template, content.toString()));
     else files.set(path, content);
   }

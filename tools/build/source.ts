@@ -3,13 +3,13 @@ import { cp, mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { execa } from "execa";
-import { glob } from "tinyglobby";
 import { BUILD, ROOT } from "../paths.ts";
+import { findPublished } from "./published.ts";
 import { runStep } from "./step.ts";
 
 export const SOURCE_ARCHIVE = join(BUILD, "source.tgz");
 
-/** The archive is published, so it takes files by their kind. A key or a filled-in file of ops/ is never among them. */
+/** The archive is published, so it takes files by their kind. That leaves out ops/, whose files an operator fills in. */
 const SOURCES = [
   "{app,bench,circuits,cli,contracts/src,mpc,protocol,prover,sdk,services,tools,workers}/**/*.{circom,css,html,js,sol,sql,svg,ts,tsx,wasm}",
   "{app/language,services/*/migrations/meta}/*.json",
@@ -27,7 +27,7 @@ export async function packSource(): Promise<void> {
     run: async () => {
       const cwd = await mkdtemp(join(tmpdir(), "slotpool-source-"));
       try {
-        const paths = await glob(SOURCES, { cwd: ROOT });
+        const paths = await findPublished(SOURCES);
         await Promise.all(paths.map((path) => cp(join(ROOT, path), join(cwd, path))));
         const { stdout } = await execa("npm", ["pack", "--silent", "--ignore-scripts"], { cwd });
         await cp(join(cwd, stdout), SOURCE_ARCHIVE);
