@@ -523,7 +523,7 @@ test.each(["with", "without"])(
         return forward();
       },
     });
-    await expect(depositOne(owner, account)).rejects.toMatchObject({ code: "store" });
+    await expect(depositOne(owner, account)).rejects.toMatchObject({ code: "records-deleted", sent: true });
     expect(prompts).toBe(1);
     await eventually(() => owner.notes()).toHaveLength(4);
   },

@@ -1,7 +1,7 @@
 // An account's key reads all of it, and spends nothing. This hands it out, takes one in, and gets it back from the nodes.
 
 import { useMutation } from "@tanstack/react-query";
-import { proxy } from "comlink";
+import { proxy, releaseProxy } from "comlink";
 import { Download } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { checksumAddress } from "viem";
@@ -66,7 +66,9 @@ type Props = { onKey(key: string): void; children: ReactNode };
 export function EnterKey({ onKey, children }: Props): ReactNode {
   const { ask } = useRuntime();
   async function openKey(key: string): Promise<void> {
-    await ask(async (client) => (await client.openAccount({ key })).view());
+    const account = await ask((client) => client.openAccount({ key }));
+    // comlink closes a proxy that nothing holds, and a call of it that is under way then never ends.
+    await ask(() => account.view()).finally(() => account[releaseProxy]());
     onKey(key);
   }
   return (
