@@ -38,6 +38,7 @@ describe.each([
   { name: "scalars", field: curve.Fr, base: curve.Fr, prime: FIELD_PRIME, parts: 1 },
   { name: "F1", field: curve.F1, base: curve.F1, prime: curve.q, parts: 1 },
   { name: "F2", field: curve.F2, base: curve.F1, prime: curve.q, parts: 2 },
+  { name: "pairsOfScalars", field: curve.Fr, base: curve.Fr, prime: FIELD_PRIME, parts: 1 },
   { name: "pairsF1", field: curve.F1, base: curve.F1, prime: curve.q, parts: 1 },
   { name: "pairsF2", field: curve.F2, base: curve.F1, prime: curve.q, parts: 2 },
 ])("in $name", ({ name, field, base, prime, parts }) => {

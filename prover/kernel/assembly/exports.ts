@@ -1,8 +1,8 @@
 // The module's exports. A job resets the heap, allocates its output and inputs, and calls one of them.
 import { Fq } from "./field";
-import { FqPair } from "./fq-pair";
 import { Fq2 } from "./fq2";
 import { msm } from "./msm";
+import { FqPair } from "./pair";
 
 export { fft } from "./fft";
 export { pedersen, setUpPedersen } from "./pedersen";

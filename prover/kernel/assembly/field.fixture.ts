@@ -1,8 +1,8 @@
 // Exposes each field operation to the tests, on (a, b) and on (b, a). Elements go through as raw limbs, so that
 // a test can choose them.
 import { Fq, Fr, sizeOf } from "./field";
-import { FqPair } from "./fq-pair";
 import { Fq2 } from "./fq2";
+import { FqPair, FrPair } from "./pair";
 
 export { allocate, reset } from "./exports";
 
@@ -61,6 +61,10 @@ export function F1(out: usize, a: usize, b: usize, operation: i32): void {
 
 export function F2(out: usize, a: usize, b: usize, operation: i32): void {
   singly<Fq2<Fq>>(out, a, b, operation);
+}
+
+export function pairsOfScalars(out: usize, a: usize, b: usize, operation: i32): void {
+  asPairs<Fr, FrPair>(out, a, b, operation);
 }
 
 export function pairsF1(out: usize, a: usize, b: usize, operation: i32): void {
