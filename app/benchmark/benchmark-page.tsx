@@ -1,23 +1,22 @@
 import { type KeyboardEvent, type ReactNode, useSyncExternalStore } from "react";
-import { useHashLocation } from "wouter/use-hash-location";
 import { Frame, NAVIGATION_LINK, TEXT_LINK } from "../shell/frame.tsx";
 import { defaultPool, mainLinks, offersAccounts, otherLinks, type PageLink } from "../shell/pages.ts";
 import { Card } from "../ui/card.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { Launcher } from "./launcher.tsx";
+import { useLink } from "./link.ts";
 import { Progress } from "./progress.tsx";
 import { Results } from "./results/results.tsx";
 import type { Runner } from "./runner.ts";
 import type { Site } from "./site.ts";
 import { OtherDevices } from "./submissions/other-devices.tsx";
-import { TABS, type Tab } from "./tabs.ts";
+import { TABS, type Tab, tabOf } from "./tabs.ts";
 
 export function BenchmarkPage({ site, runner }: { site: Site; runner: Runner }): ReactNode {
   const { activity, outcomes } = useSyncExternalStore(runner.subscribe, runner.state);
-  const [path, navigate] = useHashLocation();
+  const [link, go] = useLink();
   const isBusy = activity.state !== "idle" && activity.state !== "failed";
-  const suite = isBusy ? activity.plan.suite : path.slice(1);
-  const tab = TABS.find((tab) => tab.suite === suite) ?? TABS[0];
+  const tab = isBusy ? tabOf(activity.plan.suite) : link.tab;
   const outcome = outcomes[tab.suite];
   const hasApp = defaultPool(site) !== undefined || offersAccounts(site);
 
@@ -27,11 +26,7 @@ export function BenchmarkPage({ site, runner }: { site: Site; runner: Runner }):
       footerLinks={<Links links={otherLinks(site)} className={TEXT_LINK} />}
       remarks={`After ${tab.source}`}
     >
-      <TabList
-        current={tab}
-        locked={isBusy}
-        onChoose={({ suite }) => navigate(`/${suite}`, { replace: true })}
-      />
+      <TabList current={tab} locked={isBusy} onChoose={(next) => next !== tab && go({ tab: next })} />
       <div
         key={tab.suite}
         role="tabpanel"
@@ -43,6 +38,11 @@ export function BenchmarkPage({ site, runner }: { site: Site; runner: Runner }):
             <h1 className="font-semibold text-2xl tracking-tight">{tab.question}</h1>
             <p className="mt-1.5 max-w-3xl text-muted">{tab.about}</p>
           </header>
+          {link.problem && (
+            <Notice tone="warning" title="This link could not be used">
+              {link.problem} The page shows the standard run instead.
+            </Notice>
+          )}
           {activity.state === "failed" && activity.plan.suite === tab.suite && (
             <Notice tone="danger" title="The run could not start">
               {activity.message}
@@ -52,7 +52,9 @@ export function BenchmarkPage({ site, runner }: { site: Site; runner: Runner }):
           {/* The runner shows its own failures. */}
           <Launcher
             tab={tab}
+            choices={link.choices}
             builderUrl={site.builderUrl}
+            onChoose={(choices) => go({ tab, choices })}
             isBusy={isBusy}
             onRun={(plan) => runner.run(plan).catch(() => {})}
           />

@@ -3,27 +3,18 @@ import {
   ENGINES,
   EXECUTORS,
   HASHES,
-  MAX_DEPTH,
   PREIMAGE_SYSTEMS,
   ROUNDS,
   SYSTEMS,
   WITHDRAW_CIRCUITS,
 } from "../../bench/cell.ts";
-import {
-  type Choices,
-  DEFAULT_RUNS,
-  type Plan,
-  planOf,
-  STAGE_CHOICES,
-  type StageChoice,
-} from "../../bench/plan.ts";
+import { type Choices, type Plan, planOf, STAGE_CHOICES, type StageChoice } from "../../bench/plan.ts";
 import { PATH_SUBJECTS, PATHS } from "../../bench/suites/path-subjects.ts";
 import { TITLES } from "../../bench/titles.ts";
+import { DEPTHS, RUNS } from "./link.ts";
 import { type Option, Options } from "./options.tsx";
 import type { Tab } from "./tabs.ts";
 
-const DEPTHS = Array.from({ length: MAX_DEPTH + 1 }, (_, depth) => depth);
-const RUNS = [1, 3, DEFAULT_RUNS, 15, 30];
 const LEVELS = [undefined, 1, 2] as const;
 const STAGE_TITLES: Record<StageChoice, string> = {
   setup: "Set-up",

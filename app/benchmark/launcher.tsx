@@ -8,18 +8,27 @@ import { Button } from "../ui/button.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { Waiting } from "../ui/spinner.tsx";
 import { type Building, build } from "./builder.ts";
+import { CopyLink } from "./copy-link.tsx";
 import { CustomChoices } from "./custom-choices.tsx";
 import { Expectation, splitByDevice } from "./expectation.tsx";
+import { formatLink } from "./link.ts";
 import { BuildProgress } from "./progress.tsx";
 import { loadCatalog } from "./site.ts";
 import { TABS, type Tab } from "./tabs.ts";
 
-type Props = { tab: Tab; builderUrl: string | undefined; isBusy: boolean; onRun: (plan: Plan) => void };
+type Props = {
+  tab: Tab;
+  /** Absent for the standard run. */
+  choices: Choices | undefined;
+  builderUrl: string | undefined;
+  isBusy: boolean;
+  onChoose: (choices: Choices | undefined) => void;
+  onRun: (plan: Plan) => void;
+};
 
-/** It stays mounted during a run, to keep the choices. */
-export function Launcher({ tab, builderUrl, isBusy, onRun }: Props): ReactNode {
-  const [choices, setChoices] = useState<Choices>();
-  const { catalog, building, error, retry } = useCatalog(builderUrl, tab === TABS[0], isBusy);
+export function Launcher({ tab, choices, builderUrl, isBusy, onChoose, onRun }: Props): ReactNode {
+  const headStart = builderUrl !== undefined && tab === TABS[0] && !choices;
+  const { catalog, building, error, retry } = useCatalog(builderUrl, headStart, isBusy);
   if (isBusy) return null;
 
   const offered = (plan: Plan): Plan => (builderUrl ? plan : onlyBuilt(plan, catalog));
@@ -48,7 +57,7 @@ export function Launcher({ tab, builderUrl, isBusy, onRun }: Props): ReactNode {
         <CustomChoices
           tab={tab}
           choices={choices}
-          onChange={setChoices}
+          onChange={onChoose}
           isOffered={(plan) => offered(plan).cells.length > 0}
         />
       )}
@@ -69,9 +78,10 @@ export function Launcher({ tab, builderUrl, isBusy, onRun }: Props): ReactNode {
             {choices ? "Start the custom run" : "Run the benchmark"}
           </Button>
         </div>
-        <Button look="link" onClick={() => setChoices(choices ? undefined : {})}>
+        <Button look="link" onClick={() => onChoose(choices ? undefined : {})}>
           {choices ? "Back to the standard run" : "Set up a custom run"}
         </Button>
+        <CopyLink url={new URL(formatLink({ tab, choices }), location.href).href} />
       </div>
     </>
   );

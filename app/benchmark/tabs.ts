@@ -87,3 +87,7 @@ export const TABS: [Tab, ...Tab[]] = [
     source: "an article on MiMC and Groth16 in wasm, for Ethereum 2.0",
   },
 ];
+
+export function tabOf(suite: Plan["suite"]): Tab {
+  return TABS.find((tab) => tab.suite === suite) ?? TABS[0];
+}

@@ -9,7 +9,7 @@ type Clipboard = { state: "ready" | "copied" | "blocked"; copy(text: string): Pr
 
 const FEEDBACK_MS = 2000;
 
-function useClipboard(): Clipboard {
+export function useClipboard(): Clipboard {
   const [state, setState] = useState<Clipboard["state"]>("ready");
   useEffect(() => {
     if (state !== "copied") return;

@@ -47,7 +47,7 @@ export function FilePicker({ maxLength = MAX_BACKUP_LENGTH, children, onText, on
 }
 
 /** Reads just enough of a huge file to refuse it: a character takes at most four bytes. */
-function readText(file: File, maxLength: number): Promise<string> {
+export function readText(file: File, maxLength: number): Promise<string> {
   // Unlike `text()`, a FileReader honours a byte order mark.
   return new Promise((resolve, reject) => {
     const reader = new FileReader();
