@@ -14,7 +14,7 @@ const sha256 = z.string().check(z.regex(/^[0-9a-f]{64}$/, "must be a SHA-256 has
 const milliseconds = z.number().check(z.nonnegative("must not be negative"));
 const samples = z.array(milliseconds).check(z.maxLength(MAX_RUNS, `must hold at most ${MAX_RUNS} samples`));
 
-const measuredSchema = z.object({
+export const measuredSchema = z.object({
   /** Absent when the cell failed before its circuit was known. */
   circuitSha256: z.optional(sha256),
   wasmSha256: z.optional(sha256),
