@@ -2,8 +2,10 @@ import { defineConfig } from "vitest/config";
 
 /** Slow tests of measuring tools, and more runs of slow properties. `npm run test:full` runs them, with `--mode long`. */
 const LONG = [
+  "bench/circuits/hashes/blake2s.test.ts",
   "bench/circuits/hashes/nodes.test.ts",
   "bench/suites/path-circuits.test.ts",
+  "bench/wasm/path.test.ts",
   "mpc/random-batches.test.ts",
   "services/node/three-nodes.test.ts",
   "tools/gas/measure.test.ts",

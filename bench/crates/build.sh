@@ -16,5 +16,5 @@ built=target/wasm32-unknown-unknown/release
 for name in stark interpreter mimc verifier; do
   install -m 644 "$built/$name.wasm" ../wasm/
 done
-install -m 644 "$built/bulletproofs_preimage.wasm" ../wasm/bulletproofs.wasm
+install -m 644 "$built/bulletproofs_statements.wasm" ../wasm/bulletproofs.wasm
 install -m 644 "$built/mimc_host.wasm" ../wasm/mimc-host.wasm

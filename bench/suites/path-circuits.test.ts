@@ -41,7 +41,7 @@ describe.each(PATHS)("a %s path", (name) => {
 
   test("spends on its hash all of a level but the switches and the checks of bits", () => {
     const switches = path.siblings.length / LEVELS;
-    const bits = Math.log2(arity) + (name === "sha256" ? switches : 0);
+    const bits = Math.log2(arity) + (path.leaf.length > 1 ? switches : 0);
     expect(hashConstraints).toBe(levelConstraints - switches - bits);
   });
 
@@ -68,7 +68,8 @@ describe.each(PATHS)("a %s path", (name) => {
     await expect(rootWith({ index: path.index + BigInt(arity ** LEVELS) })).rejects.toThrow(WitnessError);
   });
 
-  if (name === "sha256") {
+  // A leaf of bits must be checked, and no other tree has constraints outside its levels.
+  if (fixedConstraints > 0) {
     test.each(["leaf", "siblings"] as const)("refuses a 2 among the bits of its %s", async (input) => {
       await expect(rootWith({ [input]: path[input].with(0, 2n) })).rejects.toThrow(WitnessError);
     });

@@ -6,13 +6,13 @@ import { randomElement } from "../../protocol/field.ts";
 import { pedersen } from "../../protocol/hashes/pedersen.ts";
 import type { Signals } from "../../protocol/proof.ts";
 import type { NodeHash } from "../../protocol/tree.ts";
+import { blake2sNode } from "../hashes/blake2s.ts";
 import { loadNodeHash } from "../hashes/node-hashes.ts";
 import { loadPoseidon } from "../hashes/poseidon.ts";
 import { rescuePrimeNode } from "../hashes/rescue-prime.ts";
 import { sha256Node } from "../hashes/sha256.ts";
+import { drawPath, type TreeHash } from "./path-drawing.ts";
 import { PATH_SUBJECTS, type PathName } from "./path-subjects.ts";
-
-type Hash = (children: bigint[]) => bigint;
 
 /** How a tree's nodes appear in its circuit. */
 type Encoding = {
@@ -25,7 +25,7 @@ type Encoding = {
 };
 
 /** `node` is a circom expression of `children`, using the templates of `<file>.circom`. */
-type Tree = { file: string; node: string; load: () => Promise<Hash>; encoding: Encoding };
+type Tree = { file: string; node: string; load: () => Promise<TreeHash>; encoding: Encoding };
 
 const ELEMENTS: Encoding = {
   template: "Path",
@@ -51,12 +51,8 @@ const TREES: Record<PathName, Tree> = {
   "rescue-prime": binaryTree("rescue-prime", "RescuePrimeNode", async () => rescuePrimeNode),
   "mimc-2to1": binaryTree("mimc", "MimcNode", () => loadNodeHash("mimc")),
   pedersen: binaryTree("pedersen", "PedersenNode", async () => pedersenNode),
-  sha256: {
-    file: "sha256",
-    node: "Sha256Node()(children)",
-    load: async () => ofPair(sha256Node),
-    encoding: BITS,
-  },
+  sha256: bitTree("sha256", "Sha256Node", sha256Node),
+  blake2s: bitTree("blake2s", "Blake2sNode", blake2sNode),
 };
 
 /** A whole main file, which includes from `circuits/`, `bench/circuits/` and circomlib. */
@@ -82,32 +78,11 @@ export async function randomPath(
   const { random, toSignals, toPublic } = TREES[name].encoding;
   const hash = await TREES[name].load();
   const { arity } = PATH_SUBJECTS[name];
-  const base = BigInt(arity);
-  const index = randomElement() % base ** BigInt(levels);
-  const leaf = random();
-
-  const siblings: bigint[] = [];
-  let node = leaf;
-  for (let level = 0n; level < levels; level++) {
-    const position = Number((index / base ** level) % base);
-    const children = Array.from({ length: arity }, random).with(position, node);
-    siblings.push(...siblingsOf(children, position));
-    node = hash(children);
-  }
+  const { leaf, index, siblings, root } = drawPath({ arity, levels, hash, random });
   return {
     signals: { leaf: toSignals(leaf), index, siblings: siblings.flatMap(toSignals) },
-    publicSignals: toPublic(node),
+    publicSignals: toPublic(root),
   };
-}
-
-/** In the circuit's order: the neighbour, then the other pair, then the other four. */
-function siblingsOf(children: bigint[], position: number): bigint[] {
-  const siblings: bigint[] = [];
-  for (let size = 1; size < children.length; size *= 2) {
-    const start = (position - (position % size)) ^ size;
-    siblings.push(...children.slice(start, start + size));
-  }
-  return siblings;
 }
 
 function poseidonTree(arity: number): Tree {
@@ -119,7 +94,11 @@ function binaryTree(file: string, template: string, load: () => Promise<NodeHash
   return { file, node, load: async () => ofPair(await load()), encoding: ELEMENTS };
 }
 
-function ofPair(hash: NodeHash): Hash {
+function bitTree(file: string, template: string, hash: NodeHash): Tree {
+  return { file, node: `${template}()(children)`, load: async () => ofPair(hash), encoding: BITS };
+}
+
+function ofPair(hash: NodeHash): TreeHash {
   return (children) => hash(...(children as [bigint, bigint]));
 }
 

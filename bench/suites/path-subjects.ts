@@ -1,16 +1,3 @@
-export const PATHS = [
-  "poseidon-2to1",
-  "poseidon-4to1",
-  "poseidon-8to1",
-  "poseidon2-2to1",
-  "rescue-prime",
-  "mimc-2to1",
-  "pedersen",
-  "sha256",
-] as const;
-
-export type PathName = (typeof PATHS)[number];
-
 /** A tree's shape and constraint counts, at `--O2`. A test holds them against the compiler. */
 export type PathSubject = {
   title: string;
@@ -30,7 +17,7 @@ type Counts = [hash: number, level: number, fixed: number, terms: number];
 
 const INDEX_BITS = 30;
 
-export const PATH_SUBJECTS: Record<PathName, PathSubject> = {
+export const PATH_SUBJECTS = {
   "poseidon-2to1": subject("Poseidon 2:1", 2, [240, 242, 0, 3050]),
   "poseidon-4to1": subject("Poseidon 4:1", 4, [297, 302, 0, 7600]),
   "poseidon-8to1": subject("Poseidon 8:1", 8, [402, 412, 0, 10_700]),
@@ -39,7 +26,12 @@ export const PATH_SUBJECTS: Record<PathName, PathSubject> = {
   "mimc-2to1": subject("MiMC", 2, [1320, 1322, 0, 5730]),
   pedersen: subject("Pedersen", 2, [1407, 1409, 0, 9600]),
   sha256: subject("SHA-256", 2, [29_976, 30_489, 256, 193_000]),
+  blake2s: subject("Blake2s", 2, [20_960, 21_473, 256, 173_000]),
 };
+
+export type PathName = keyof typeof PATH_SUBJECTS;
+
+export const PATHS = Object.keys(PATH_SUBJECTS) as PathName[];
 
 function subject(title: string, arity: number, counts: Counts): PathSubject {
   const [hashConstraints, levelConstraints, fixedConstraints, levelTerms] = counts;

@@ -9,7 +9,7 @@ export type ReadModule = (name: ModuleName) => Promise<Uint8Array>;
 /** Sends the concatenated request to an export and returns its reply, as `bench/crates/abi` lays down. */
 export type Call = (entry: Entry, ...request: Uint8Array[]) => Uint8Array;
 
-type Entry = "host" | "load" | "run" | "prove" | "verify";
+type Entry = "host" | "load" | "run" | "prove" | "verify" | "load_path" | "prove_path" | "verify_path";
 type Exports = Record<Entry, () => number> & { memory: WebAssembly.Memory; buffer(length: number): number };
 
 /** `restart` gives a new instance with nothing loaded. It is synchronous, for a caller that met a trap. */

@@ -5,7 +5,7 @@ import { slotpool } from "../stack.ts";
 
 const TABS = {
   Trees: {
-    rows: 8,
+    rows: 9,
     answer: /For a path among a billion leaves.*(proves fastest here|no clear difference)/,
     modules: [],
   },
