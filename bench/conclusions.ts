@@ -1,14 +1,15 @@
-// Each suite's answer, in plain sentences, from one run's own figures.
+// Each suite's answer, in plain sentences, from one run's own figures. A sentence calls one time shorter than another,
+// or than a budget, only where the intervals are apart.
 import { type CellOf, isOf, type SuiteName } from "./cell.ts";
 import { BUDGET_MS_PER_GAS } from "./paper.ts";
 import type { Row } from "./result.ts";
-import { isClearlyBelow, median, type Summary, summarise } from "./statistics.ts";
+import { isClearlyBelow, type Summary, summarise } from "./statistics.ts";
 import { scaleOf, settingOf, subjectOf, TITLES, wholeSubjectOf } from "./titles.ts";
 
 type Ranked = Summary & { title: string };
 
 const list = new Intl.ListFormat("en");
-const figure = new Intl.NumberFormat("en", { maximumSignificantDigits: 2 }).format;
+const figure = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 }).format;
 
 const ANSWERS: Record<SuiteName, (rows: Row[]) => string[]> = {
   hashes: byCircuitAndEngine,
@@ -21,7 +22,15 @@ const ANSWERS: Record<SuiteName, (rows: Row[]) => string[]> = {
 };
 
 export function conclusions({ suite, rows }: { suite: SuiteName; rows: readonly Row[] }): string[] {
-  return ANSWERS[suite](rows.filter(({ verified, proveMs }) => verified && proveMs.length > 0));
+  const timed = rows.filter(({ verified, proveMs }) => verified && proveMs.length > 0);
+  const answers = ANSWERS[suite](timed);
+  if (answers.length === 0) return [];
+  if (timed.some((row) => scaleOf(row) > 1))
+    answers.push("A computed time is one level's, multiplied by the path's levels. That overstates it.");
+  const untimed = rows.length - timed.length;
+  if (untimed > 0)
+    answers.push(`This leaves out ${untimed} of the ${rows.length} rows, which gave no verified time.`);
+  return answers;
 }
 
 /** A sentence for each set of rows that differ only in their circuit, or only in their engine. */
@@ -42,21 +51,41 @@ function tradeOffs(rows: Row[]): string[] {
   const rounds = Math.max(...rows.map((row) => row.rounds ?? 0));
   const largest = rows.filter((row) => row.rounds === rounds);
   if (largest.length < 2) return [];
-  const least = (of: (row: Row) => number): Row =>
-    largest.reduce((best, row) => (of(row) < of(best) ? row : best));
-  const [smallest, quickest] = [least((row) => row.proofBytes ?? 0), least((row) => median(row.verifyMs))];
-  const having = (trait: (row: Row) => boolean | undefined, words: string): string[] => {
+  const having = (trait: (row: Row) => boolean | undefined, one: string, many: string): string[] => {
     const names = [...new Set(largest.filter(trait).map((row) => TITLES[(row as CellOf<"systems">).system]))];
-    return names.length > 0 ? [`${list.format(names)} ${words}`] : [];
+    return names.length > 0 ? [`${list.format(names)} ${names.length > 1 ? many : one}.`] : [];
   };
-  const catches = [
-    ...having((row) => row.trustedSetup, "needs a trusted set-up"),
-    ...having((row) => !row.zeroKnowledge, "is not zero-knowledge here, so it could not hide a note"),
-  ];
+  const beatsAll = (beats: (row: Row, other: Row) => boolean): Row | undefined =>
+    largest.find((row) => largest.every((other) => other === row || beats(row, other)));
+  const verifying = (row: Row): Partial<Summary> => summarise(row.verifyMs) ?? {};
+  const smallest = beatsAll((row, other) => (row.proofBytes ?? Infinity) < (other.proofBytes ?? 0));
+  const quickest = beatsAll((row, other) => isClearlyBelow(verifying(row), verifying(other)));
+  const size = smallest
+    ? `${subjectOf(smallest)} has the smallest proof (${smallest.proofBytes} bytes)`
+    : "no one proof is the smallest";
+  const speed = quickest
+    ? `${subjectOf(quickest)} verifies fastest (${figure(verifying(quickest).median as number)} ms)`
+    : "these runs do not show which verifies fastest";
   return [
-    `At ${rounds} rounds, ${subjectOf(smallest)} has the smallest proof (${smallest.proofBytes} bytes), and ${subjectOf(quickest)} ` +
-      `has the lowest median time to verify (${figure(median(quickest.verifyMs))} ms).${catches.length > 0 ? ` ${list.format(catches)}.` : ""}`,
+    [
+      `At ${rounds} rounds, ${size}, and ${speed}.`,
+      ...having((row) => row.trustedSetup, "needs a trusted set-up", "need a trusted set-up"),
+      ...having(
+        (row) => row.zeroKnowledge === false,
+        "is not zero-knowledge here, so it could not hide a note",
+        "are not zero-knowledge here, so they could not hide a note",
+      ),
+    ].join(" "),
   ];
+}
+
+const STANDINGS = ["Within that", "Over it", "Too close to tell", "Too few runs to tell"] as const;
+
+function standingOf(time: Summary, budgetMs: number): (typeof STANDINGS)[number] {
+  const budget: Pick<Summary, "interval"> = { interval: [budgetMs, budgetMs] };
+  if (!time.interval) return "Too few runs to tell";
+  if (isClearlyBelow(time, budget)) return "Within that";
+  return isClearlyBelow(budget, time) ? "Over it" : "Too close to tell";
 }
 
 /** Compares each executor with the budget: the time that the operation's gas would buy. */
@@ -64,14 +93,17 @@ function againstBudget(operation: string, rows: Row[]): string[] {
   const gas = rows.find((row) => row.gas)?.gas;
   const others = rows
     .filter((row) => !row.gas)
-    .map((row) => ({ title: subjectOf(row), ms: median(row.proveMs) }));
-  const times = (some: typeof others): string =>
-    some.map(({ title, ms }) => `${title}, ${figure(ms)} ms`).join("; ") || "none";
+    .map((row): Ranked => ({ ...(summarise(row.proveMs) as Summary), title: subjectOf(row) }));
+  const times = (some: Ranked[]): string =>
+    some.map(({ title, median }) => `${title}, ${figure(median)} ms`).join("; ");
   if (!gas) return [`${operation}: ${times(others)}.`];
   const budget = gas * BUDGET_MS_PER_GAS;
+  const verdicts = STANDINGS.flatMap((standing) => {
+    const some = others.filter((other) => standingOf(other, budget) === standing);
+    return some.length > 0 ? [` ${standing}: ${times(some)}.`] : [];
+  });
   return [
-    `${operation} costs ${gas.toLocaleString("en")} gas, which the article's budget makes ${figure(budget)} ms. ` +
-      `Within that: ${times(others.filter(({ ms }) => ms <= budget))}. Over it: ${times(others.filter(({ ms }) => ms > budget))}.`,
+    `${operation} costs ${gas.toLocaleString("en")} gas, which the article's budget makes ${figure(budget)} ms.${verdicts.join("")}`,
   ];
 }
 
@@ -92,18 +124,21 @@ function rank(rows: Row[], settingOf: (row: Row) => string, titleOf: (row: Row) 
 }
 
 function compare(ranked: Ranked[]): string {
-  const [best, ...others] = ranked as [Ranked, ...Ranked[]];
-  const ratios = (slower: Ranked[]): string =>
-    list.format(
-      slower.map(({ title, median }) => `${(median / best.median).toFixed(1)} times as fast as ${title}`),
-    );
+  const titles = (some: Ranked[]): string => list.format(some.map(({ title }) => title));
   if (ranked.some(({ interval }) => !interval)) {
-    return `${best.title} proved ${ratios(others)}, but these are too few runs to be sure.`;
+    const unranked = ranked.toSorted((a, b) => a.title.localeCompare(b.title));
+    return `these are too few runs to rank ${titles(unranked)}. It takes six of each.`;
   }
+  const [best, ...others] = ranked as [Ranked, ...Ranked[]];
   const slower = others.filter((other) => isClearlyBelow(best, other));
-  const level = others.filter((other) => !slower.includes(other)).map(({ title }) => title);
-  if (slower.length === 0)
-    return `there is no clear difference between ${list.format([best.title, ...level])}.`;
-  const tie = level.length > 0 ? `, with no clear difference from ${list.format(level)}` : "";
-  return `${best.title} proves fastest here${tie}: ${ratios(slower)}.`;
+  const level = others.filter((other) => !slower.includes(other));
+  const ratios = list.format(
+    slower.map(({ title, median }) => {
+      const ratio = median / best.median;
+      return `${ratio.toFixed(ratio < 1.1 ? 2 : 1)} times as fast as ${title}`;
+    }),
+  );
+  if (level.length === 0) return `${best.title} proves fastest here: ${ratios}.`;
+  const rest = slower.length > 0 ? ` It proves ${ratios}.` : "";
+  return `${best.title} shows no clear difference from ${titles(level)}.${rest}`;
 }

@@ -4,6 +4,8 @@ import type { Row } from "./result.ts";
 export type Summary = { median: number; interval?: [number, number]; count: number };
 
 const DRIFT_RATIO = 1.2;
+/** Tables give three digits, so a narrower gap between two intervals might not show in them. */
+const VISIBLE_RATIO = 1.01;
 
 export function median(samples: readonly number[]): number {
   const sorted = samples.toSorted((a, b) => a - b);
@@ -32,8 +34,11 @@ export function summarise(samples: readonly number[]): Summary | undefined {
   };
 }
 
-export function isClearlyBelow({ interval: a }: Summary, { interval: b }: Summary): boolean {
-  return a !== undefined && b !== undefined && a[1] < b[0];
+type Bounded = Pick<Summary, "interval">;
+
+/** Whether both have an interval, and a table would show a gap between the two. */
+export function isClearlyBelow({ interval: a }: Bounded, { interval: b }: Bounded): boolean {
+  return a !== undefined && b !== undefined && a[1] * VISIBLE_RATIO < b[0];
 }
 
 /** Whether the typical cell ran a fifth slower or faster at the end than at the start, as under throttling. */
