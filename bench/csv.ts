@@ -1,4 +1,5 @@
 import Papa from "papaparse";
+import { exportRow } from "./export.ts";
 import type { Result } from "./result.ts";
 import { summarise } from "./statistics.ts";
 
@@ -10,7 +11,7 @@ export function toCsv(
   return Papa.unparse(records, { ...layout, escapeFormulae: true });
 }
 
-/** One line per row, with each stage's median, interval and samples. */
+/** One line per row, with each stage's median, interval and samples, a path's whole time, and the paper's figures. */
 export function resultToCsv({ suite, day, device, compiler, flags, rows }: Result): string {
   const timed = (stage: string, samples: number[]): Record<string, unknown> => {
     const { median, interval } = summarise(samples) ?? {};
@@ -22,7 +23,7 @@ export function resultToCsv({ suite, day, device, compiler, flags, rows }: Resul
     };
   };
   return toCsv(
-    rows.map((row) => ({
+    rows.map(exportRow).map((row) => ({
       suite,
       ...Object.fromEntries(COLUMNS.map((column) => [column, row[column]])),
       starkOptions: row.stark && JSON.stringify(row.stark),
@@ -33,6 +34,16 @@ export function resultToCsv({ suite, day, device, compiler, flags, rows }: Resul
       ...device,
       compiler,
       ...flags,
+      wholePathMs: row.wholePathMs?.median,
+      wholePathLowMs: row.wholePathMs?.interval?.[0],
+      wholePathHighMs: row.wholePathMs?.interval?.[1],
+      wholePathBasis: row.wholePathMs?.basis,
+      budgetMs: row.budgetMs,
+      paperConstraints: row.paper?.constraints,
+      paperHashConstraints: row.paper?.hashConstraints,
+      paperGates: row.paper?.gates,
+      paperSetupMs: row.paper?.setupMs,
+      paperProveMs: row.paper?.proveMs,
     })),
   );
 }

@@ -141,7 +141,8 @@ export function addBenchCommand(program: Command): void {
 
 async function measure(suite: SuiteName, options: BenchOptions & Output): Promise<void> {
   const result = await (await import("../../tools/bench/run.ts")).runSuite(suite, options);
-  print(options, result, (await import("../../tools/bench/report.ts")).formatResult(result));
+  const { exportResult } = await import("../../bench/export.ts");
+  print(options, exportResult(result), (await import("../../tools/bench/report.ts")).formatResult(result));
   const failed = result.rows.find(({ failure }) => failure);
   if (failed) throw new Error(`${describeCell(failed)} failed. ${failed.failure}`);
 }

@@ -2,6 +2,7 @@ import { Download } from "lucide-react";
 import { type ReactNode, useEffect, useRef, useState } from "react";
 import { conclusions } from "../../../bench/conclusions.ts";
 import { resultToCsv } from "../../../bench/csv.ts";
+import { exportResult } from "../../../bench/export.ts";
 import type { Result } from "../../../bench/result.ts";
 import { settingOf } from "../../../bench/titles.ts";
 import { plural } from "../../../protocol/text.ts";
@@ -91,7 +92,9 @@ function Exports({ result }: { result: Result }): ReactNode {
       <Button
         look="link"
         icon={Download}
-        onClick={() => saveFile(`${name}.json`, "application/json", JSON.stringify(result, null, 2))}
+        onClick={() =>
+          saveFile(`${name}.json`, "application/json", JSON.stringify(exportResult(result), null, 2))
+        }
       >
         Export JSON
       </Button>

@@ -1,8 +1,9 @@
 import type { ReactNode } from "react";
 import { isOf } from "../../../bench/cell.ts";
+import { wholePathOf } from "../../../bench/export.ts";
 import { paperFigures } from "../../../bench/paper.ts";
 import type { Row } from "../../../bench/result.ts";
-import { median, summarise } from "../../../bench/statistics.ts";
+import { summarise } from "../../../bench/statistics.ts";
 import { scaleOf, subjectOf } from "../../../bench/titles.ts";
 import { plural } from "../../../protocol/text.ts";
 import { formatCount } from "../../ui/format.ts";
@@ -36,10 +37,12 @@ const COLUMNS: Record<string, Column> = {
   Prove: (row) => (isOf("engines", row) ? undefined : timed(row.proveMs)),
   Time: (row) => (isOf("engines", row) ? timed(row.proveMs) : undefined),
   Paper: (row) => figure(row.proveMs.length > 0 ? paperFigures(row).proveMs : undefined, formatMs),
-  "Whole path": (row) =>
-    scaleOf(row) > 1 && row.proveMs.length > 0
-      ? [formatMs(median(row.proveMs) * scaleOf(row)), "computed"]
-      : undefined,
+  "Whole path": (row) => {
+    const whole = wholePathOf(row);
+    if (!whole) return undefined;
+    const { median, interval, basis } = whole;
+    return [formatMs(median), interval ? `${formatInterval(interval, median)}, ${basis}` : basis];
+  },
   Verify: (row) => timed(row.verifyMs),
   Proof: (row) => figure(row.proofBytes, formatBytes),
   Gas: (row) => figure(row.gas, formatCount),
