@@ -10,6 +10,11 @@ export type Size = { constraints: number; terms: number; gates: number };
 
 export type Estimate = { downloadBytes: number; seconds: number; memoryBytes: number };
 
+/** `memoryBytes` is what a cell takes while it works, and `keptBytes` what it holds between turns, beside its files. */
+type CellEstimate = Estimate & { keptBytes?: number };
+
+type Run = Pick<Plan, "cells" | "stages" | "runs">;
+
 type Counts = [constraints: number, terms: number, gates: number];
 
 /** One hash, at `--O1` and at `--O2`. A test holds these against the compiler. */
@@ -81,7 +86,7 @@ export function sizeOf(cell: Cell): Size {
   return { constraints, terms, gates };
 }
 
-export function estimateCell(cell: Cell, { stages, runs }: Pick<Plan, "stages" | "runs">): Estimate {
+export function estimateCell(cell: Cell, { stages, runs }: Pick<Plan, "stages" | "runs">): CellEstimate {
   const system = snarkOf(cell);
   if (!system || isOf("engines", cell)) {
     return {
@@ -97,13 +102,16 @@ export function estimateCell(cell: Cell, { stages, runs }: Pick<Plan, "stages" |
     points * RATES[system][rate] + (isGroth16 ? size.terms * TERM_RATES[rate] : 0);
 
   const setsUp = stages.includes("setup");
+  // Each of these cells has a worker of its own, which lives until the run ends.
+  const workerBytes = isOf("withdraw", cell) ? cost("memory") : 0;
   const perRun =
     SECONDS_PER_RUN +
     (stages.includes("prove") ? cost("proveSeconds") / (cell.engine === "fast" ? FAST_ENGINE_GAIN : 1) : 0);
   return {
     downloadBytes: setsUp ? points * RATES[system].ptau + size.terms * TERM_RATES.r1cs : cost("key"),
     seconds: (setsUp ? cost("setupSeconds") : 0) + (runs + 1) * perRun,
-    memoryBytes: IDLE_BYTES + cost("memory"),
+    memoryBytes: IDLE_BYTES + cost("memory") - workerBytes,
+    keptBytes: workerBytes + (setsUp ? cost("key") : 0),
   };
 }
 
@@ -115,27 +123,42 @@ function secondsInWasm({ system, engine, rounds }: Cell): number {
     : SECONDS_PER_RUN;
 }
 
-/** What a whole plan will cost. Its cells take turns, so all their files are in memory at once. */
-export function estimatePlan(plan: Plan): Estimate {
+/** What a whole plan will cost. Its cells take turns, so all their files and keys are in memory at once. */
+export function estimatePlan(plan: Run): Estimate {
   const cells = plan.cells.map((cell) => estimateCell(cell, plan));
-  const total = (key: keyof Estimate): number => cells.reduce((sum, cell) => sum + cell[key], 0);
+  const total = (key: keyof CellEstimate): number => cells.reduce((sum, cell) => sum + (cell[key] ?? 0), 0);
   const largest = Math.max(0, ...cells.map(({ memoryBytes }) => memoryBytes));
   return {
     downloadBytes: total("downloadBytes"),
     seconds: total("seconds"),
-    memoryBytes: largest + total("downloadBytes"),
+    memoryBytes: largest + total("downloadBytes") + total("keptBytes"),
   };
 }
 
-/** Why a cell is too large for a device with this much memory to spare, if it is. */
+const gigabytes = (bytes: number): string => `${(bytes / 1e9).toFixed(1)} GB`;
+
+/** Why a cell, even if it ran alone, is too large for a device with this much memory to spare, if it is. */
 export function reasonToDecline(
   cell: Cell,
   plan: Pick<Plan, "stages" | "runs">,
   spareBytes: number,
 ): string | undefined {
-  const { memoryBytes } = estimateCell(cell, plan);
-  const gigabytes = (bytes: number): string => `${(bytes / 1e9).toFixed(1)} GB`;
+  const { memoryBytes } = estimatePlan({ ...plan, cells: [cell] });
   return memoryBytes > spareBytes
     ? `Declined: ${describeCell(cell)} would take about ${gigabytes(memoryBytes)} of memory, and this device can spare ${gigabytes(spareBytes)}.`
+    : undefined;
+}
+
+/** The cells that are not declined one by one. */
+export function fittingCells(plan: Run, spareBytes: number): Cell[] {
+  return plan.cells.filter((cell) => !reasonToDecline(cell, plan, spareBytes));
+}
+
+/** Why a run is too large as a whole, if it is: the cells that would each fit alone do not fit together. */
+export function reasonToDeclineRun(plan: Run, spareBytes: number): string | undefined {
+  const cells = fittingCells(plan, spareBytes);
+  const { memoryBytes } = estimatePlan({ ...plan, cells });
+  return memoryBytes > spareBytes
+    ? `Declined: this run holds ${cells.length} circuits at once, which would take about ${gigabytes(memoryBytes)} of memory, and this device can spare ${gigabytes(spareBytes)}. Split it into smaller runs.`
     : undefined;
 }

@@ -1,7 +1,7 @@
 import { threadCount } from "../prover/engines.ts";
 import type { SuiteName } from "./cell.ts";
 import { measure, type Progress, type Suite } from "./engine.ts";
-import { reasonToDecline } from "./estimate.ts";
+import { reasonToDecline, reasonToDeclineRun } from "./estimate.ts";
 import type { Plan } from "./plan.ts";
 import type { Platform } from "./platform.ts";
 import { type Device, RESULT_FORMAT, type Result, type Row } from "./result.ts";
@@ -26,6 +26,8 @@ export async function runPlan(
   device: Omit<Device, "threads">,
   onProgress?: (progress: RunProgress) => void,
 ): Promise<Result> {
+  const refusal = reasonToDeclineRun(plan, platform.spareBytes);
+  if (refusal) throw new RangeError(refusal);
   const { cells, ...settings } = plan;
   const threads = Math.max(
     1,

@@ -7,10 +7,10 @@ import {
   isBuilt,
 } from "../../bench/catalog.ts";
 import { artifactId } from "../../bench/cell.ts";
-import { reasonToDecline } from "../../bench/estimate.ts";
+import { fittingCells, reasonToDeclineRun } from "../../bench/estimate.ts";
 import type { Plan } from "../../bench/plan.ts";
 import { describeCell } from "../../bench/titles.ts";
-import { httpClient } from "../../sdk/http.ts";
+import { type HttpClient, httpClient } from "../../sdk/http.ts";
 import { spareBytes } from "./device.ts";
 import { loadCatalog } from "./site.ts";
 
@@ -22,25 +22,64 @@ export class BuildError extends Error {
 
 export type Building = { doing: BuilderStatus["doing"]; done: number; total: number };
 
-/** What a plan lacks. A cell that this device will decline needs nothing. */
+/** What a plan lacks. A cell or a run that this device will decline needs nothing. */
 export function missingBuilds(plan: Plan, catalog: Catalog): BuildRequest[] {
-  const cells = plan.cells.filter((cell) => !reasonToDecline(cell, plan, spareBytes()));
+  const cells = reasonToDeclineRun(plan, spareBytes()) ? [] : fittingCells(plan, spareBytes());
   return buildRequestsOf({ ...plan, cells }).filter((need) => !isBuilt(catalog, need));
 }
 
-/** Has the local stack build what a plan lacks, and gives the catalog once it is all there. */
-export async function build(
+type Build = (
   builderUrl: string,
   plan: Plan,
   signal: AbortSignal,
   onProgress: (building: Building) => void,
-): Promise<Catalog> {
+) => Promise<Catalog>;
+
+/** Ends with the page's first run. Building ahead after that would disturb a run, or undo its cancelling. */
+const headStart = new AbortController();
+
+/** Has the local stack build what a run lacks, and gives the catalog once it is all there. */
+export const build: Build = (builderUrl, plan, signal, onProgress) =>
+  order(builderUrl, plan, signal, (building) => {
+    // Only now, so that a build that both want is not begun again.
+    headStart.abort();
+    onProgress(building);
+  }).finally(() => headStart.abort());
+
+/** Like `build`, for a run that the visitor has not started yet. */
+export const buildAhead: Build = (builderUrl, plan, signal, onProgress) =>
+  order(builderUrl, plan, AbortSignal.any([signal, headStart.signal]), onProgress).catch((error: unknown) =>
+    headStart.signal.aborted ? loadCatalog() : Promise.reject(error),
+  );
+
+/** Places an order with the builder, and cancels it if `signal` ends or the page is left. */
+const order: Build = async (builderUrl, plan, signal, onProgress) => {
   const before = await loadCatalog();
+  signal.throwIfAborted();
   const needs = missingBuilds(plan, before);
   if (needs.length === 0) return before;
   const builder = httpClient(builderUrl, () => "The local stack");
-  await builder.request("", { needs });
+  const orderId = crypto.randomUUID();
+  // A stack that cannot be reached has stopped, and its builds with it.
+  const cancel = (): void =>
+    void fetch(`${builderUrl}/${orderId}`, { method: "DELETE", keepalive: true }).catch(() => {});
+  window.addEventListener("pagehide", cancel);
+  try {
+    await builder.request("", { needs, orderId });
+    return await follow(builder, plan, needs.length, signal, onProgress);
+  } finally {
+    window.removeEventListener("pagehide", cancel);
+    if (signal.aborted) cancel();
+  }
+};
 
+async function follow(
+  builder: HttpClient,
+  plan: Plan,
+  total: number,
+  signal: AbortSignal,
+  onProgress: (building: Building) => void,
+): Promise<Catalog> {
   for (;;) {
     // In this order, a need that no longer waits is in the catalog unless it failed.
     const { waiting, doing, failures } = await builder.json(builderStatusSchema, "");
@@ -54,7 +93,10 @@ export async function build(
       );
       throw new BuildError(reasons.join(" "));
     }
-    onProgress({ doing, done: needs.length - missing.length, total: needs.length });
-    await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+    onProgress({ doing, done: total - missing.length, total });
+    await new Promise((resolve) => {
+      setTimeout(resolve, POLL_MS);
+      signal.addEventListener("abort", resolve);
+    });
   }
 }

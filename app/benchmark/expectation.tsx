@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import type { Catalog } from "../../bench/catalog.ts";
-import { estimatePlan, reasonToDecline } from "../../bench/estimate.ts";
+import { estimatePlan, fittingCells, reasonToDecline, reasonToDeclineRun } from "../../bench/estimate.ts";
 import type { Plan } from "../../bench/plan.ts";
 import { plural } from "../../protocol/text.ts";
 import { formatDuration } from "../ui/format.ts";
@@ -11,10 +11,12 @@ import { formatBytes } from "./figures.ts";
 
 const REASONS_SHOWN = 3;
 
+/** What of a plan this device will run, and why it declines the rest. */
 export function splitByDevice(plan: Plan): { fitting: Plan; reasons: string[] } {
-  const reasons = plan.cells.map((cell) => reasonToDecline(cell, plan, spareBytes()));
+  const ofRun = reasonToDeclineRun(plan, spareBytes());
+  const reasons = [ofRun, ...plan.cells.map((cell) => reasonToDecline(cell, plan, spareBytes()))];
   return {
-    fitting: { ...plan, cells: plan.cells.filter((_, at) => !reasons[at]) },
+    fitting: { ...plan, cells: ofRun ? [] : fittingCells(plan, spareBytes()) },
     reasons: [...new Set(reasons.filter((reason) => reason !== undefined))],
   };
 }

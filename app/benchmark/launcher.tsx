@@ -7,7 +7,7 @@ import { plural } from "../../protocol/text.ts";
 import { Button } from "../ui/button.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { Waiting } from "../ui/spinner.tsx";
-import { type Building, build } from "./builder.ts";
+import { type Building, buildAhead } from "./builder.ts";
 import { CopyLink } from "./copy-link.tsx";
 import { CustomChoices } from "./custom-choices.tsx";
 import { Expectation, splitByDevice } from "./expectation.tsx";
@@ -104,7 +104,9 @@ function useCatalog(builderUrl: string | undefined, headStart: boolean, isBusy: 
     // Read again after each run, which may have had more built.
     enabled: !isBusy,
     queryFn: ({ signal }) =>
-      builderUrl && headStart ? build(builderUrl, planOf(TABS[0].suite), signal, setBuilding) : loadCatalog(),
+      builderUrl && headStart
+        ? buildAhead(builderUrl, planOf(TABS[0].suite), signal, setBuilding)
+        : loadCatalog(),
   });
   return { catalog: data, building: isFetching ? building : undefined, error, retry: () => refetch() };
 }

@@ -11,6 +11,7 @@ import {
   type SuiteName,
   TIERS,
 } from "../../bench/cell.ts";
+import { reasonToDeclineRun } from "../../bench/estimate.ts";
 import { type Choices, type Plan, planOf, STAGE_CHOICES } from "../../bench/plan.ts";
 import { loadFiles, type Platform } from "../../bench/platform.ts";
 import type { MemoryStage, Result, Row } from "../../bench/result.ts";
@@ -28,7 +29,7 @@ import { buildCircuits, POOL_CIRCUITS } from "../build/circuits.ts";
 import { buildKernel } from "../build/kernel.ts";
 import { SITE } from "../build/site.ts";
 import { withProgress } from "../progress.ts";
-import { createBuilder } from "./builder.ts";
+import { createBuilder, SPARE_BYTES } from "./builder.ts";
 import { nodePlatform } from "./platform.ts";
 import type { Materials, StageChild } from "./stage-child.ts";
 import { prepareStore } from "./store.ts";
@@ -65,6 +66,8 @@ function choicesOf({ hash, circuit, path, depth, system, engine, setup, ...rest 
 /** Builds what a suite needs, and measures it. A cell that fails has a `failure` in its row. */
 export async function runSuite(suite: SuiteName, options: BenchOptions): Promise<Result> {
   const plan = planOf(suite, choicesOf(options));
+  const refusal = reasonToDeclineRun(plan, SPARE_BYTES);
+  if (refusal) throw new RangeError(refusal);
   if (options.browser) await build();
   else await Promise.all([buildKernel(), suite === "withdraw" && buildCircuits(POOL_CIRCUITS)]);
   const unbuilt = await buildFor(plan, ...(options.gas ? [{ ...plan, stages: [] }] : []));

@@ -16,6 +16,9 @@ import { serveFolder } from "./site.ts";
 
 const MAX_BUILD_REQUEST_BYTES = 32_768;
 
+/** Only an order that has an id can be cancelled. */
+const orderSchema = z.object({ needs: z.array(buildRequestSchema), orderId: z.optional(z.uuid()) });
+
 export type GatewayOptions = Record<"api" | "results", Hono> & {
   log: Logger;
   stack: LocalDeployment;
@@ -105,7 +108,12 @@ function createBuilderRoutes(log: Logger): Hono {
   return createApi(log, MAX_BUILD_REQUEST_BYTES)
     .get("/", (c) => c.json(builder.status()))
     .post("/", async (c) => {
-      void builder.build((await readJson(c, z.object({ needs: z.array(buildRequestSchema) }))).needs);
+      const { needs, orderId } = await readJson(c, orderSchema);
+      void builder.build(needs, orderId);
       return c.json(builder.status(), 202);
+    })
+    .delete("/:orderId", (c) => {
+      builder.cancel(c.req.param("orderId"));
+      return c.json(builder.status());
     });
 }
