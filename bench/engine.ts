@@ -63,6 +63,7 @@ export async function measure(plan: Plan, suite: Suite, { now, onProgress }: Eng
       return times;
     } catch (error) {
       row.failure = describeFailure(error);
+      row.failedStage = current?.stage;
       row.verified = false;
       return undefined;
     } finally {

@@ -53,6 +53,8 @@ export type Row = Cell &
     verifierGas?: { deploy: number; call: number };
     /** Why the cell was declined or stopped. Its samples until then are kept. */
     failure?: string;
+    /** The stage that it failed in, if it was in one. */
+    failedStage?: "download" | MemoryStage;
   };
 
 export const DEVICE_CLASSES = ["phone", "tablet", "computer"] as const;
@@ -66,7 +68,7 @@ export type Device = {
   threads: number;
 };
 
-/** What `slotpool bench --json` prints and the page exports. */
+/** One run's measurements. `exportResult` adds what follows from them. */
 export type Result = Omit<Plan, "cells"> & {
   format: typeof RESULT_FORMAT;
   /** The day alone, as YYYY-MM-DD. */

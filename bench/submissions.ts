@@ -1,12 +1,18 @@
 // The API of the results service, to which visitors submit benchmark results: its schemas and its client.
 import * as z from "zod/mini";
 import { count } from "../protocol/json.ts";
-import { httpClient } from "../sdk/http.ts";
-import { type Cell, cellSchema, SUITES } from "./cell.ts";
+import { ApiError, httpClient } from "../sdk/http.ts";
+import { type Cell, cellSchema, type SuiteName } from "./cell.ts";
 import { MAX_RUNS } from "./plan.ts";
 import { BROWSERS, DEVICE_CLASSES, RESULT_FORMAT, type Result, type Row } from "./result.ts";
 
 export const MAX_SUBMITTED_ROWS = 256;
+
+/** The suites whose results the service takes. A visitor's own circuit is theirs, and compares with no other. */
+const SUBMITTED_SUITES = ["hashes", "withdraw", "paths", "systems", "engines"] as const satisfies SuiteName[];
+
+/** The service's words when it has no result to delete. Any other 404 may come from a proxy, or a wrong address. */
+export const NO_SUCH_RESULT = "No result has that id and token. It may be deleted already.";
 
 const VERSION = /\d{1,3}\.\d{1,3}\.\d{1,3}/;
 
@@ -43,7 +49,7 @@ const rowSchema = z.discriminatedUnion("name", [
 /** A submitted result. It has no field for free text, and refuses any field that it does not name. */
 export const submissionSchema = z.strictObject({
   format: z.literal(RESULT_FORMAT),
-  suite: z.enum(SUITES),
+  suite: z.enum(SUBMITTED_SUITES, "must be one of the built-in suites"),
   /** The random number that decided the order of the cells. */
   seed: count,
   /** circom's version. */
@@ -62,8 +68,14 @@ export const submissionSchema = z.strictObject({
     ),
 });
 
-/** The answer to a submission: its id, and a secret token with which its sender can delete it. */
+/** A submitted result's id, and a secret token with which its sender can delete it. */
 export const deletionKeySchema = z.object({ id: z.uuid(), token: z.string().check(z.maxLength(64)) });
+
+/** A submission under a deletion key that its sender made. The id is in the path. */
+export const keyedSubmissionSchema = z.strictObject({
+  token: z.string().check(z.regex(/^[0-9a-f]{64}$/, "must be 32 random bytes in hexadecimal")),
+  submission: submissionSchema,
+});
 
 /** The results of one circuit, in one cell, on one class of device. Each counts by its median proving time. */
 const groupSchema = z.intersection(
@@ -102,6 +114,12 @@ export type DeletionKey = z.output<typeof deletionKeySchema>;
 export type ResultGroup = z.output<typeof groupSchema>;
 export type ResultsSummary = z.output<typeof summarySchema>;
 
+export function createDeletionKey(): DeletionKey {
+  const bytes = crypto.getRandomValues(new Uint8Array(32));
+  const token = Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
+  return { id: crypto.randomUUID(), token };
+}
+
 /** Rounds a time for submission. Further digits would describe the device's clock, and not the prover. */
 const rounded = (ms: number): number => Number(ms.toFixed(ms < 1 ? 4 : 2));
 
@@ -125,8 +143,19 @@ export function hasOutcome({ failed, setupMs, witnessMs, proveMs }: SubmittedRow
   return failed || setupMs !== undefined || witnessMs.length > 0 || proveMs.length > 0;
 }
 
-/** What is sent of a result. Cells that a cancelled run never measured are left out, so `rows` may be empty. */
-export function toSubmission({ format, suite, seed, compiler, device, flags, rows }: Result): Submission {
+/**
+ * Returns what is sent of a result, or `undefined` if nothing is. It leaves out the cells that a cancelled run never
+ * measured, and those whose download failed, which says nothing about their circuit.
+ */
+export function toSubmission(result: Result): Submission | undefined {
+  const { format, seed, compiler, device, flags } = result;
+  const suite = SUBMITTED_SUITES.find((suite) => suite === result.suite);
+  if (!suite) return undefined;
+  const rows = result.rows
+    .filter(({ failedStage }) => failedStage !== "download")
+    .map(toSubmittedRow)
+    .filter(hasOutcome);
+  if (rows.length === 0) return undefined;
   const version = compiler.match(VERSION)?.[0];
   return {
     format,
@@ -135,7 +164,7 @@ export function toSubmission({ format, suite, seed, compiler, device, flags, row
     ...(version && { compiler: version }),
     device: { class: device.class, browser: device.browser, threads: device.threads },
     flags: { hidden: flags.hidden, drifted: flags.drifted },
-    rows: rows.map(toSubmittedRow).filter(hasOutcome),
+    rows,
   };
 }
 
@@ -155,24 +184,55 @@ export function shareSlower(
   return 1 - (next - 1 + (ms - below) / (above - below)) / (quantilesMs.length - 1);
 }
 
+/** Whether an error shows that its request changed nothing. After any other, the outcome is unknown. */
+export function isRefusal(error: unknown): error is ApiError {
+  const status = (error instanceof ApiError && error.status) || 0;
+  return (status >= 400 && status < 500) || status === 507;
+}
+
+export type DownloadFormat = "json" | "csv";
+
 export type ResultsApi = {
-  submit(submission: Submission): Promise<DeletionKey>;
-  remove(deletionKey: DeletionKey): Promise<void>;
+  /** Repeating it with the same key changes nothing. A caller that may lose the reply keeps the key first. */
+  submit(submission: Submission, deletionKey?: DeletionKey): Promise<DeletionKey>;
+  /** `absent` is the service's own word that it holds no such result. */
+  remove(deletionKey: DeletionKey): Promise<"deleted" | "absent">;
   summary(): Promise<ResultsSummary>;
-  /** Every stored result. */
-  jsonUrl: string;
-  csvUrl: string;
+  /** Every stored result. It may be hundreds of megabytes, so it has no time limit. */
+  download(format: DownloadFormat): Promise<Blob>;
+  downloadUrl(format: DownloadFormat): string;
 };
 
 export function resultsApi(resultsUrl: string): ResultsApi {
   const { request, json } = httpClient(resultsUrl, () => "The results service");
+  const downloadUrl = (format: DownloadFormat): string => `${resultsUrl}/results.${format}`;
   return {
-    submit: (submission) => json(deletionKeySchema, "/submissions", submission),
+    async submit(submission, { id, token } = createDeletionKey()) {
+      await json(z.object({ id: z.literal(id) }), `/submissions/${id}`, { token, submission });
+      return { id, token };
+    },
     async remove({ id, token }) {
-      await request(`/submissions/${id}`, { token }, "DELETE");
+      try {
+        if ((await request(`/submissions/${id}`, { token }, "DELETE")).status === 204) return "deleted";
+      } catch (error) {
+        if (isRefusal(error) && error.message === NO_SUCH_RESULT) return "absent";
+        throw error;
+      }
+      throw new ApiError("The results service's answer makes no sense.", {});
     },
     summary: () => json(summarySchema, "/summary"),
-    jsonUrl: `${resultsUrl}/results.json`,
-    csvUrl: `${resultsUrl}/results.csv`,
+    async download(format) {
+      const interrupted = (cause: unknown): never => {
+        throw new ApiError("The results service does not answer.", { cause });
+      };
+      const response = await fetch(downloadUrl(format), { credentials: "omit" }).catch(interrupted);
+      if (response.ok) return response.blob().catch(interrupted);
+      const { status } = response;
+      const reason =
+        (await response.json().catch(() => null))?.error ??
+        `The results service answered with status ${status}.`;
+      throw new ApiError(String(reason), { status });
+    },
+    downloadUrl,
   };
 }

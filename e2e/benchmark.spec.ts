@@ -58,7 +58,7 @@ test("a custom run is exported, submitted as previewed, shown among other device
     result.rows.map(({ proveMs }) => proveMs.join(" ")),
   );
   await expect(page.getByRole("figure", { name: "Prove, in the paper" })).toContainText("430 ms");
-  await app.sees(/times as fast as Poseidon2?, but these are too few runs/);
+  await app.sees("too few runs to rank Poseidon and Poseidon2");
   await app.sees("Nobody has submitted");
 
   const { previewed, sent } = await bench.submit();

@@ -32,11 +32,11 @@ export function driveBenchmark(page, { button, sees }) {
     await button("Preview and share my result").click();
     const previewed = JSON.parse(await page.getByLabel("What is sent").inputValue());
     const [request] = await Promise.all([
-      page.waitForRequest("**/submissions"),
+      page.waitForRequest("**/submissions/*"),
       button("Submit this result").click(),
     ]);
     await sees("Your result is submitted");
-    return { previewed, sent: request.postDataJSON() };
+    return { previewed, sent: request.postDataJSON().submission };
   }
 
   const summaryRow = (name) =>

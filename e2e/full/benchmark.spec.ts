@@ -93,5 +93,5 @@ test("the withdraw tab proves our circuits and the Tornado shape", async ({ app,
     { name: "spend", ...proved },
     { name: "tornado", ...proved },
   ]);
-  await app.sees("times as fast as");
+  await app.sees("too few runs to rank");
 });

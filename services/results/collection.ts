@@ -6,6 +6,7 @@ import { median } from "../../bench/statistics.ts";
 import {
   type DeletionKey,
   hasOutcome,
+  NO_SUCH_RESULT,
   type ResultsSummary,
   type Submission,
   type SubmittedRow,
@@ -23,8 +24,15 @@ export type Capacity = {
 };
 
 export type Collection = {
-  /** `charge` is called only for a submission that is otherwise accepted, and may still refuse it. */
-  submit(submission: Submission, charge: () => Promise<void>): Promise<DeletionKey>;
+  /**
+   * A repeat under the same key changes nothing. `charge` is called only for a new submission that is otherwise
+   * accepted, and may still refuse it.
+   */
+  submit(
+    submission: Submission,
+    deletionKey: DeletionKey,
+    charge: () => Promise<void>,
+  ): Promise<"stored" | "repeated">;
   remove(deletionKey: DeletionKey): Promise<void>;
   summary(): ResultsSummary;
 };
@@ -50,24 +58,27 @@ export async function loadCollection(
   tally.summary();
 
   return {
-    async submit(submission, charge) {
+    async submit(submission, deletionKey, charge) {
       const flaw = flawOf(submission);
       if (flaw) throw httpError(422, `The result is implausible: ${flaw}.`);
       const json = JSON.stringify(submission);
       return serially(async () => {
+        const place = await store.lookUp(deletionKey, submission);
+        if (place === "same") return "repeated";
+        if (place === "taken") throw httpError(409, "Another result has this id.");
         if (await store.has(submission)) throw httpError(409, "This result has been submitted already.");
         if (rows >= maxRows || bytes + json.length > maxBytes)
           throw httpError(507, "The results service is full. Export your result to keep it.");
         await charge();
-        const [deletionKey] = await store.add([submission]);
+        await store.add([submission], [deletionKey]);
         count(json, 1);
-        return deletionKey as DeletionKey;
+        return "stored";
       });
     },
     remove: (deletionKey) =>
       serially(async () => {
         const removed = await store.remove(deletionKey);
-        if (!removed) throw httpError(404, "No result has that id and token. It may be deleted already.");
+        if (!removed) throw httpError(404, NO_SUCH_RESULT);
         count(removed.submission, -1);
       }),
     summary: tally.summary,

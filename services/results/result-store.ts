@@ -1,8 +1,8 @@
-import { createHash, randomBytes } from "node:crypto";
+import { createHash } from "node:crypto";
 import { setImmediate } from "node:timers/promises";
 import { and, asc, eq, gt, sql } from "drizzle-orm";
 import { DEFAULT_RUNS } from "../../bench/plan.ts";
-import type { DeletionKey, Submission } from "../../bench/submissions.ts";
+import { createDeletionKey, type DeletionKey, type Submission } from "../../bench/submissions.ts";
 import { type OpenDatabase, openDatabase, type Storage } from "../database.ts";
 import { results } from "./schema.ts";
 
@@ -12,7 +12,10 @@ export type StoredResult = { id: string; day: string; submission: string };
 export type ResultStore = Omit<OpenDatabase, "db"> & {
   /** Whether this run is stored already. */
   has(submission: Submission): Promise<boolean>;
-  add(submissions: readonly Submission[]): Promise<DeletionKey[]>;
+  /** Whether a key's id is unused, holds this very submission under the key's token, or holds something else. */
+  lookUp(deletionKey: DeletionKey, submission: Submission): Promise<"free" | "same" | "taken">;
+  /** Stores each submission under the key at its place in `deletionKeys`, or else under a new one. */
+  add(submissions: readonly Submission[], deletionKeys?: readonly DeletionKey[]): Promise<DeletionKey[]>;
   /** Deletes a result and returns it, if the token is that result's. */
   remove(deletionKey: DeletionKey): Promise<StoredResult | undefined>;
   /** Every result, in the order of the ids. No page is empty. */
@@ -41,11 +44,17 @@ export async function openResultStore(storage: Storage): Promise<ResultStore> {
   return {
     has: async (submission) =>
       (await db.$count(results, eq(results.fingerprint, fingerprintOf(submission)))) > 0,
-    async add(submissions) {
+    async lookUp({ id, token }, submission) {
+      const [held] = await db.select().from(results).where(eq(results.id, id));
+      if (!held) return "free";
+      const isSame = held.tokenSha256 === sha256(token) && held.fingerprint === fingerprintOf(submission);
+      return isSame ? "same" : "taken";
+    },
+    async add(submissions, deletionKeys = []) {
       const day = new Date().toISOString().slice(0, 10);
-      const added = submissions.map((submission) => ({
+      const added = submissions.map((submission, at) => ({
         submission,
-        deletionKey: { id: crypto.randomUUID(), token: randomBytes(32).toString("base64url") },
+        deletionKey: deletionKeys[at] ?? createDeletionKey(),
       }));
       await db.insert(results).values(
         added.map(({ submission, deletionKey }) => ({

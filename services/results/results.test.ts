@@ -29,9 +29,10 @@ afterAll(async () => {
 
 const samples = (medianMs: number): number[] => [-3, -2, -1, 0, 1, 2, 3].map((offset) => medianMs + offset);
 const runOf = (medianMs: number): Submission => submissionOf([rowOf(samples(medianMs))]);
-const downloadJson = async (): Promise<{ id: string }[]> => (await (await fetch(api.jsonUrl)).json()).results;
+const downloadJson = async (): Promise<{ id: string }[]> =>
+  (await (await fetch(api.downloadUrl("json"))).json()).results;
 const downloadCsv = async (): Promise<Record<string, string>[]> =>
-  Papa.parse<Record<string, string>>(await (await fetch(api.csvUrl)).text(), {
+  Papa.parse<Record<string, string>>(await (await fetch(api.downloadUrl("csv"))).text(), {
     header: true,
     skipEmptyLines: true,
   }).data;
@@ -54,7 +55,7 @@ test("a result is published with only an id and a day added, and only its token 
   expect(await downloadJson()).toEqual([{ ...runOf(100), id: deletionKey.id, day }]);
   expect((await api.summary()).groups).toMatchObject([{ circuitSha256: CIRCUIT, count: 1, medianMs: 100 }]);
 
-  await expect(api.remove({ ...deletionKey, token: "guess" })).rejects.toMatchObject({ status: 404 });
+  expect(await api.remove({ ...deletionKey, token: "guess" })).toBe("absent");
   await expect(api.remove({ ...deletionKey, id: "1" })).rejects.toMatchObject({ status: 400 });
   await api.remove(deletionKey);
   expect(await api.summary()).toMatchObject({ results: 0, groups: [] });
@@ -152,5 +153,5 @@ test("bytes, attempts and downloads are limited too, and a forged entry of the h
     /^429 Too many requests/,
   );
   await downloadJson();
-  expect((await fetch(api.csvUrl)).status).toBe(429);
+  await expect(api.download("csv")).rejects.toThrow(/^Too many downloads/);
 });

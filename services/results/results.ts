@@ -5,7 +5,13 @@ import type { Context, Hono } from "hono";
 import type { Logger } from "pino";
 import * as z from "zod/mini";
 import { toCsv } from "../../bench/csv.ts";
-import { deletionKeySchema, type Submission, submissionSchema } from "../../bench/submissions.ts";
+import {
+  createDeletionKey,
+  deletionKeySchema,
+  keyedSubmissionSchema,
+  type Submission,
+  submissionSchema,
+} from "../../bench/submissions.ts";
 import { isReplica, type Storage } from "../database.ts";
 import { createApi, httpError, readJson, type Service } from "../http.ts";
 import { createLoops } from "../loops.ts";
@@ -74,6 +80,13 @@ export const MAX_BODY_BYTES = 384 * 1024;
 
 const removalSchema = z.pick(deletionKeySchema, { token: true });
 
+/** Only a random UUID is an id. The other versions hold a time, which would show when a result came. */
+function idOf(c: Context): string {
+  const id = z.uuidv4().safeParse(c.req.param("id")).data;
+  if (!id) throw httpError(400, "The request is malformed: a result's id is a random UUID.");
+  return id;
+}
+
 function createRoutes({
   summary,
   writable,
@@ -108,13 +121,20 @@ function createRoutes({
     .post("/submissions", async (c) => {
       await limits.writes(c);
       const submission = await readJson(c, submissionSchema);
-      return c.json(await writable().submit(submission, () => limits.submissions(c)), 201);
+      const deletionKey = createDeletionKey();
+      await writable().submit(submission, deletionKey, () => limits.submissions(c));
+      return c.json(deletionKey, 201);
+    })
+    .post("/submissions/:id", async (c) => {
+      await limits.writes(c);
+      const id = idOf(c);
+      const { token, submission } = await readJson(c, keyedSubmissionSchema);
+      const outcome = await writable().submit(submission, { id, token }, () => limits.submissions(c));
+      return c.json({ id }, outcome === "stored" ? 201 : 200);
     })
     .delete("/submissions/:id", async (c) => {
       await limits.writes(c);
-      const id = z.uuid().safeParse(c.req.param("id")).data;
-      if (!id) throw httpError(400, "The request is malformed: a result's id is a UUID.");
-      await writable().remove({ id, ...(await readJson(c, removalSchema)) });
+      await writable().remove({ id: idOf(c), ...(await readJson(c, removalSchema)) });
       return c.body(null, 204);
     });
 }

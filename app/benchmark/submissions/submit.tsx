@@ -1,22 +1,24 @@
 import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import type { Result } from "../../../bench/result.ts";
-import { type ResultsApi, type Submission, toSubmission } from "../../../bench/submissions.ts";
+import { isRefusal, type ResultsApi, type Submission, toSubmission } from "../../../bench/submissions.ts";
 import { Button } from "../../ui/button.tsx";
 import { Notice } from "../../ui/notice.tsx";
-import type { KeptDeletionKey } from "./deletion-keys.ts";
+import type { DeletionKeys } from "./deletion-keys.ts";
+import { publish } from "./publishing.ts";
 
-type Props = { api: ResultsApi; result: Result; onSubmitted: (deletionKey: KeptDeletionKey) => void };
+type Props = { api: ResultsApi; result: Result; deletionKeys: DeletionKeys; onSettled: () => void };
 
-export function Submit({ api, result, onSubmitted }: Props): ReactNode {
+export function Submit({ api, result, deletionKeys, onSettled }: Props): ReactNode {
   const [isPreviewing, setPreviewing] = useState(false);
   const submission = toSubmission(result);
-  const { suite, seed, day } = result;
   const { mutate, isPending, error } = useMutation({
-    mutationFn: () => api.submit(submission),
-    onSuccess: (deletionKey) => onSubmitted({ ...deletionKey, suite, seed, day }),
+    mutationFn: (submission: Submission) => publish(api, deletionKeys, submission, result),
+    onSettled,
   });
-  if (submission.rows.length === 0) return null;
+  if (!submission) return null;
+  const isUnknown = !isPending && deletionKeys.of(result) !== undefined;
+  const isDuplicate = isRefusal(error) && error.status === 409;
 
   return (
     <div className="flex flex-col gap-3">
@@ -27,30 +29,44 @@ export function Submit({ api, result, onSubmitted }: Props): ReactNode {
             address.
           </p>
           <textarea
+            // biome-ignore lint/a11y/noAutofocus: the key that opened the preview must not land on Submit
+            autoFocus
             readOnly
             aria-label="What is sent"
             rows={12}
             value={layOut(submission)}
             className="w-full resize-y rounded-xl bg-well p-4 font-mono text-xs"
           />
-          {error && (
-            <Notice tone="danger" title="The result was not submitted">
+          {error && !isUnknown && (
+            <Notice
+              tone="danger"
+              title={isDuplicate ? "The service has this result already" : "The result is not submitted"}
+            >
               {error.message}
             </Notice>
           )}
         </>
       )}
+      {isUnknown && (
+        <Notice tone="warning" title="It is not known whether the result was submitted">
+          {error?.message} It may be public. Submitting it again is safe, and you can delete it below.
+        </Notice>
+      )}
       <div className="flex flex-wrap items-center gap-x-6 gap-y-3">
         {isPreviewing && (
           <div className="w-full sm:w-64">
-            <Button autoFocus busy={isPending} onClick={() => mutate()}>
+            <Button busy={isPending} onClick={() => mutate(submission)}>
               Submit this result
             </Button>
           </div>
         )}
         <div className="w-full sm:w-64">
           <Button look="secondary" disabled={isPending} onClick={() => setPreviewing(!isPreviewing)}>
-            {isPreviewing ? "Keep it to myself" : "Preview and share my result"}
+            {isPreviewing
+              ? isUnknown
+                ? "Close the preview"
+                : "Keep it to myself"
+              : "Preview and share my result"}
           </Button>
         </div>
       </div>
