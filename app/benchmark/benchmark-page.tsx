@@ -1,8 +1,10 @@
-import { type KeyboardEvent, type ReactNode, useSyncExternalStore } from "react";
+import { type KeyboardEvent, type ReactNode, useState, useSyncExternalStore } from "react";
 import { Frame, NAVIGATION_LINK, TEXT_LINK } from "../shell/frame.tsx";
 import { defaultPool, mainLinks, offersAccounts, otherLinks, type PageLink } from "../shell/pages.ts";
 import { Card } from "../ui/card.tsx";
 import { Notice } from "../ui/notice.tsx";
+import type { KeptRun, KeptRuns } from "./kept/kept-runs.ts";
+import { RunList } from "./kept/run-list.tsx";
 import { Launcher } from "./launcher.tsx";
 import { useLink } from "./link.ts";
 import { Progress } from "./progress.tsx";
@@ -12,13 +14,25 @@ import type { Site } from "./site.ts";
 import { OtherDevices } from "./submissions/other-devices.tsx";
 import { TABS, type Tab, tabOf } from "./tabs.ts";
 
-export function BenchmarkPage({ site, runner }: { site: Site; runner: Runner }): ReactNode {
-  const { activity, outcomes } = useSyncExternalStore(runner.subscribe, runner.state);
+type Props = { site: Site; runner: Runner; kept: KeptRuns };
+
+export function BenchmarkPage({ site, runner, kept }: Props): ReactNode {
+  const activity = useSyncExternalStore(runner.subscribe, runner.activity);
+  const runs = useSyncExternalStore(kept.subscribe, kept.all);
+  // What the visitor last asked to see: a kept run or, with no id, the outcome of a new one.
+  const [asked, setAsked] = useState<{ id?: string }>();
   const [link, go] = useLink();
-  const isBusy = activity.state !== "idle" && activity.state !== "failed";
+  const isBusy =
+    activity.state === "starting" || activity.state === "building" || activity.state === "measuring";
   const tab = isBusy ? tabOf(activity.plan.suite) : link.tab;
-  const outcome = outcomes[tab.suite];
+  const ofTab = runs.filter(({ result }) => result.suite === tab.suite);
+  const shown = ofTab.find(({ id }) => id === asked?.id) ?? ofTab.find(({ isImported }) => !isImported);
   const hasApp = defaultPool(site) !== undefined || offersAccounts(site);
+
+  function open({ id, result }: KeptRun): void {
+    if (result.suite !== tab.suite) go({ tab: tabOf(result.suite) });
+    setAsked({ id });
+  }
 
   return (
     <Frame
@@ -48,6 +62,11 @@ export function BenchmarkPage({ site, runner }: { site: Site; runner: Runner }):
               {activity.message}
             </Notice>
           )}
+          {activity.state === "cancelled" && activity.plan.suite === tab.suite && (
+            <Notice tone="info" title="The run was cancelled before its first sample">
+              {shown ? "The results below are from an earlier run." : "There is nothing to keep."}
+            </Notice>
+          )}
           {isBusy && <Progress activity={activity} onCancel={runner.cancel} />}
           {/* The runner shows its own failures. */}
           <Launcher
@@ -56,14 +75,22 @@ export function BenchmarkPage({ site, runner }: { site: Site; runner: Runner }):
             builderUrl={site.builderUrl}
             onChoose={(choices) => go({ tab, choices })}
             isBusy={isBusy}
-            onRun={(plan) => runner.run(plan).catch(() => {})}
+            onRun={(plan) => {
+              setAsked({});
+              runner.run(plan).catch(() => {});
+            }}
           />
         </Card>
-        {!isBusy && outcome && <Results tab={tab} outcome={outcome} />}
+        {!isBusy && shown && <Results key={shown.id} tab={tab} run={shown} asked={asked} />}
         {!isBusy && site.resultsUrl && (
-          <OtherDevices tab={tab} resultsUrl={site.resultsUrl} result={outcome?.result} />
+          <OtherDevices
+            tab={tab}
+            resultsUrl={site.resultsUrl}
+            result={shown?.isImported ? undefined : shown?.result}
+          />
         )}
       </div>
+      {!isBusy && <RunList kept={kept} runs={runs} onOpen={open} />}
     </Frame>
   );
 }

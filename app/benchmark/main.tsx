@@ -5,6 +5,7 @@ import type { Plan } from "../../bench/plan.ts";
 import type { Result } from "../../bench/result.ts";
 import { Breakdown } from "../shell/breakdown.tsx";
 import { BenchmarkPage } from "./benchmark-page.tsx";
+import { createKeptRuns } from "./kept/kept-runs.ts";
 import { createRunner } from "./runner.ts";
 import { loadSite } from "./site.ts";
 
@@ -16,7 +17,8 @@ declare global {
 }
 
 const loading = loadSite();
-const runner = createRunner(loading);
+const kept = createKeptRuns();
+const runner = createRunner(loading, kept);
 window.slotpoolBench = runner.run;
 
 // A request of the page's own accord could fall into a measurement, and a local stack answers while offline.
@@ -34,7 +36,7 @@ loading.then(
     root.render(
       <StrictMode>
         <QueryClientProvider client={queries}>
-          <BenchmarkPage site={site} runner={runner} />
+          <BenchmarkPage site={site} runner={runner} kept={kept} />
         </QueryClientProvider>
       </StrictMode>,
     ),

@@ -2,40 +2,51 @@ import type { Plan } from "../../bench/plan.ts";
 import type { Result } from "../../bench/result.ts";
 import type { RunProgress } from "../../bench/run.ts";
 import { type Building, build } from "./builder.ts";
-import type { Outcome } from "./outcome.ts";
+import type { KeptRuns } from "./kept/kept-runs.ts";
+import { hasSamples } from "./outcome.ts";
 import { recoverRun, runInWorker } from "./run-in-worker.ts";
 import { loadCatalog, type Site } from "./site.ts";
 
+/** The reason for ending a run whose samples are kept already. */
+const PAGE_LEFT = new Error("The page was left.");
+
 export type Activity =
   | { state: "idle" }
+  /** Before its first sample, so that there is nothing to keep. */
+  | { state: "cancelled"; plan: Plan }
   | { state: "starting"; plan: Plan }
   | { state: "building"; plan: Plan; building: Building }
   | { state: "measuring"; plan: Plan; progress: RunProgress }
   | { state: "failed"; plan: Plan; message: string };
 
-export type RunnerState = { activity: Activity; outcomes: Partial<Record<Plan["suite"], Outcome>> };
-
-/** One run at a time, and each suite's last outcome. */
+/** One run at a time. However it ends, its samples go to the kept runs. */
 export type Runner = {
   run(plan: Plan): Promise<Result>;
   cancel(): void;
-  state(): RunnerState;
+  activity(): Activity;
   subscribe(listener: () => void): () => void;
 };
 
-export function createRunner(site: Promise<Site>): Runner {
+export function createRunner(site: Promise<Site>, kept: KeptRuns): Runner {
   const listeners = new Set<() => void>();
   const recovered = recoverRun();
-  let state: RunnerState = {
-    activity: { state: "idle" },
-    outcomes: recovered ? { [recovered.result.suite]: recovered } : {},
-  };
+  if (recovered) kept.add(recovered);
+  let activity: Activity = { state: "idle" };
   let current: AbortController | undefined;
 
-  function show(activity: Activity, outcomes = state.outcomes): void {
-    state = { activity, outcomes };
+  function show(next: Activity): void {
+    activity = next;
     for (const listener of listeners) listener();
   }
+
+  window.addEventListener("pagehide", () => {
+    if (activity.state === "measuring" && hasSamples(activity.progress.result)) {
+      kept.add({ ending: "interrupted", result: activity.progress.result });
+      current?.abort(PAGE_LEFT);
+    }
+    // Back may bring this page out of the browser's cache, and a run must not go on after such a gap.
+    current?.abort();
+  });
 
   async function run(plan: Plan): Promise<Result> {
     if (current) throw new Error("A run is under way, and a second would disturb it.");
@@ -51,10 +62,16 @@ export function createRunner(site: Promise<Site>): Runner {
       const outcome = await runInWorker(plan, catalog, signal, (progress) =>
         show({ state: "measuring", plan, progress }),
       );
-      show({ state: "idle" }, { ...state.outcomes, [plan.suite]: outcome });
+      const isEmpty = outcome.ending === "cancelled" && !hasSamples(outcome.result);
+      if (!isEmpty && signal.reason !== PAGE_LEFT) kept.add(outcome);
+      show(isEmpty ? { state: "cancelled", plan } : { state: "idle" });
       return outcome.result;
     } catch (error) {
-      show(signal.aborted ? { state: "idle" } : { state: "failed", plan, message: (error as Error).message });
+      show(
+        signal.aborted
+          ? { state: "cancelled", plan }
+          : { state: "failed", plan, message: (error as Error).message },
+      );
       throw error;
     } finally {
       current = undefined;
@@ -64,7 +81,7 @@ export function createRunner(site: Promise<Site>): Runner {
   return {
     run,
     cancel: () => current?.abort(),
-    state: () => state,
+    activity: () => activity,
     subscribe(listener) {
       listeners.add(listener);
       return () => listeners.delete(listener);

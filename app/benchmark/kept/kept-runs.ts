@@ -59,7 +59,8 @@ function store(run: KeptRun): KeptRun["unstored"] {
   const others = readStored().filter(({ id }) => id !== run.id);
   const named = others.filter(({ name }) => name);
   if (!isWithinLimit([run, ...named])) return "limit";
-  if (!slotOf(run.id).write(run)) return "browser";
+  const slot = slotOf(run.id);
+  if (!slot.write(run) || !slot.read()) return "browser";
   const unnamed = others.filter(({ name }) => !name).sort(newestFirst);
   while (!isWithinLimit([run, ...named, ...unnamed])) slotOf((unnamed.pop() as KeptRun).id).write(undefined);
   return undefined;

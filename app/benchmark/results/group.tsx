@@ -7,13 +7,19 @@ import { BarChart } from "./bar-chart.tsx";
 import type { Measure } from "./measures.ts";
 import { RowTable } from "./row-table.tsx";
 
-type Props = { setting: string; subject: string; rows: Row[]; measure: Measure | undefined };
+type Props = {
+  setting: string;
+  subject: string;
+  rows: Row[];
+  measure: Measure | undefined;
+  isImported: boolean;
+};
 
-export function Group({ setting, subject, rows, measure }: Props): ReactNode {
+export function Group({ setting, subject, rows, measure, isImported }: Props): ReactNode {
   return (
     <div className="flex flex-col gap-3">
       <h3 className="font-medium">{setting}</h3>
-      {measure && <Charts rows={rows} measure={measure} />}
+      {measure && <Charts rows={rows} measure={measure} isImported={isImported} />}
       <RowTable label={setting} subject={subject} rows={rows} />
     </div>
   );
@@ -22,9 +28,11 @@ export function Group({ setting, subject, rows, measure }: Props): ReactNode {
 function Charts({
   rows,
   measure: { title, samples, inPaper },
+  isImported,
 }: {
   rows: Row[];
   measure: Measure;
+  isImported: boolean;
 }): ReactNode {
   const measured = rows.flatMap((row) => {
     // A longer path takes no longer to verify.
@@ -46,7 +54,7 @@ function Charts({
   return (
     <div className={`grid gap-x-8 gap-y-3 ${paper.length > 0 ? "md:grid-cols-2" : ""}`}>
       <BarChart
-        title={`${title}, on this device`}
+        title={`${title}, ${isImported ? "in the imported run" : "on this device"}`}
         names={names}
         bars={measured}
         color="color-mix(in srgb, var(--color-accent) 60%, var(--color-card))"

@@ -5,19 +5,22 @@ import { resultToCsv } from "../../../bench/csv.ts";
 import { exportResult } from "../../../bench/export.ts";
 import type { Result } from "../../../bench/result.ts";
 import { settingOf } from "../../../bench/titles.ts";
-import { plural } from "../../../protocol/text.ts";
 import { Button } from "../../ui/button.tsx";
 import { Card } from "../../ui/card.tsx";
 import { Notice } from "../../ui/notice.tsx";
 import { saveFile } from "../../ui/save-file.ts";
+import type { KeptRun } from "../kept/kept-runs.ts";
+import { describeDevice, titleOf } from "../kept/run-titles.ts";
 import { Options } from "../options.tsx";
-import type { Outcome } from "../outcome.ts";
 import type { Tab } from "../tabs.ts";
 import { Group } from "./group.tsx";
 import { measuresOf } from "./measures.ts";
 
-export function Results({ tab, outcome }: { tab: Tab; outcome: Outcome }): ReactNode {
-  const { result } = outcome;
+/** `asked` is absent on a page that has just opened, and has an id if a kept run was chosen. */
+type Props = { tab: Tab; run: KeptRun; asked: { id?: string } | undefined };
+
+export function Results({ tab, run, asked }: Props): ReactNode {
+  const { result, isImported } = run;
   const { rows, device, compiler } = result;
   const measures = measuresOf(result.suite).filter(({ samples }) =>
     rows.some((row) => samples(row).length > 0),
@@ -25,28 +28,27 @@ export function Results({ tab, outcome }: { tab: Tab; outcome: Outcome }): React
   const [measure, setMeasure] = useState(measures[0]);
   const sentences = conclusions(result);
 
-  // The button that had the focus went with the run.
   const heading = useRef<HTMLHeadingElement>(null);
   useEffect(() => {
-    if (document.activeElement === document.body) heading.current?.focus();
-  }, []);
+    // After a run, the button that had the focus is gone.
+    const isFocusLost = asked && document.activeElement === document.body;
+    if (isFocusLost || asked?.id === run.id) heading.current?.focus();
+  }, [asked, run.id]);
 
   return (
     <Card>
       <header className="flex flex-wrap items-start justify-between gap-3">
-        <div>
+        <div className="wrap-anywhere min-w-0">
           <h2 ref={heading} tabIndex={-1} className="font-semibold outline-none">
-            Your results
+            {isImported ? "Imported results" : "Your results"}
           </h2>
           <p className="text-muted text-sm">
-            {[device.class, device.browser, plural(device.threads, "# thread", "# threads"), compiler].join(
-              " · ",
-            )}
+            <bdi>{titleOf(run)}</bdi> · {describeDevice(device)} · <bdi>{compiler}</bdi>
           </p>
         </div>
         <Exports result={result} />
       </header>
-      <Doubts outcome={outcome} />
+      <Doubts run={run} />
       {measures.length > 1 && (
         <Options
           legend="Chart"
@@ -62,6 +64,7 @@ export function Results({ tab, outcome }: { tab: Tab; outcome: Outcome }): React
           setting={setting}
           subject={tab.subject}
           measure={measure}
+          isImported={isImported}
           rows={rows.filter((row) => settingOf(row) === setting)}
         />
       ))}
@@ -109,12 +112,22 @@ function Exports({ result }: { result: Result }): ReactNode {
   );
 }
 
-function Doubts({ outcome: { ending, result } }: { outcome: Outcome }): ReactNode {
+function Doubts({ run: { ending, result, isImported } }: { run: KeptRun }): ReactNode {
   return (
     <>
+      {isImported && (
+        <Notice tone="info" title="This run comes from a file">
+          Nobody has checked its times, and it cannot be submitted as this device's.
+        </Notice>
+      )}
+      {ending === "interrupted" && (
+        <Notice tone="info" title="The run was interrupted">
+          It is partial. Every sample until then is kept.
+        </Notice>
+      )}
       {ending === "cancelled" && (
         <Notice tone="info" title="The run was cancelled">
-          Every sample until then is kept.
+          It is partial. Every sample until then is kept.
         </Notice>
       )}
       {ending === "crashed" && (

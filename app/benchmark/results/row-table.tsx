@@ -62,6 +62,7 @@ const COLUMNS: Record<string, Column> = {
   Gates: (row) => figure(row.gates, formatCount, paperFigures(row).gates),
   Power: (row) => figure(row.power, String),
   Key: (row) => figure(row.keyBytes, formatBytes),
+  "Memory to prove": (row) => figure(row.peakBytes?.prove, formatBytes),
   Download: (row) => figure(row.downloadMs, formatMs),
 };
 

@@ -7,6 +7,7 @@ import { type ResultGroup, type ResultsSummary, shareSlower } from "../../../ben
 import { settingOf, subjectOf } from "../../../bench/titles.ts";
 import { plural } from "../../../protocol/text.ts";
 import { formatCount } from "../../ui/format.ts";
+import { thisDevice } from "../device.ts";
 import { formatMs } from "../figures.ts";
 import { Beneath, Table } from "../table.tsx";
 import type { Tab } from "../tabs.ts";
@@ -39,6 +40,14 @@ export function Medians({ tab, summary, result }: Props): ReactNode {
     result?.rows.filter((row) => row.verified && row.proveMs.length > 0 && settingOf(row) === setting) ?? [];
   const hasVariants = (cell: Cell): boolean =>
     circuits.filter(([, group]) => subjectOf(group) === subjectOf(cell)).length > 1;
+  // A phone has room for one class beside this device: its own if that has a median, or else one that has.
+  const weight = (name: string): number =>
+    shown.some((group) => group.deviceClass === name && group.count > 0)
+      ? name === thisDevice().class
+        ? 2
+        : 1
+      : 0;
+  const classes = DEVICE_CLASSES.toReversed().sort((a, b) => weight(b) - weight(a));
 
   return (
     <div className="flex flex-col gap-3">
@@ -59,7 +68,7 @@ export function Medians({ tab, summary, result }: Props): ReactNode {
         headings={[
           tab.subject,
           ...(ownRows.length > 0 ? ["This device"] : []),
-          ...DEVICE_CLASSES.toReversed().map((name) => CLASS_TITLES[name]),
+          ...classes.map((name) => CLASS_TITLES[name]),
         ]}
       >
         {circuits.map(([circuit, cell]) => {
@@ -73,7 +82,7 @@ export function Medians({ tab, summary, result }: Props): ReactNode {
                 {hasVariants(cell) && <Beneath>build {cell.circuitSha256?.slice(0, 8) ?? "unknown"}</Beneath>}
               </th>
               {ownRows.length > 0 && (
-                <td>
+                <td className="max-sm:whitespace-normal">
                   {own ? (
                     <Standing proveMs={median(own.proveMs)} peers={groupOf(result?.device.class)} />
                   ) : (
@@ -81,8 +90,8 @@ export function Medians({ tab, summary, result }: Props): ReactNode {
                   )}
                 </td>
               )}
-              {DEVICE_CLASSES.toReversed().map((deviceClass) => (
-                <td key={deviceClass}>
+              {classes.map((deviceClass) => (
+                <td key={deviceClass} className="max-sm:whitespace-normal">
                   <Median group={groupOf(deviceClass)} />
                 </td>
               ))}
