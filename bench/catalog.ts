@@ -45,7 +45,7 @@ export type BuilderStatus = z.infer<typeof builderStatusSchema>;
 
 export function buildRequestsOf({ cells, stages }: Pick<Plan, "cells" | "stages">): BuildRequest[] {
   const file = stages.includes("setup") ? "ptau" : "zkey";
-  const built = cells.filter((cell) => snarkOf(cell) && !poolCircuitOf(cell));
+  const built = cells.filter((cell) => snarkOf(cell) && !poolCircuitOf(cell) && cell.name !== "own");
   return [...new Map(built.map((cell) => [artifactId(cell), { cell, file } as const])).values()];
 }
 

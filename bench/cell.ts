@@ -54,6 +54,15 @@ const KINDS = {
     system: z.enum(["none", "groth16"]),
     engine: z.enum([...EXECUTORS, ...TIERS]),
   }),
+  /** A user's own circuit. Its key has an FFT domain of `2^power` points and, under Groth16, `terms` matrix entries. */
+  circuit: z.object({
+    ...unsized,
+    name: z.literal("own"),
+    system: z.enum(SYSTEMS),
+    engine: z.enum(ENGINES),
+    power: z.int().check(z.gte(0), z.lte(32)),
+    terms: z.optional(z.int().check(z.gte(0))),
+  }),
 };
 
 export type SuiteName = keyof typeof KINDS;
@@ -67,6 +76,7 @@ export const cellSchema = z.discriminatedUnion("name", [
   KINDS.paths,
   KINDS.systems,
   KINDS.engines,
+  KINDS.circuit,
 ]);
 
 export type CellOf<Suite extends SuiteName> = z.infer<(typeof KINDS)[Suite]>;

@@ -14,6 +14,7 @@ const figure = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 }).form
 const ANSWERS: Record<SuiteName, (rows: Row[]) => string[]> = {
   hashes: byCircuitAndEngine,
   withdraw: byCircuitAndEngine,
+  circuit: byCircuitAndEngine,
   paths: (rows) =>
     rank(rows, ({ engine }) => `For a path among a billion leaves on the ${engine} engine`, wholeSubjectOf),
   systems: (rows) => [...rank(rows, ({ rounds }) => `At ${rounds} rounds`, subjectOf), ...tradeOffs(rows)],

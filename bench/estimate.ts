@@ -68,6 +68,11 @@ const INTERPRETED_VERIFICATION_SECONDS = 2;
 export function sizeOf(cell: Cell): Size {
   if (isOf("engines", cell)) return { constraints: 0, terms: 0, gates: 0 };
   if (isOf("systems", cell)) return { constraints: 3 * cell.rounds, terms: 15 * cell.rounds, gates: 0 };
+  if (isOf("circuit", cell)) {
+    // The most that the key's domain holds.
+    const rows = 2 ** cell.power - 2;
+    return { constraints: rows, terms: cell.terms ?? 0, gates: rows };
+  }
   if (isOf("paths", cell)) {
     const { levelConstraints, fixedConstraints, levelTerms } = PATH_SUBJECTS[cell.name];
     return {

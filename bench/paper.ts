@@ -106,7 +106,7 @@ export function paperFigures(cell: Cell): PaperFigures {
   if (isOf("withdraw", cell)) return WITHDRAWALS[cell.name];
   if (isOf("paths", cell)) return { hashConstraints: PATH_CONSTRAINTS[cell.name] };
   if (isOf("engines", cell)) return { proveMs: OPERATION_MS[cell.name][cell.engine] };
-  if (isOf("systems", cell)) return {};
+  if (isOf("systems", cell) || isOf("circuit", cell)) return {};
   const { name, system, depth } = cell;
   const milliseconds = (table: Record<SystemName, ByDepth>): number | undefined => {
     const seconds = table[system][name]?.[depth];

@@ -12,6 +12,7 @@ import {
   type SystemName,
   WITHDRAW_CIRCUITS,
 } from "./cell.ts";
+import type { OwnFiles } from "./own/files.ts";
 import { PATH_SUBJECTS, PATHS, type PathName } from "./suites/path-subjects.ts";
 
 /** What a run may be asked for. To prove is also to compute the witness, and to verify. */
@@ -36,6 +37,8 @@ export type Plan = {
   runs: number;
   /** Decides the order of the cells. */
   seed: number;
+  /** In `circuit`, the user's files. They are no part of the result. */
+  files?: OwnFiles;
 };
 
 /** A user's choices for a run. Each suite reads those that concern it. */
@@ -104,6 +107,9 @@ const CELLS: { [Suite in SuiteName]: (choices: Choices) => CellOf<Suite>[] } = {
       .filter((engine) => engine !== "interpreted-host" && engine !== "javascript")
       .map((engine) => ({ name: "groth16-verification", system: "groth16", engine }) as const),
   ],
+
+  // Its cells depend on the user's key, so `planOwnCircuit` makes them.
+  circuit: () => [],
 };
 
 function starkVariants(given: Choices["stark"] = {}): Pick<CellOf<"systems">, "stark">[] {

@@ -69,7 +69,7 @@ export type Device = {
 };
 
 /** One run's measurements. `exportResult` adds what follows from them. */
-export type Result = Omit<Plan, "cells"> & {
+export type Result = Omit<Plan, "cells" | "files"> & {
   format: typeof RESULT_FORMAT;
   /** The day alone, as YYYY-MM-DD. */
   day: string;

@@ -7,13 +7,16 @@ import type { Platform } from "./platform.ts";
 import { type Device, RESULT_FORMAT, type Result, type Row } from "./result.ts";
 import { hasDrifted } from "./statistics.ts";
 
+type SuiteModule = { createSuite(plan: Plan, platform: Platform): Promise<Suite> | Suite };
+
 /** The suites, each loaded only when it runs. */
-const SUITES: Record<SuiteName, () => Promise<{ createSuite(plan: Plan, platform: Platform): Suite }>> = {
+const SUITES: Record<SuiteName, () => Promise<SuiteModule>> = {
   hashes: () => import("./suites/hashes.ts"),
   withdraw: () => import("./suites/withdraw.ts"),
   paths: () => import("./suites/paths.ts"),
   systems: () => import("./suites/systems.ts"),
   engines: () => import("./suites/engines.ts"),
+  circuit: () => import("./suites/own-circuit.ts"),
 };
 
 /** `result` holds every sample so far, so a cancelled or crashed run keeps them. */
@@ -28,7 +31,7 @@ export async function runPlan(
 ): Promise<Result> {
   const refusal = reasonToDeclineRun(plan, platform.spareBytes);
   if (refusal) throw new RangeError(refusal);
-  const { cells, ...settings } = plan;
+  const { cells, files, ...settings } = plan;
   const threads = Math.max(
     1,
     ...cells.map(({ engine }) => (engine === "stock" || engine === "fast" ? threadCount(engine) : 1)),
@@ -38,12 +41,12 @@ export async function runPlan(
     ...settings,
     day: new Date().toISOString().slice(0, 10),
     device: { ...device, threads },
-    compiler: platform.catalog.compiler,
+    compiler: files ? "unknown compiler" : platform.catalog.compiler,
     flags: { hidden: false, drifted: hasDrifted(rows) },
     rows,
   });
 
-  const suite = (await SUITES[plan.suite]()).createSuite(plan, platform);
+  const suite = await (await SUITES[plan.suite]()).createSuite(plan, platform);
   const guarded: Suite = {
     ...suite,
     async prepare(cell, mark, addFacts) {

@@ -11,6 +11,7 @@ export const TITLES = {
   slotpool: "Slotpool",
   spend: "Any-amount spend",
   tornado: "Tornado shape",
+  own: "Your circuit",
   groth16: "Groth16",
   plonk: "Plonk",
   fflonk: "Fflonk",
