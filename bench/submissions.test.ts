@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import type { Result } from "./result.ts";
 import { shareSlower, submissionSchema, toSubmission } from "./submissions.ts";
 
-test("a submission keeps samples and failures, and drops the day, error texts and unmeasured cells", () => {
+test("a submission keeps samples and failures, and drops the day, error texts, unmeasured cells and failed downloads", () => {
   const cell = { name: "mimc", system: "groth16", engine: "stock", opt: 2 } as const;
   const none = { witnessMs: [], proveMs: [], verifyMs: [] };
   const measured = { circuitSha256: "c".repeat(64), witnessMs: [4], verifyMs: [9] };
@@ -23,6 +23,7 @@ test("a submission keeps samples and failures, and drops the day, error texts an
       { ...cell, depth: 0, ...measured, verified: true, downloadMs: 31, proveMs: [80.123456] },
       { ...cell, depth: 1, ...none, verified: false, failure: "No answer from http://my-laptop" },
       { ...cell, depth: 2, ...none, verified: false },
+      { ...cell, depth: 3, ...none, verified: false, failure: "No connection", failedStage: "download" },
     ],
   };
   const submission = toSubmission(result);
@@ -35,6 +36,8 @@ test("a submission keeps samples and failures, and drops the day, error texts an
     ],
   });
   expect(submissionSchema.parse(submission)).toEqual(submission);
+  expect(toSubmission({ ...result, rows: result.rows.slice(2) })).toBeUndefined();
+  expect(toSubmission({ ...result, suite: "circuit" })).toBeUndefined();
 });
 
 test("a shareSlower is exact in a small group, and interpolated in a large one", () => {

@@ -4,7 +4,7 @@ import { Hono } from "hono";
 import Papa from "papaparse";
 import { pino } from "pino";
 import { afterAll, expect, test } from "vitest";
-import { resultsApi, type Submission } from "../../bench/submissions.ts";
+import { createDeletionKey, resultsApi, type Submission } from "../../bench/submissions.ts";
 import { closeServer, listen } from "../http.ts";
 import { scratchStorage } from "../storage.fixture.ts";
 import { openResultStore } from "./result-store.ts";
@@ -62,6 +62,22 @@ test("a result is published with only an id and a day added, and only its token 
   expect(await downloadJson()).toEqual([]);
 });
 
+test("a repeat under the sender's own key changes nothing, and no other result or token can take its id", async () => {
+  const deletionKey = createDeletionKey();
+  await Promise.all([1, 2].map(() => api.submit(runOf(100), deletionKey)));
+  expect(await downloadJson()).toMatchObject([{ id: deletionKey.id }]);
+
+  const { token } = createDeletionKey();
+  await expect(api.submit(runOf(100), { ...deletionKey, token })).rejects.toMatchObject({ status: 409 });
+  await expect(api.submit(runOf(150), deletionKey)).rejects.toMatchObject({ status: 409 });
+  await expect(api.submit(runOf(150), { ...createDeletionKey(), token: "short" })).rejects.toThrow(
+    /32 random/,
+  );
+
+  await expect(resultsApi(`${url}/elsewhere`).remove(deletionKey)).rejects.toMatchObject({ status: 404 });
+  expect([await api.remove(deletionKey), await api.remove(deletionKey)]).toEqual(["deleted", "absent"]);
+});
+
 const good = runOf(100);
 test.for<[string, unknown, RegExp]>([
   ["text that is not JSON", "{", /^400 .*not JSON/],
@@ -76,6 +92,7 @@ test.for<[string, unknown, RegExp]>([
   ["an endless stage", submissionOf([rowOf([1e300])]), /^422 .*more than a day/],
   ["a cell given twice", submissionOf([rowOf([99]), rowOf([98])]), /^422 .*rows\.1 repeats/],
   ["a cell of another suite", { ...good, suite: "withdraw" }, /^422 .*withdraw suite/],
+  ["a visitor's own circuit", { ...good, suite: "circuit" }, /^400 .*built-in suites/],
   ["an empty cell", submissionOf([rowOf([])]), /^422 .*neither a time nor a failure/],
   ["unverified proofs", submissionOf([rowOf([99], { verifyMs: [] })]), /^422 .*verification/],
   ["times of no circuit", submissionOf([rowOf([99], { circuitSha256: undefined })]), /^422 .*no circuit/],
