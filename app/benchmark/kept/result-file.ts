@@ -43,6 +43,7 @@ const rowSchema = z.intersection(
     halfwayPeakBytes: amount,
     verifierGas: z.optional(z.object({ deploy: count, call: count })),
     failure: z.optional(text(1000)),
+    failedStage: z.optional(z.enum(["download", "setup", "witness", "prove", "verify"])),
   }),
 );
 
