@@ -7,6 +7,7 @@ const LONG = [
   "bench/suites/path-circuits.test.ts",
   "bench/wasm/path.test.ts",
   "mpc/random-batches.test.ts",
+  "sdk/prove-ahead.test.ts",
   "services/node/three-nodes.test.ts",
   "tools/gas/measure.test.ts",
   "tools/idle-calls.test.ts",

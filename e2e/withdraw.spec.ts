@@ -213,6 +213,12 @@ test("the page answers while it proves, and a cancelled proof sends nothing", as
   const requests = [];
   page.on("request", (request) => requests.push(request.url()));
   const count = (ending) => requests.filter((url) => url.endsWith(ending)).length;
+  // The key arrives only after the click, so that no proof is made ahead.
+  let arrive;
+  const arrival = new Promise((resolve) => {
+    arrive = resolve;
+  });
+  await page.route("**/*.zkey", (route) => arrival.then(() => route.continue()));
   await app.open("withdraw");
   await app.fillWithdrawal(spares.pop().text, unusedAddress());
   const prover = () => page.workers().find((worker) => worker.url().includes("prover"));
@@ -226,6 +232,8 @@ test("the page answers while it proves, and a cancelled proof sends nothing", as
     return true;
   });
   await app.withdraw();
+  await app.sees("Proving your withdrawal");
+  arrive();
   await Promise.all([cancelled, proverEnded]);
   await app.sees("Withdrawal cancelled");
 

@@ -11,9 +11,11 @@ export type Prover = {
   prove(
     circuit: Circuit,
     statement: Statement,
-    watch: { signal?: AbortSignal; onStage?(stage: ProofStage): void },
+    watch: { signal?: AbortSignal; onStage?(stage: ProofStage, isAhead?: boolean): void },
   ): Promise<Proof>;
   verify(key: VerificationKeyJson, publicSignals: readonly bigint[], proof: Proof): Promise<boolean>;
+  /** Whether a proof would now fetch no code. While it is false, nothing is proved ahead. */
+  isReady?(): Promise<boolean>;
 };
 
 /** What all parts of a client share. */

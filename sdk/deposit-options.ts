@@ -61,7 +61,7 @@ export function findSmallNotes(
 
 /** One option for each kind of pool that the asset has. */
 export function depositOptions(
-  client: Omit<Session, "keyring">,
+  client: Omit<Session, "keyring" | "ahead">,
   token: string | null,
   amount: bigint,
 ): DepositOption[] {

@@ -40,6 +40,8 @@ export type Keys = {
   load(): Promise<void>;
   /** The files that withdraw from the pool. Throws unless they are its own. */
   of(pool: Pool): Promise<Loaded>;
+  /** The same files, unchecked, if they have arrived. It fetches nothing. */
+  arrived(pool: Pool): Circuit | undefined;
   /** Those that commit its batches. Only a late commit takes them, which is public anyway, so they are fetched then. */
   slotOf(pool: Pool): Promise<Circuit>;
   /** Those with which an owner settles a withdrawal alone. They too are fetched only then. */
@@ -90,6 +92,7 @@ export function openKeys(context: Context, rpc: Client, folder: URL): Keys {
   const pools = allPools(deployment);
   const wanted = [...new Set(pools.map(circuitOf))];
   const statuses = new Map<CircuitName, KeysStatus>();
+  const circuits = new Map<CircuitName, Circuit>();
 
   /** If every place fails, the first one's failure is reported. */
   async function readFromAnywhere(name: CircuitName): Promise<Loaded> {
@@ -129,6 +132,7 @@ export function openKeys(context: Context, rpc: Client, folder: URL): Keys {
   async function load(name: CircuitName): Promise<Loaded> {
     try {
       const loaded = await readFromAnywhere(name);
+      circuits.set(name, loaded.circuit);
       statuses.set(name, { state: "loaded", development: loaded.development });
       return loaded;
     } catch (cause) {
@@ -177,6 +181,7 @@ export function openKeys(context: Context, rpc: Client, folder: URL): Keys {
       checkKey(loaded.circuit, answers[pools.findIndex(({ address }) => address === pool.address)]);
       return loaded;
     },
+    arrived: (pool) => circuits.get(circuitOf(pool)),
     slotOf: ({ address }) =>
       filesFor("slot", readContract(rpc, { address, abi: poolAbi, functionName: "slotKeyHash" })),
     settleOf: ({ address }) =>

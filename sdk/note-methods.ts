@@ -5,6 +5,7 @@ import { utf8ToBytes } from "@noble/hashes/utils.js";
 import type { Client as Rpc } from "viem";
 import { parsePhrase } from "../protocol/phrase.ts";
 import { splitReceipts } from "../protocol/receipt.ts";
+import { openAhead } from "./ahead.ts";
 import { amountsOfRequest, amountsOfViewKey } from "./any-amount/keyring.ts";
 import { type DepositOption, depositOptions } from "./deposit-options.ts";
 import { SlotpoolError } from "./errors.ts";
@@ -46,11 +47,12 @@ export type NoteMethods = {
 };
 
 export function noteMethods(
-  client: Omit<Session, "keyring">,
+  client: Omit<Session, "keyring" | "ahead">,
   rpc: Rpc,
   dating: CalendarOptions,
 ): NoteMethods {
   const { pools } = client;
+  const ahead = openAhead(client);
   const calendar = openCalendar(client, rpc, dating);
   const verifyReceipts = receiptVerifier(client, rpc, client.keys);
 
@@ -78,7 +80,8 @@ export function noteMethods(
     async open(secret) {
       const { phrase } = (secret ?? {}) as { phrase?: unknown };
       const context = typeof phrase === "string" ? withRecordsOf(client, parsePhrase(phrase)) : client;
-      return createOwner({ ...context, keyring: keyringOf(context, secret) }, calendar);
+      const keyring = keyringOf(context, secret);
+      return createOwner({ ...context, keyring, ahead, prover: ahead.prover }, calendar);
     },
     deleteRecords: async (whose) => deleteRecords(client, nameOf(whose)),
     hasAccountRecords: async (whose) => hasAccountRecords(client, nameOf(whose)),

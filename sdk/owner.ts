@@ -32,7 +32,7 @@ import {
   viewNotes,
 } from "./planning.ts";
 import { makeReceipt, previewReceipt, type ReceiptClaim } from "./receipts.ts";
-import { checkCanSend, type SendOptions, send } from "./send.ts";
+import { checkCanSend, foresee, type SendOptions, send } from "./send.ts";
 import type { Session } from "./session.ts";
 import type { Crowd } from "./warnings.ts";
 
@@ -71,6 +71,12 @@ export type Owner = {
   /** Plans what an operation still lacks. With `resend`, or for a payment, that includes the steps that may be under way. */
   planResume(operation: string, options?: RouteOptions & { resend?: boolean }): Promise<Plan>;
 
+  /**
+   * Proves a withdrawal or a payment for a later `send`, with no request and no record. It keeps up with the pool and
+   * the quotes until `signal` aborts, or the client's next `proveAhead` or `send`. It resolves once it has first caught
+   * up, or has ended, and never rejects.
+   */
+  proveAhead(plan: Plan, options?: { signal?: AbortSignal }): Promise<void>;
   /** Resolves when the chain shows every step of the plan. Sending a plan again pays nothing twice. */
   send(plan: Plan, options: SendOptions): Promise<Operation>;
   /** Gives an operation up, so that it no longer counts as unfinished. What was sent may still arrive. */
@@ -138,6 +144,7 @@ export function createOwner(session: Session, calendar: Calendar): Owner {
     planCommit: planner(planCommit),
     planResume: planner(planResume),
 
+    proveAhead: (given, { signal } = {}) => session.ahead.follow(() => foresee(session, given), signal),
     send: (given, options) => send(session, given, options),
 
     dismiss: method(async ({ tracked }, operation) => {

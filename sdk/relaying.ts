@@ -83,7 +83,7 @@ export function priceNote(
 
 /** The quotes that ask no more of the user than the plan did, in the order in which they are to be tried. */
 function fittingQuotes(
-  { deployment, sequencers }: Run,
+  { deployment, sequencers }: Session,
   { pool, fee, gasMoney, relayer: planned }: PlanStep,
 ): Relayer[] {
   const fresh = sequencers
@@ -104,8 +104,8 @@ function fittingQuotes(
     .sort((a, b) => Number(b.url === planned?.url) - Number(a.url === planned?.url));
 }
 
-export async function findRelayer(run: Run, step: PlanStep): Promise<Relayer> {
-  const [relayer] = fittingQuotes(run, step);
+export async function findRelayer(session: Session, step: PlanStep): Promise<Relayer> {
+  const [relayer] = fittingQuotes(session, step);
   if (relayer) return relayer;
   throw new SlotpoolError(
     "no-relayer",

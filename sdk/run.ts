@@ -16,8 +16,8 @@ import type { Session } from "./session.ts";
 import { type Call, openWallet, type Signer, type Wallet } from "./signer.ts";
 import { awaitOutcome, type Claim, handOver, type Stage, type Wait } from "./transaction.ts";
 
-/** `position` is absent for a stage of the whole operation. */
-export type Progress = { operation: string; stage: Stage; position?: number };
+/** `position` is absent for a stage of the whole operation. One that `isAhead` was over before `send` needed it. */
+export type Progress = { operation: string; stage: Stage; position?: number; isAhead?: true };
 
 export type Run = Session &
   Omit<Wait, "report"> & {
@@ -25,10 +25,10 @@ export type Run = Session &
     notes: HeldNote[];
     signer?: Signer;
     poolOf(step: Step): Pool;
-    report(stage: Stage, step?: Step): void;
+    report(stage: Stage, step?: Step, isAhead?: boolean): void;
   };
 
-export function noteOf({ notes }: Run, { note }: Step): HeldNote {
+export function noteOf({ notes }: Pick<Run, "notes">, { note }: Step): HeldNote {
   const held = notes.find(({ id }) => id === note);
   if (!held)
     throw new SlotpoolError("invalid-input", t`This plan is for a note that this owner does not hold.`);
@@ -187,7 +187,10 @@ export function walletOf(run: Run): Promise<Wallet> {
 /** Makes a step's proof, and reports its stages. */
 export async function prove(run: Run, step: Step, circuit: Circuit, statement: Statement): Promise<Proof> {
   const proof = await run.prover
-    .prove(circuit, statement, { signal: run.signal, onStage: (stage) => run.report(stage, step) })
+    .prove(circuit, statement, {
+      signal: run.signal,
+      onStage: (stage, isAhead) => run.report(stage, step, isAhead),
+    })
     .catch((error: unknown) => Promise.reject(toSlotpoolError(error, "proof")));
   run.report("proved", step);
   return proof;

@@ -4,6 +4,8 @@ import * as z from "zod/mini";
 import { isAmountPool } from "../protocol/deployment.ts";
 import { parseRecipient } from "../protocol/recipient.ts";
 import { t } from "../protocol/text.ts";
+import type { Task } from "./ahead.ts";
+import { foreseePayment } from "./any-amount/draft.ts";
 import { sendSpends } from "./any-amount/spend.ts";
 import { commitWarnings, exitWarnings, paymentWarnings } from "./any-amount/warnings.ts";
 import { sendDeposit } from "./deposit.ts";
@@ -26,7 +28,7 @@ import type { Session } from "./session.ts";
 import type { Signer } from "./signer.ts";
 import { untilStopped } from "./transaction.ts";
 import { depositWarnings, type Find, reclaimWarnings, withdrawalWarnings } from "./warnings.ts";
-import { sendWithdrawal } from "./withdrawal.ts";
+import { foreseeWithdrawal, sendWithdrawal } from "./withdrawal.ts";
 
 export type SendOptions = {
   /** The codes of the warnings that the user has accepted. */
@@ -73,9 +75,15 @@ export async function send(session: Session, plan: Plan, options: SendOptions = 
     const warnings = [...warningsOf(session, known, plan, plan.steps), ...plan.warnings];
     checkAccepted(warnings, accept);
 
-    const report: Run["report"] = (stage, step) => {
+    const report: Run["report"] = (stage, step, isAhead) => {
       wasHandedOver ||= stage === "sign" || stage === "relay" || stage === "wait";
-      if (!signal.aborted) onProgress?.({ operation: plan.operation, stage, position: step?.position });
+      if (!signal.aborted)
+        onProgress?.({
+          operation: plan.operation,
+          stage,
+          position: step?.position,
+          ...(isAhead && { isAhead }),
+        });
     };
     report("check");
     const poolOf: Run["poolOf"] = ({ pool }) => poolAt(session.deployment, pool);
@@ -96,6 +104,7 @@ export async function send(session: Session, plan: Plan, options: SendOptions = 
     return viewOperation(session, stepsOf((await readJournals(session)).tracked, plan.operation));
   }
 
+  session.ahead.end();
   try {
     return await untilStopped(session, options.signal, work);
   } catch (thrown) {
@@ -110,6 +119,28 @@ export async function send(session: Session, plan: Plan, options: SendOptions = 
     );
     throw new SlotpoolError(code, message, { sent, cause });
   }
+}
+
+/** How many of a plan's steps are proved ahead. */
+const STEPS_AHEAD = 4;
+
+/** What `send` would now prove for a plan's first steps, or `undefined` while their keys have not arrived. */
+export async function foresee(session: Session, plan: Plan): Promise<Task[] | undefined> {
+  checkCanSend(session);
+  checkShape(session, plan);
+  if (plan.kind !== "withdrawal" && plan.kind !== "payment") return [];
+  const foreseeStep = plan.kind === "payment" ? foreseePayment : foreseeWithdrawal;
+  const known = await readJournals(session);
+  const tasks: Task[] = [];
+  for (const step of plan.steps.filter(({ note, leftOut }) => note && !leftOut)) {
+    const circuit = session.keys.arrived(poolAt(session.deployment, step.pool));
+    if (!circuit) return undefined;
+    // Whatever is in a step's way, `send` will say.
+    const statement = await foreseeStep(session, known, plan, step).catch(() => undefined);
+    if (statement) tasks.push({ circuit, statement });
+    if (tasks.length === STEPS_AHEAD) break;
+  }
+  return tasks;
 }
 
 /** A plan is plain data, and may have come back from anywhere. */

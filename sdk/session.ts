@@ -1,3 +1,4 @@
+import type { Ahead } from "./ahead.ts";
 import type { HashingContext } from "./context.ts";
 import type { Keyring } from "./keyring.ts";
 import type { Keys } from "./keys.ts";
@@ -10,4 +11,5 @@ export type Session = HashingContext & {
   sequencers: Sequencers;
   keys: Keys;
   keyring: Keyring;
+  ahead: Ahead;
 };

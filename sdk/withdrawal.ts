@@ -3,18 +3,19 @@
 import pLimit from "p-limit";
 import { type Address, formatUnits } from "viem";
 import { MAX_NOTES } from "../protocol/amount.ts";
-import type { Withdrawal } from "../protocol/api.ts";
+import type { Quote, Withdrawal } from "../protocol/api.ts";
 import { encodeWithdrawals } from "../protocol/calls.ts";
 import { pathOf } from "../protocol/fixed/note-state.ts";
 import { withdrawStatement } from "../protocol/fixed/statements.ts";
+import type { Statement } from "../protocol/proof.ts";
 import { t } from "../protocol/text.ts";
 import { withdrawalWork } from "./chain/gas.ts";
 import { SlotpoolError } from "./errors.ts";
 import type { HeldNote } from "./keyring.ts";
 import { noLongerSpendable, notSpendable } from "./not-spendable.ts";
 import { statusOf, viewNote } from "./note-view.ts";
-import { isLiveWithdrawal, type Tracked } from "./operations.ts";
-import { fixedPoolsOf, type PlanStep, type Via } from "./plan.ts";
+import { isLiveWithdrawal, type Known, type Tracked } from "./operations.ts";
+import { fixedPoolsOf, type Plan, type PlanStep, type Via } from "./plan.ts";
 import { findRelayer, priceNote, relay } from "./relaying.ts";
 import {
   awaitTransaction,
@@ -155,11 +156,36 @@ export async function sendWithdrawal(run: Run): Promise<void> {
 }
 
 async function proveStep(run: Run, step: PlanStep, relayer: Address, fee: bigint): Promise<Withdrawal> {
-  const { hashes, keys, plan, pools, signal } = run;
-  signal.throwIfAborted();
+  run.signal.throwIfAborted();
   run.report("tree", step);
   const held = noteOf(run, step);
-  const { circuit } = await keys.of(held.pool);
+  const { circuit } = await run.keys.of(held.pool);
+  const { statement, shown } = draftWithdrawal(run, run.plan, step, held, { relayer, fee });
+  return { ...shown, proof: await prove(run, step, circuit, statement) };
+}
+
+/** The statement that `sendWithdrawal` would now prove first for a step. */
+export async function foreseeWithdrawal(
+  session: Session,
+  known: Known,
+  plan: Plan,
+  step: PlanStep,
+): Promise<Statement> {
+  const terms =
+    plan.via === "account"
+      ? { relayer: plan.from as Address, fee: 0n }
+      : (await findRelayer(session, step)).quote;
+  return draftWithdrawal(session, plan, step, noteOf(known, step), terms).statement;
+}
+
+/** A step's statement under the latest root, and what is sent beside its proof. */
+function draftWithdrawal(
+  { hashes, pools }: Session,
+  plan: Plan,
+  step: PlanStep,
+  held: HeldNote,
+  { relayer, fee }: Pick<Quote, "relayer" | "fee">,
+): { statement: Statement; shown: Omit<Withdrawal, "proof"> } {
   const snapshot = pools.current(held.pool);
   const status = statusOf(snapshot, held);
   if (status.state !== "spendable") throw new SlotpoolError("void", noLongerSpendable(status.state));
@@ -167,7 +193,8 @@ async function proveStep(run: Run, step: PlanStep, relayer: Address, fee: bigint
   const { nullifierHash } = held;
   const path = pathOf(snapshot, hashes.node, status.index);
   const payment = { recipient: plan.to as Address, fee, refund: step.gasMoney?.amount ?? 0n };
-  const statement = withdrawStatement(held.note, nullifierHash, path, { ...payment, relayer });
-  const proof = await prove(run, step, circuit, statement);
-  return { ...payment, proof, root: path.root, nullifierHash };
+  return {
+    statement: withdrawStatement(held.note, nullifierHash, path, { ...payment, relayer }),
+    shown: { ...payment, root: path.root, nullifierHash },
+  };
 }

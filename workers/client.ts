@@ -29,8 +29,8 @@ export type OwnerView = {
   request?: RequestView;
 };
 
-export type WorkerOwner = Omit<Owner, "problems" | "request" | "send"> &
-  Sending<Plan> & { view(): Promise<OwnerView> };
+export type WorkerOwner = Omit<Owner, "problems" | "request" | "send" | "proveAhead"> &
+  Sending<Plan> & { view(): Promise<OwnerView>; proveAhead(plan: Plan): void; stopProvingAhead(): void };
 
 export type WorkerClient = Pick<
   Client,
@@ -141,8 +141,14 @@ async function loadPlainHashes(): Promise<Hashes> {
 }
 
 function adaptOwner(client: Client, owner: Owner): WorkerOwner {
+  let provingAhead: AbortController | undefined;
   return {
     ...owner,
+    proveAhead(plan) {
+      provingAhead = new AbortController();
+      void owner.proveAhead(plan, { signal: provingAhead.signal });
+    },
+    stopProvingAhead: () => provingAhead?.abort(),
     async view() {
       const { pools } = client.status();
       const [notes, operations] = await Promise.all([owner.notes(), owner.operations()]);

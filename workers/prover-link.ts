@@ -7,7 +7,10 @@ import type { Prover } from "../sdk/context.ts";
 import type { ProverWorker } from "./prover.ts";
 
 /** A proof cannot be interrupted, so `restart` ends it together with its worker. */
-export type PageProver = Pick<ProverWorker, "prove" | "verify"> & { restart(): void };
+export type PageProver = Pick<ProverWorker, "prove" | "verify"> & {
+  restart(): void;
+  isReady(): Promise<boolean>;
+};
 
 /** `onFallback` hears when the stock prover has had to take over from the kernel. */
 export function linkProver(page: PageProver, onFallback: () => void): Prover {
@@ -34,5 +37,6 @@ export function linkProver(page: PageProver, onFallback: () => void): Prover {
   return {
     prove: (...job) => inTurn(() => prove(...job)),
     verify: (...claim) => inTurn(() => page.verify(...claim)),
+    isReady: () => page.isReady(),
   };
 }

@@ -18,6 +18,7 @@ import { Notice } from "../ui/notice.tsx";
 import type { Sender } from "../wallet/config.ts";
 import { WithSender } from "../wallet/with-sender.tsx";
 import { type HeldAnswer, HeldFee, useHeldPlan } from "../withdraw/held-plan.tsx";
+import { useProveAhead } from "../withdraw/prove-ahead.ts";
 import { NoRelayer, RouteChoice } from "../withdraw/route-choice.tsx";
 import { useDraft } from "./draft.ts";
 import { paymentsOf } from "./payments.ts";
@@ -193,6 +194,7 @@ function Send({
 }: Props & { sender?: Sender }): ReactNode {
   const [, update] = useDraft();
   const send = useSend(owner);
+  useProveAhead(owner, answer);
   const { data: plan, isOutdated } = answer;
   if (!plan?.operation) return <Button disabled>{t`Prove and pay`}</Button>;
 

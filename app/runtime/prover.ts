@@ -13,6 +13,8 @@ const REPLACED = new WorkerError();
 /** Starts its worker when first needed, and a fresh one after a crash or a restart. `replace` moves all jobs to a fresh one. */
 export function pageProver(watch: SlowWatch): PageProver & { warmUp(): void; replace(): void } {
   let current: WorkerLink<ProverWorker> | undefined;
+  /** The last worker that has finished a job, and so has fetched its code. */
+  let warm: typeof current;
 
   function link(): WorkerLink<ProverWorker> {
     if (!current || current.ended.aborted) {
@@ -26,8 +28,13 @@ export function pageProver(watch: SlowWatch): PageProver & { warmUp(): void; rep
   }
 
   function run<T>(job: (worker: Remote<ProverWorker>) => Promise<T>): Promise<T> {
-    return watch(link().call(job)).catch((error: unknown) =>
-      error === REPLACED ? run(job) : Promise.reject(error),
+    const used = link();
+    return watch(used.call(job)).then(
+      (result) => {
+        warm = used;
+        return result;
+      },
+      (error: unknown) => (error === REPLACED ? run(job) : Promise.reject(error)),
     );
   }
 
@@ -38,6 +45,7 @@ export function pageProver(watch: SlowWatch): PageProver & { warmUp(): void; rep
 
   return {
     warmUp,
+    isReady: async () => warm?.ended.aborted === false,
     verify: (...claim) => run((worker) => worker.verify(...claim)),
     prove(circuit, statement, onStage) {
       const relay = proxy((stage: Stage) => void onStage?.(stage));

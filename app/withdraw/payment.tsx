@@ -20,6 +20,7 @@ import { WithSender } from "../wallet/with-sender.tsx";
 import { Amounts } from "./amounts.tsx";
 import { useDraft } from "./draft.ts";
 import { HeldFee, useHeldPlan } from "./held-plan.tsx";
+import { useProveAhead } from "./prove-ahead.ts";
 import { RecipientField, readRecipient } from "./recipient-field.tsx";
 import { NoRelayer, RouteChoice, sentSteps, usePreview } from "./route-choice.tsx";
 
@@ -119,6 +120,7 @@ function Review({ owner, notes, planKey, makePlan, sender }: Props & { sender?: 
       makePlan ? makePlan(remote, route) : remote.previewWithdrawal({ notes, ...route }),
     ),
   );
+  useProveAhead(owner, { data: plan, isOutdated });
   const steps = sentSteps(plan);
 
   if (!plan && !error) return <Waiting>{t`Working out the figures…`}</Waiting>;

@@ -279,6 +279,7 @@ function Timeline({ stages, isPaid, viaWallet, now }: TimelineProps): ReactNode 
     const place = stages.findIndex((entry) => entry.stage === stage);
     const began = stages[place];
     if (!began) return { title, detail, state: "ahead" };
+    if (began.isAhead) return { title, detail, state: "done", aside: t`Done ahead` };
     const next = stages.slice(place + 1).find((entry) => entry.stage !== "wait");
     const seconds = Math.max((next?.at ?? now) - began.at, 0) / 1000;
     return {

@@ -2,14 +2,9 @@
 // before its proof leaves the device, and takes no other until the chain shows that this one can no longer pay it.
 import pLimit from "p-limit";
 import { type Address, zeroAddress } from "viem";
-import { gapOf, listedBy, listTree, NO_GAP, usableLists } from "../../protocol/any-amount/lists.ts";
-import { changeOf } from "../../protocol/any-amount/note.ts";
-import { latestPath, spendStatement } from "../../protocol/any-amount/statements.ts";
+import { usableLists } from "../../protocol/any-amount/lists.ts";
 import type { Spend } from "../../protocol/api.ts";
 import { encodeWithdrawals } from "../../protocol/calls.ts";
-import { withdrawContext } from "../../protocol/context.ts";
-import type { AmountSnapshot, PostedList } from "../../protocol/snapshot.ts";
-import { isFull } from "../../protocol/state.ts";
 import { t } from "../../protocol/text.ts";
 import { SEAL, withdrawalWork } from "../chain/gas.ts";
 import { SlotpoolError } from "../errors.ts";
@@ -33,9 +28,9 @@ import {
 } from "../run.ts";
 import type { Wallet } from "../signer.ts";
 import { awaitEarlier, type Claim, nextChange } from "../transaction.ts";
+import { chooseList, draftSpend, relayedStep, relayerFee } from "./draft.ts";
 import { isSpending, pinnedNote } from "./effects.ts";
-import { type AmountKeyring, type HeldAmount, isHeld, type PoolKeys } from "./keyring.ts";
-import { fitLists, namedFor } from "./lists.ts";
+import { type HeldAmount, isHeld } from "./keyring.ts";
 import { nowIn, viewAmountNote } from "./note-view.ts";
 
 /** How often a payment is proved, if each time its list is replaced before it arrives. */
@@ -67,12 +62,10 @@ export async function sendSpends(run: Run): Promise<void> {
     }
     if (account) return payFromAccount(account, step, note, proveFor);
 
-    // The relayer may have what the plan allowed, less the fee that the pool holds back.
-    const relayed = { ...step, fee: step.fee - heldBack(run, note) };
+    const relayed = relayedStep(run, step, note);
     const relayer = await findRelayer(run, relayed);
-    // A cheaper quote would leave dust of a note that is meant to be emptied.
     const proveQuote = ({ quote }: typeof relayer): Promise<Spend> =>
-      proveFor(quote.relayer, step.amount === note.held ? relayed.fee : quote.fee);
+      proveFor(quote.relayer, relayerFee(relayed, note, quote));
     const withdrawal = await proveQuote(relayer);
     const claimed = await claimSpend(run, step, note, withdrawal);
     if (claimed)
@@ -139,10 +132,6 @@ export async function sendSpends(run: Run): Promise<void> {
   await updateRecord(run, plan.steps[0] as PlanStep, (_, { records }) => {
     for (const record of records) if (record.header.operation === plan.operation) record.isReported = true;
   }).catch(() => {});
-}
-
-function heldBack({ pools }: Run, { pool }: HeldAmount): bigint {
-  return isFull(pools.current(pool).state) ? 0n : pool.commitFee;
 }
 
 function hasLostList({ pools }: Run, { pool }: HeldAmount, { isExit, seat, listRoot }: Spend): boolean {
@@ -243,71 +232,18 @@ async function proveSpend(
   relayer: Address,
   fee: bigint,
 ): Promise<Spend> {
-  const { deployment, hashes, keyring, keys, pools } = run;
-  const { pool, origin, held, nullifierHash } = note;
   run.signal.throwIfAborted();
   run.report("tree", step);
-  const { circuit } = await keys.of(pool);
-  const snapshot = pools.current(pool);
-  const { spendKey, viewKey } = (keyring.amounts as AmountKeyring).keys.get(pool) as Required<PoolKeys>;
-
-  const isExit = step.kind === "exit";
-  // Change is kept even if it is nothing, or everyone would see which withdrawals empty a note.
-  const keepsChange = !isExit && !isFull(snapshot.state);
-  const amount = step.amount - step.fee + fee + (keepsChange ? pool.commitFee : 0n);
-  if (isExit && step.to !== origin)
-    throw new SlotpoolError("invalid-input", t`A note can exit only to the address that deposited it.`);
-  if (amount > step.amount || (keepsChange ? amount > held : amount !== held))
-    throw new SlotpoolError("funds", t`The note no longer fits this step and its fees.`);
-
-  const list = isExit ? undefined : await chooseList(run, step, snapshot, note, amount);
-  const gap = (list && gapOf(listTree(hashes.node, listedBy(snapshot.state, list.seat)), origin)) ?? NO_GAP;
-  const change = keepsChange ? changeOf(hashes.node, viewKey, note, amount) : 0n;
-  const payment = { recipient: step.to as Address, fee, refund: step.gasMoney?.amount ?? 0n };
-  const context = withdrawContext(
-    { chainId: deployment.chainId, pool: pool.address },
-    { ...payment, relayer },
+  const { circuit } = await run.keys.of(note.pool);
+  const { statement, shown } = await draftSpend(run, step, note, { relayer, fee }, (snapshot, amount) =>
+    updateRecord(run, step, (record, { records }) => {
+      const { nullifierHash } = note;
+      const draw = run.ahead.takeDraw(nullifierHash);
+      const list = chooseList(run, snapshot, note, { amount, records, wideList: run.plan.wideList, draw });
+      const edits = snapshot.state.listEdits[list.seat]?.edits ?? 0;
+      record.named = [...(record.named ?? []), { nullifierHash, seat: list.seat, edits }];
+      return list;
+    }),
   );
-  const path = latestPath(snapshot, hashes.node, note.index);
-  const statement = spendStatement(spendKey, note, path, {
-    amount,
-    change,
-    gap,
-    context,
-    exitTo: isExit ? origin : undefined,
-  });
-
-  const proof = await prove(run, step, circuit, statement);
-  const seat = BigInt(list?.seat ?? 0);
-  return {
-    ...payment,
-    proof,
-    root: path.root,
-    nullifierHash,
-    change,
-    listRoot: gap.listRoot,
-    seat,
-    amount,
-    isExit,
-  };
-}
-
-/** Picks at random, anew at each attempt: a habit of naming one seat's list would mark its user out. */
-function chooseList(
-  run: Run,
-  step: PlanStep,
-  snapshot: AmountSnapshot,
-  { origin, nullifierHash }: HeldAmount,
-  amount: bigint,
-): Promise<PostedList> {
-  return updateRecord(run, step, (record, { records }) => {
-    const named = namedFor(records, nullifierHash);
-    const lists = fitLists(run, snapshot, { origin, amount, named, wideList: run.plan.wideList });
-    if (lists instanceof SlotpoolError) throw lists;
-    const [random = 0] = crypto.getRandomValues(new Uint32Array(1));
-    const list = lists[random % lists.length] as PostedList;
-    const edits = snapshot.state.listEdits[list.seat]?.edits ?? 0;
-    record.named = [...(record.named ?? []), { nullifierHash, seat: list.seat, edits }];
-    return list;
-  });
+  return { ...shown, proof: await prove(run, step, circuit, statement) };
 }
