@@ -44,6 +44,8 @@ export function resultToCsv({ suite, day, device, compiler, flags, rows }: Resul
       paperGates: row.paper?.gates,
       paperSetupMs: row.paper?.setupMs,
       paperProveMs: row.paper?.proveMs,
+      wasmSha256: row.wasmSha256,
+      keySha256: row.keySha256,
     })),
   );
 }

@@ -140,7 +140,7 @@ export function estimatePlan(plan: Run): Estimate {
   };
 }
 
-const gigabytes = (bytes: number): string => `${(bytes / 1e9).toFixed(1)} GB`;
+export const gigabytes = (bytes: number): string => `${(bytes / 1e9).toFixed(1)} GB`;
 
 /** Why a cell, even if it ran alone, is too large for a device with this much memory to spare, if it is. */
 export function reasonToDecline(

@@ -23,7 +23,7 @@ export type Facts = {
   postQuantum?: boolean;
   /** In `engines`: the EVM's execution gas. */
   gas?: number;
-  /** SHA-256 of the R1CS file or, with no circuit, of the code that ran. Unlike a key's hash, it survives a rebuild. */
+  /** SHA-256 of the R1CS file or, where there is none, of the code that ran. Unlike a key's hash, it survives a rebuild. */
   circuitSha256?: string;
   wasmSha256?: string;
   /** Absent when the run made its own key. */

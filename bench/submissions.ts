@@ -60,12 +60,11 @@ export const submissionSchema = z.strictObject({
     threads: z.int().check(z.positive("must be at least 1")),
   }),
   flags: z.strictObject({ hidden: z.boolean(), drifted: z.boolean() }),
-  rows: z
-    .array(rowSchema)
-    .check(
-      z.minLength(1, "must hold a measured or failed cell"),
-      z.maxLength(MAX_SUBMITTED_ROWS, `must hold at most ${MAX_SUBMITTED_ROWS} cells`),
-    ),
+  rows: z.array(rowSchema).check(
+    z.minLength(1, "must hold a measured or failed cell"),
+    z.maxLength(MAX_SUBMITTED_ROWS, `must hold at most ${MAX_SUBMITTED_ROWS} cells`),
+    z.refine((rows) => rows.every(({ name }) => name !== "own"), "must not hold a visitor's own circuit"),
+  ),
 });
 
 /** A submitted result's id, and a secret token with which its sender can delete it. */

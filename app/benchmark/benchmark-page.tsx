@@ -1,4 +1,5 @@
 import { type KeyboardEvent, type ReactNode, useState, useSyncExternalStore } from "react";
+import type { Choices, Plan } from "../../bench/plan.ts";
 import { Frame, NAVIGATION_LINK, TEXT_LINK } from "../shell/frame.tsx";
 import { defaultPool, mainLinks, offersAccounts, otherLinks, type PageLink } from "../shell/pages.ts";
 import { Card } from "../ui/card.tsx";
@@ -7,6 +8,7 @@ import type { KeptRun, KeptRuns } from "./kept/kept-runs.ts";
 import { RunList } from "./kept/run-list.tsx";
 import { Launcher } from "./launcher.tsx";
 import { useLink } from "./link.ts";
+import { OwnLauncher } from "./own-launcher.tsx";
 import { Progress } from "./progress.tsx";
 import { Results } from "./results/results.tsx";
 import type { Runner } from "./runner.ts";
@@ -28,6 +30,18 @@ export function BenchmarkPage({ site, runner, kept }: Props): ReactNode {
   const ofTab = runs.filter(({ result }) => result.suite === tab.suite);
   const shown = ofTab.find(({ id }) => id === asked?.id) ?? ofTab.find(({ isImported }) => !isImported);
   const hasApp = defaultPool(site) !== undefined || offersAccounts(site);
+  const isOwn = tab.suite === "circuit";
+  const launching = {
+    tab,
+    choices: link.choices,
+    isBusy,
+    onChoose: (choices: Choices | undefined) => go({ tab, choices }),
+    onRun(plan: Plan) {
+      setAsked({});
+      // The runner shows its own failures.
+      runner.run(plan).catch(() => {});
+    },
+  };
 
   function open({ id, result }: KeptRun): void {
     if (result.suite !== tab.suite) go({ tab: tabOf(result.suite) });
@@ -68,21 +82,14 @@ export function BenchmarkPage({ site, runner, kept }: Props): ReactNode {
             </Notice>
           )}
           {isBusy && <Progress activity={activity} onCancel={runner.cancel} />}
-          {/* The runner shows its own failures. */}
-          <Launcher
-            tab={tab}
-            choices={link.choices}
-            builderUrl={site.builderUrl}
-            onChoose={(choices) => go({ tab, choices })}
-            isBusy={isBusy}
-            onRun={(plan) => {
-              setAsked({});
-              runner.run(plan).catch(() => {});
-            }}
-          />
+          {isOwn ? (
+            <OwnLauncher {...launching} onFiles={runner.dismiss} />
+          ) : (
+            <Launcher {...launching} builderUrl={site.builderUrl} />
+          )}
         </Card>
         {!isBusy && shown && <Results key={shown.id} tab={tab} run={shown} asked={asked} />}
-        {!isBusy && site.resultsUrl && (
+        {!isBusy && !isOwn && site.resultsUrl && (
           <OtherDevices
             tab={tab}
             resultsUrl={site.resultsUrl}

@@ -29,7 +29,7 @@ export function Expectation({ plan, catalog, summary }: Props): ReactNode {
   const { downloadBytes, seconds, memoryBytes } = estimatePlan(fitting);
   const toBuild = catalog ? missingBuilds(plan, catalog).length : 0;
   const costs = {
-    Download: formatBytes(downloadBytes),
+    ...(!plan.files && { Download: formatBytes(downloadBytes) }),
     Time: formatDuration(Math.ceil(seconds)),
     Memory: formatBytes(memoryBytes),
   };

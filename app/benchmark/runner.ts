@@ -23,6 +23,8 @@ export type Activity =
 export type Runner = {
   run(plan: Plan): Promise<Result>;
   cancel(): void;
+  /** Forgets why the last run did not start. */
+  dismiss(): void;
   activity(): Activity;
   subscribe(listener: () => void): () => void;
 };
@@ -81,6 +83,9 @@ export function createRunner(site: Promise<Site>, kept: KeptRuns): Runner {
   return {
     run,
     cancel: () => current?.abort(),
+    dismiss() {
+      if (!current) show({ state: "idle" });
+    },
     activity: () => activity,
     subscribe(listener) {
       listeners.add(listener);

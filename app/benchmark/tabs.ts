@@ -7,12 +7,12 @@ export type Tab = {
   question: string;
   about: string;
   /** What the one-button run does, and what a custom run may change. */
-  standard: string;
+  standard?: string;
   choices: Exclude<keyof Choices, "stark">[];
   /** What a row is, and what its proving time covers. */
   subject: string;
   proving: string;
-  paperConditions: string;
+  paperConditions?: string;
   /** The work that asked the question first. */
   source: string;
 };
@@ -85,6 +85,17 @@ export const TABS: [Tab, ...Tab[]] = [
     proving: "Each is the time of one operation, without loading its code. Gas is for execution alone.",
     paperConditions: PAPER.conditions.engines,
     source: "an article on MiMC and Groth16 in wasm, for Ethereum 2.0",
+  },
+  {
+    suite: "circuit",
+    title: "Your circuit",
+    question: "How fast does your own circuit prove?",
+    about:
+      "Give a circom circuit's witness program, its Groth16, Plonk or Fflonk key from snarkjs, and an input. Your browser proves it with stock snarkjs and with Slotpool's kernel, and checks every proof. The files stay on this device, and the result holds nothing of the input.",
+    choices: ["engines", "runs"],
+    subject: "Circuit",
+    proving: "Proving includes the witness, and every run takes the same input.",
+    source: SOURCE,
   },
 ];
 

@@ -14,8 +14,6 @@ type Props = {
 
 /** Gives the text of the files that are chosen, or dropped anywhere on the page. */
 export function FilePicker({ maxLength = MAX_BACKUP_LENGTH, children, onText, onProblem }: Props): ReactNode {
-  const picker = useRef<HTMLInputElement>(null);
-
   function open(files: File[]): void {
     if (files.length === 0) return;
     Promise.all(files.map((file) => readText(file, maxLength))).then(
@@ -24,7 +22,15 @@ export function FilePicker({ maxLength = MAX_BACKUP_LENGTH, children, onText, on
     );
   }
 
-  useDroppedFiles(open);
+  return <FileChooser onFiles={open}>{children}</FileChooser>;
+}
+
+type ChooserProps = { children: ReactNode; onFiles(files: File[]): void };
+
+/** Gives such files unread. */
+export function FileChooser({ children, onFiles }: ChooserProps): ReactNode {
+  const picker = useRef<HTMLInputElement>(null);
+  useDroppedFiles(onFiles);
 
   return (
     <>
@@ -37,7 +43,7 @@ export function FilePicker({ maxLength = MAX_BACKUP_LENGTH, children, onText, on
         multiple
         hidden
         onChange={({ target }) => {
-          open([...(target.files ?? [])]);
+          onFiles([...(target.files ?? [])]);
           // Otherwise choosing the same file again would do nothing.
           target.value = "";
         }}

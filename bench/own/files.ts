@@ -68,13 +68,24 @@ export async function roleOf(file: GivenFile): Promise<Role> {
   );
 }
 
-/** Gives each file its role. Throws if one has none, or if two have the same. */
-export async function sortFiles<File extends GivenFile>(files: File[]): Promise<Partial<Record<Role, File>>> {
-  const sorted: Partial<Record<Role, File>> = {};
+/** Gives each file its role. `problems` tell of those that have none, or one that is taken. */
+export async function sortFiles(
+  files: GivenFile[],
+): Promise<{ sorted: Partial<OwnFiles>; problems: string[] }> {
+  const sorted: Partial<OwnFiles> = {};
+  const problems: string[] = [];
   for (const file of files) {
-    const role = await roleOf(file);
-    if (sorted[role]) throw new DeclinedFileError(file, `is a second ${ROLE_TITLES[role]}. Give only one.`);
-    sorted[role] = file;
+    try {
+      const role = await roleOf(file);
+      if (sorted[role]) throw new DeclinedFileError(file, `is a second ${ROLE_TITLES[role]}. Give only one.`);
+      sorted[role] = file;
+    } catch (error) {
+      problems.push((error as Error).message);
+    }
   }
-  return sorted;
+  return { sorted, problems };
+}
+
+export function isComplete(files: Partial<OwnFiles>): files is OwnFiles {
+  return ROLES.every((role) => files[role]);
 }

@@ -11,6 +11,7 @@ import {
   WITHDRAW_CIRCUITS,
 } from "../../bench/cell.ts";
 import { DEFAULT_RUNS, MAX_RUNS, STARK_OPTIONS } from "../../bench/plan.ts";
+import type { Result } from "../../bench/result.ts";
 import { PATHS } from "../../bench/suites/path-subjects.ts";
 import { describeCell } from "../../bench/titles.ts";
 import type { BenchOptions } from "../../tools/bench/run.ts";
@@ -53,6 +54,20 @@ export function addBenchCommand(program: Command): void {
     .description("time MiMC and a Groth16 verification as wasm, compiled and interpreted, beside their gas")
     .option("--engine <list>", `of ${EXECUTORS.join(", ")}`, listOf(oneOf(EXECUTORS)))
     .action((options) => measure("engines", options));
+
+  withRunOptions(bench.command("circuit"))
+    .description("prove your own circuit on both engines")
+    .argument(
+      "[files...]",
+      "its witness program (.wasm), proving key (.zkey) and input (.json), in any order",
+    )
+    .option("--wasm <file>", "the witness program")
+    .option("--zkey <file>", "the Groth16, Plonk or Fflonk key")
+    .option("--input <file>", "the input, as JSON")
+    .option("--engine <list>", `of ${ENGINES.join(", ")} (default: both)`, listOf(oneOf(ENGINES)))
+    .action(async (files, options) =>
+      report(await (await import("../../tools/bench/own-circuit.ts")).runOwnCircuit(files, options), options),
+    );
 
   withRounds(withPathOptions(withTreeOptions(bench.command("build"))))
     .description("build circuits and keys for the static site's benchmark page")
@@ -140,7 +155,10 @@ export function addBenchCommand(program: Command): void {
 }
 
 async function measure(suite: SuiteName, options: BenchOptions & Output): Promise<void> {
-  const result = await (await import("../../tools/bench/run.ts")).runSuite(suite, options);
+  await report(await (await import("../../tools/bench/run.ts")).runSuite(suite, options), options);
+}
+
+async function report(result: Result, options: Output): Promise<void> {
   const { exportResult } = await import("../../bench/export.ts");
   print(options, exportResult(result), (await import("../../tools/bench/report.ts")).formatResult(result));
   const failed = result.rows.find(({ failure }) => failure);

@@ -82,6 +82,19 @@ function onBenchmarkPage<T>(work: (opened: BrowserPage) => Promise<T>): Promise<
   });
 }
 
-function run(page: Page, plan: Plan): Promise<Result> {
-  return page.evaluate((plan) => (window as unknown as BenchWindow).slotpoolBench(plan), plan);
+async function run(page: Page, { files, ...plan }: Plan): Promise<Result> {
+  // A page gets a file from disk only through a field.
+  const field = await page.evaluateHandle(() =>
+    Object.assign(document.createElement("input"), { type: "file", multiple: true }),
+  );
+  if (files) await field.setInputFiles([files.wasm.name, files.zkey.name, files.input.name]);
+  const outcome = await field.evaluate(({ files }, plan) => {
+    const [wasm, zkey, input] = files ?? [];
+    return (window as unknown as BenchWindow)
+      .slotpoolBench(wasm && zkey && input ? { ...plan, files: { wasm, zkey, input } } : plan)
+      .catch(({ message }: Error) => message);
+  }, plan);
+  // Playwright would put its own words before the page's reason.
+  if (typeof outcome === "string") throw new Error(outcome);
+  return outcome;
 }

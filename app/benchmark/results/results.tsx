@@ -69,8 +69,9 @@ export function Results({ tab, run, asked }: Props): ReactNode {
         />
       ))}
       <p className="text-muted text-sm">
-        Times are medians of the warm runs, with 95% intervals. {tab.proving} The paper used another machine
-        and method, so compare ratios, not milliseconds. {tab.paperConditions}{" "}
+        Times are medians of the warm runs, with 95% intervals. {tab.proving}{" "}
+        {tab.paperConditions &&
+          `The paper used another machine and method, so compare ratios, not milliseconds. ${tab.paperConditions}`}{" "}
         {["hashes", "withdraw"].includes(result.suite) && (
           <>
             A browser cannot measure the prover's memory; <code>slotpool bench</code> does.
