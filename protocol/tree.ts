@@ -4,6 +4,9 @@
 export const SLOT_DEPTH = 5;
 export const ERA_DEPTH = 20;
 
+/** So many slots are worth starting threads for. */
+export const BACKLOG_SLOTS = 200;
+
 /** `keccak256("slotpool.empty") mod p`, for which no one knows a note. */
 export const EMPTY_LEAF = 7784435517653409265533976805057420480738295302279239551708649663055033854410n;
 
@@ -38,6 +41,10 @@ export function hasSlot(era: Era, slotIndex: number): boolean {
 export function slotRoot(hash: NodeHash, leaves: readonly bigint[]): bigint {
   checkSlot(leaves);
   return treeRoot(hash, leaves);
+}
+
+export function slotRoots(hash: NodeHash, count: number, leavesAt: (at: number) => bigint[]): bigint[] {
+  return Array.from({ length: count }, (_, at) => slotRoot(hash, leavesAt(at)));
 }
 
 /** Sets slot roots by slot index, in place, and hashes each node above them once. */

@@ -1,4 +1,5 @@
 import { keccak_256 } from "@noble/hashes/sha3.js";
+import { slotRoots } from "../tree.ts";
 import { commitment, type Halves, nullifierHash } from "./pedersen.ts";
 import { poseidon2Node } from "./poseidon2.ts";
 
@@ -6,6 +7,8 @@ import { poseidon2Node } from "./poseidon2.ts";
 export type TreeHashes = {
   /** The tree's node hash, Poseidon2. Both children must be field elements. */
   node(left: bigint, right: bigint): bigint;
+  /** The roots of `count` slots under `node`. It asks for each slot's 32 leaves at once, and may hash them on other threads. */
+  slotRoots(count: number, leavesAt: (at: number) => bigint[]): Promise<bigint[]>;
   keccak(bytes: Uint8Array): Uint8Array;
 };
 
@@ -19,6 +22,7 @@ export type Hashes = TreeHashes & {
 /** The hashes in plain JavaScript. `loadHashes` in `prover/kernel/hashes.ts` gives the same answers faster. */
 export const plainHashes: Hashes = {
   node: poseidon2Node,
+  slotRoots: async (count, leavesAt) => slotRoots(poseidon2Node, count, leavesAt),
   keccak: keccak_256,
   commitments: (notes) => notes.map(commitment),
   nullifierHash,

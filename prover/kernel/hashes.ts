@@ -1,4 +1,4 @@
-// The protocol's hashes in wasm, on the calling thread: those of `tree-hashes.ts`, and the Pedersen hash of fixed notes.
+// The protocol's hashes in wasm: those of `tree-hashes.ts`, and the Pedersen hash of fixed notes.
 import { normalizeZ } from "@noble/curves/abstract/curve.js";
 import { babyjubjub } from "@noble/curves/misc.js";
 import { HALF_BYTES } from "../../protocol/fixed/note.ts";
@@ -12,7 +12,7 @@ const NOTE_BYTES = 2 * HALF_BYTES;
 /** The most messages that the kernel's `pedersen` takes in one call. */
 const BATCH = 256;
 
-/** Loads the hashes of `plainHashes`, many times as fast. It starts no threads, and leaves nothing to stop. */
+/** Loads the hashes of `plainHashes`, many times as fast. It leaves nothing to stop. */
 export async function loadHashes(): Promise<Hashes> {
   const [treeHashes, forNotes] = await Promise.all([loadTreeHashes(), instantiateKernel()]);
   let pedersen: Pedersen | undefined;

@@ -5,6 +5,7 @@ import type { TreeHashes } from "../../protocol/hashes/hashes.ts";
 import { poseidon2Constants } from "../../protocol/hashes/poseidon2.ts";
 import { ELEMENT_BYTES, encodeElements, readElement, writeElement } from "../binary-file.ts";
 import { loadKernel } from "./load.ts";
+import { threadedSlotRoots } from "./slot-roots.ts";
 
 export type Exports = {
   memory: WebAssembly.Memory;
@@ -17,7 +18,14 @@ export type Exports = {
 
 export async function loadTreeHashes(): Promise<TreeHashes> {
   const [kernel, keccak] = await Promise.all([instantiateKernel(), createKeccak(256)]);
-  return { node: setUpPoseidon2(kernel), keccak: (bytes) => keccak.init().update(bytes).digest("binary") };
+  const { opening, partial, closing } = poseidon2Constants();
+  const constants = [...opening.flat(), ...partial, ...closing.flat()];
+  const node = setUpPoseidon2(kernel, constants);
+  return {
+    node,
+    slotRoots: threadedSlotRoots(node, encodeElements(constants)),
+    keccak: (bytes) => keccak.init().update(bytes).digest("binary"),
+  };
 }
 
 /** Each hash takes an instance of its own, since growing the memory would detach another's view of it. */
@@ -25,9 +33,8 @@ export async function instantiateKernel(): Promise<Exports> {
   return (await WebAssembly.instantiate((await loadKernel()).module)).exports as Exports;
 }
 
-function setUpPoseidon2(kernel: Exports): TreeHashes["node"] {
-  const { opening, partial, closing } = poseidon2Constants();
-  const pointer = copyIn(kernel, [...opening.flat(), ...partial, ...closing.flat()]);
+function setUpPoseidon2(kernel: Exports, constants: readonly bigint[]): TreeHashes["node"] {
+  const pointer = copyIn(kernel, constants);
   kernel.setPoseidon2Constants(pointer);
 
   const pair = new DataView(kernel.memory.buffer, pointer);

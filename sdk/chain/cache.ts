@@ -1,6 +1,7 @@
 // A contract's checked history in a client's store. It saves the download, and the hashing of a pool's tree. All else is
 // checked against the contract again at each start.
 import { concatBytes, utf8ToBytes } from "@noble/hashes/utils.js";
+import pLimit from "p-limit";
 import { digest } from "../../protocol/circuits.ts";
 import type { PoolEvent } from "../../protocol/events.ts";
 import { type ChainEvent, decodePage, encodePage } from "../../protocol/pages.ts";
@@ -8,8 +9,12 @@ import type { Store } from "../store.ts";
 import { emptyHistory, type History, type HistoryStore, type System } from "./follower.ts";
 import type { HashedPool, PoolSystem } from "./pool.ts";
 
-/** The stored bytes are the SHA-256 of the rest in hex, this header as one line of JSON, and then the pages. */
-type Header<Extra> = Extra & { pageLengths: number[] };
+/**
+ * A history's record is the SHA-256 of the rest in hex, this header as one line of JSON, and then the pages of
+ * `pageLengths`. Before those come the pages of `pageDigests`, which are full. Each of them has a record of its own, so
+ * that it is written once, and a large pool is never copied whole.
+ */
+type Header<Extra> = Extra & { pageDigests?: string[]; pageLengths: number[] };
 
 /** What is kept of a state beside its events, as JSON, because it is slow to work out again. */
 type Shortcut<State, Extra> = { save(state: State): Extra; restore(state: State, extra: Extra): State };
@@ -44,6 +49,17 @@ export function historyCache<State, Event extends ChainEvent, Extra>(
 ): HistoryStore<State, Event> {
   const key = `pools/${chainId} ${system.address}`;
   let saved: { at: number; state?: State } = { at: 0 };
+  /** The digests of the pages that have a record. */
+  const stored = new WeakMap<Uint8Array, string>();
+  const pageKey = (number: number): string => `${key} ${number}`;
+  const inTurn = pLimit(1);
+
+  async function loadPage(expected: string, number: number): Promise<Uint8Array<ArrayBuffer>> {
+    const page = (await store.get(pageKey(number))) as Uint8Array<ArrayBuffer> | undefined;
+    if (!page || (await digest(page)) !== expected) throw new RangeError("A stored page is damaged.");
+    stored.set(page, expected);
+    return page;
+  }
 
   async function load(): Promise<History<State, Event> | undefined> {
     const bytes = (await store.get(key)) ?? new Uint8Array();
@@ -53,10 +69,13 @@ export function historyCache<State, Event extends ChainEvent, Extra>(
 
     let at = body.indexOf(LINE_FEED) + 1;
     const header: Header<Extra> = JSON.parse(new TextDecoder().decode(body.subarray(0, at)));
-    const { state, pages } = emptyHistory(system);
+    const all = await Promise.all((header.pageDigests ?? []).map(loadPage));
     for (const length of header.pageLengths) {
-      const page = new Uint8Array(body.subarray(at, at + length));
+      all.push(new Uint8Array(body.subarray(at, at + length)));
       at += length;
+    }
+    const { state, pages } = emptyHistory(system);
+    for (const page of all) {
       const { full, block, events } = decodePage(system.pages, page);
       for (const event of events) system.apply(state, event);
       if (full) pages.full.push({ block, bytes: page });
@@ -68,9 +87,14 @@ export function historyCache<State, Event extends ChainEvent, Extra>(
 
   async function write({ state, pages }: History<State, Event>): Promise<void> {
     const open = encodePage(system.pages, { full: false, block: 0, events: pages.open });
-    const all = [...pages.full.map(({ bytes }) => bytes), open];
-    const header = { ...shortcut?.save(state), pageLengths: all.map(({ length }) => length) };
-    const body = concatBytes(utf8ToBytes(`${JSON.stringify(header)}\n`), ...all);
+    for (const [number, { bytes }] of pages.full.entries()) {
+      if (stored.has(bytes)) continue;
+      await store.set(pageKey(number), bytes);
+      stored.set(bytes, await digest(bytes));
+    }
+    const pageDigests = pages.full.map(({ bytes }) => stored.get(bytes));
+    const header = { ...shortcut?.save(state), pageDigests, pageLengths: [open.length] };
+    const body = concatBytes(utf8ToBytes(`${JSON.stringify(header)}\n`), open);
     await store.set(key, concatBytes(utf8ToBytes(await digest(body)), body));
   }
 
@@ -79,7 +103,7 @@ export function historyCache<State, Event extends ChainEvent, Extra>(
     async save(history) {
       if (history.state === saved.state || Date.now() < saved.at + SAVE_EVERY_MS) return;
       saved = { at: Date.now(), state: history.state };
-      setTimeout(() => write(history).catch(() => {}));
+      setTimeout(() => inTurn(write, history).catch(() => {}));
     },
   };
 }

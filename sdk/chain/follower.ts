@@ -35,6 +35,8 @@ export type System<State, Event extends ChainEvent, Snapshot> = {
   decode(log: Log): Event;
   /** Throws a `HistoryError` for an event that cannot follow from those before it. */
   apply(state: State, event: Event): void;
+  /** Told of each page but the last, it may start the slow part of a later `check`. It leaves the state as it is. */
+  workAhead?(state: State): void;
   /** Holds the state against the contract at `head`, and throws a `HistoryError` if they differ in anything. */
   check(state: State, rpc: Client, head: Head): Promise<Snapshot>;
   /** Whether `check` notices any event that is missing. If not, new blocks' logs are always read. */
@@ -192,7 +194,7 @@ export function createFollower<State, Event extends ChainEvent, Snapshot>(
   function startDraft(
     base: Base,
     held: readonly Event[],
-  ): { add(event: Event): void; finish(): History<State, Event> } {
+  ): { add(event: Event): void; workAhead(): void; finish(): History<State, Event> } {
     let draft: History<State, Event> | undefined;
     let seen = 0;
     return {
@@ -203,6 +205,9 @@ export function createFollower<State, Event extends ChainEvent, Snapshot>(
         const { full, open } = base.pages;
         draft ??= { state: system.copy(base.state), pages: { full: [...full], open: [...open] } };
         appendEvent(system, draft, event);
+      },
+      workAhead() {
+        if (draft) system.workAhead?.(draft.state);
       },
       finish() {
         if (seen < held.length) throw new HistoryError("Events have vanished.");
@@ -223,6 +228,7 @@ export function createFollower<State, Event extends ChainEvent, Snapshot>(
       next?.catch(() => {});
       for (const event of events) if (event.block <= head.block) draft.add(event);
       if (next) {
+        draft.workAhead();
         bytes = await next;
         if (!isOld(head)) continue;
         head = await headAfter(base);

@@ -10,15 +10,7 @@ import {
   applyAmountEvent,
   emptyAmountState,
 } from "../../protocol/any-amount/state.ts";
-import {
-  BATCH_SIZE,
-  type Batch,
-  countBits,
-  digestOf,
-  type Entry,
-  leafBits,
-  leavesOf,
-} from "../../protocol/batch.ts";
+import { BATCH_SIZE, type Batch, countBits, digestOf, type Entry } from "../../protocol/batch.ts";
 import { WEI_DECIMALS } from "../../protocol/coin.ts";
 import { type FixedPool, isAmountPool, type Pool } from "../../protocol/deployment.ts";
 import { BATCHES_PER_PAGE, type EventFormat, type PoolEvent } from "../../protocol/events.ts";
@@ -36,7 +28,7 @@ import {
   type PoolState,
   settledBits,
 } from "../../protocol/state.ts";
-import { type Era, emptyEra, eraRoot, hasSlot, setSlots, slotRoot } from "../../protocol/tree.ts";
+import { emptyEra, eraRoot } from "../../protocol/tree.ts";
 import {
   createFollower,
   type Follower,
@@ -45,15 +37,10 @@ import {
   type Reading,
   type System,
 } from "./follower.ts";
+import { type PoolTree, treeGrower } from "./pool-tree.ts";
 
 /** A pool's state, with the hashes over it. */
-export type HashedPool = {
-  state: PoolState;
-  historyHash: Hex;
-  era: Era;
-  /** The era holds the slots of all batches before this one. It catches up when the pool is checked. */
-  hashedBatches: number;
-};
+export type HashedPool = PoolTree & { historyHash: Hex };
 
 export type PoolSystem = System<HashedPool, PoolEvent, Snapshot>;
 export type PoolFollower = Follower<HashedPool, PoolEvent, Snapshot>;
@@ -96,7 +83,9 @@ export function followPool(
 }
 
 /** What its checks ask of the RPC depends on the pool alone, never on a note. */
-export function poolSystem(pool: Pool, { keccak, node }: TreeHashes): PoolSystem {
+export function poolSystem(pool: Pool, hashes: TreeHashes): PoolSystem {
+  const { keccak } = hashes;
+  const tree = treeGrower(hashes);
   const rules = isAmountPool(pool) ? ANY_AMOUNT : FIXED;
   const digests = new WeakMap<Entry[], bigint>();
   /** When each batch was sealed, for those that were seen to match the contract and can change no more. */
@@ -139,20 +128,6 @@ export function poolSystem(pool: Pool, { keccak, node }: TreeHashes): PoolSystem
     return sealedAt;
   }
 
-  function growTree(hashed: HashedPool): void {
-    const { state, era, hashedBatches } = hashed;
-    const slots = new Map<number, bigint>();
-    for (const [offset, batch] of state.batches.slice(hashedBatches, state.nextBatch).entries()) {
-      if (batch.accepted) slots.set(hashedBatches + offset, slotRoot(node, leavesOf(batch)));
-    }
-    for (const number of state.lateBatches.filter((each) => !hasSlot(era, each))) {
-      const batch = state.batches[number] as Batch;
-      slots.set(number, slotRoot(node, leavesOf({ ...batch, accepted: leafBits(batch) })));
-    }
-    setSlots(node, era, slots);
-    hashed.hashedBatches = state.nextBatch;
-  }
-
   async function check(hashed: HashedPool, rpc: Client, head: Head): Promise<Snapshot> {
     const { state, era } = hashed;
     const [root, [nextBatch, openBatch, openCount, openDigest, lastSealedAt], historyHash, balance, lists] =
@@ -175,10 +150,11 @@ export function poolSystem(pool: Pool, { keccak, node }: TreeHashes): PoolSystem
     if (pool.version === 1) {
       expect(surplus !== undefined && !lacksWithdrawal(pool, surplus), "balance");
     } else expect(historyHash === hashed.historyHash, "history hash");
-    const sealedAt = await checkBatches(state, rpc, head);
 
-    // The tree comes last, since it takes the longest.
-    growTree(hashed);
+    // The tree comes last, since it takes the longest. Other threads can be at it while this one hashes the digests.
+    tree.hashAhead(hashed);
+    const sealedAt = await checkBatches(state, rpc, head);
+    await tree.grow(hashed);
     expect(eraRoot(era) === root, "tree");
     const clock = { block: head.block, now: head.timestamp, lastSealedAt: Number(lastSealedAt), sealedAt };
     return { pool, state, era, clock, surplus, ...(lists && { lists }) };
@@ -204,6 +180,8 @@ export function poolSystem(pool: Pool, { keccak, node }: TreeHashes): PoolSystem
       rules.apply(hashed.state, event);
       hashed.historyHash = nextHistoryHash(keccak, hashed.historyHash, rules.historyWords(event));
     },
+    // The history hash has not vouched for these commits yet, so a page can cause only so much work.
+    workAhead: (hashed) => tree.hashAhead(hashed, 4 * BATCHES_PER_PAGE),
     check,
     isCheckComplete: pool.version !== 1,
     // A surplus can hide a missing withdrawal, and Hedera's relay can answer with a later block's balance.

@@ -6,7 +6,7 @@ import { FqPair } from "./pair";
 
 export { fft } from "./fft";
 export { pedersen, setUpPedersen } from "./pedersen";
-export { poseidon2, setPoseidon2Constants } from "./poseidon2";
+export { poseidon2, setPoseidon2Constants, slotRoots } from "./poseidon2";
 export { quotient } from "./quotient";
 
 export function reset(): void {
