@@ -8,7 +8,8 @@ export function toCsv(
   records: Record<string, unknown>[],
   layout: Pick<Papa.UnparseConfig, "columns" | "header"> = {},
 ): string {
-  return Papa.unparse(records, { ...layout, escapeFormulae: true });
+  // Papa's own pattern misses a cell of several lines.
+  return Papa.unparse(records, { ...layout, escapeFormulae: /^[=+\-@\t\r]/ });
 }
 
 /** One line per row, with each stage's median, interval and samples, a path's whole time, and the paper's figures. */
