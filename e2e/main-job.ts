@@ -7,7 +7,7 @@ import { PHRASE_WORDS } from "../protocol/phrase.ts";
 import { anyAmount, connect, unusedAddress } from "./chain.ts";
 import { installWallet, WALLET_NAME } from "./wallet.ts";
 
-const DEPOSIT = "1.37";
+const DEPOSIT = "2.63";
 export const PAYMENT = "0.42";
 
 /** A proof on a busy machine can take longer than the usual limit. */

@@ -8,22 +8,26 @@ let messages: Element[] = [];
 let newHeading: Element | undefined;
 let hasClickedOnScreen = false;
 
-addEventListener("click", () => (hasClickedOnScreen = true), { capture: true });
+/** The first message since the user last did anything, which is likely its result. */
+let result: Element | undefined;
 
-/** The text field that has the focus. One that took it on arrival may be far down the page, and does not count. */
-function fieldInView(): Element | undefined {
-  const field = document.activeElement?.closest(TEXT_FIELD);
-  if (!field) return undefined;
-  const { top, bottom } = field.getBoundingClientRect();
-  return bottom > 0 && top < innerHeight ? field : undefined;
+addEventListener("click", () => (hasClickedOnScreen = true), { capture: true });
+for (const action of ["click", "keydown", "input"])
+  addEventListener(action, () => (result = undefined), { capture: true });
+
+function ifInView(element: Element | null | undefined): Element | undefined {
+  const { top = 0, bottom = 0 } = element?.getBoundingClientRect() ?? {};
+  return element && bottom > 0 && top < innerHeight ? element : undefined;
 }
 
-/** A new screen shows from its top. Otherwise the first message wins, unless it would hide what is being typed. */
+/** A new screen shows from its top. Otherwise the first message wins, unless it would hide a result or what is being typed. */
 function scroll(): void {
-  const field = fieldInView();
+  // A field that took the focus on arrival may be far down the page, and does not count.
+  const kept = [ifInView(result), ifInView(document.activeElement?.closest(TEXT_FIELD))];
   if (newHeading) scrollTo(0, 0);
-  const targets = newHeading ? [newHeading] : [...messages.toReversed(), messages[0] && field];
+  const targets = newHeading ? [newHeading] : [...messages.toReversed(), ...(messages[0] ? kept : [])];
   for (const target of targets) target?.scrollIntoView({ block: "nearest" });
+  result = kept[0] ?? messages[0] ?? result;
   messages = [];
   newHeading = undefined;
 }

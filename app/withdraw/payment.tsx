@@ -76,7 +76,7 @@ export function Unsent({ run, cancelled }: { run?: Run; cancelled: string }): Re
   if (!run?.error) return null;
   if (run.error.sent) return <MayBeSent message={run.error.message} />;
   return run.error.code === "aborted" ? (
-    <Notice tone="info" title={cancelled}>{t`Nothing was sent.`}</Notice>
+    <Notice tone="warning" title={cancelled}>{t`Nothing was sent.`}</Notice>
   ) : (
     <Notice tone="danger" title={t`Nothing was sent`}>
       {run.error.message} {t`The money is safe, and you can try again.`}
