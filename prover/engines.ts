@@ -1,6 +1,7 @@
 // The two engines that a process shares among its proofs, and their threads, which start on first use.
 import pLimit from "p-limit";
 import { type Bytes, type Curve, curves, type Group } from "snarkjs";
+import { decodeElements } from "./binary-file.ts";
 import { loadBn254 } from "./bn254.ts";
 import { KERNEL_THREADS, type Kernel, startKernel } from "./kernel/kernel.ts";
 import { CORES } from "./kernel/threads.ts";
@@ -45,11 +46,12 @@ export function withKernel<T>(work: (kernel: Kernel) => Promise<T> | T): Promise
 }
 
 /**
- * Runs a call into snarkjs on an engine's curve, or on `loadBn254`'s, which is `plain`. snarkjs takes its curve from a
- * global, so these calls take turns, and `work` must not nest. A Groth16 proof on the kernel makes none.
+ * Runs a call into snarkjs on an engine's curve, or on `loadBn254`'s, which is `plain`, or with quick MSMs of a few points
+ * `small`. snarkjs takes its curve from a global, so these calls take turns, and `work` must not nest. A Groth16 proof on the
+ * kernel takes a turn only for its last few milliseconds.
  */
 export function withSnarkjsCurve<T>(
-  name: Engine | "plain",
+  name: Engine | "plain" | "small",
   work: (curve: Curve) => Promise<T> | T,
 ): Promise<T> {
   function run(curve: Curve): Promise<T> | T {
@@ -57,12 +59,21 @@ export function withSnarkjsCurve<T>(
     return work(curve);
   }
 
-  return inTurn(async () => {
+  async function choose(): Promise<T> {
     if (name === "plain") return run(await loadBn254());
+    if (name === "small") return run(smallCurve(await loadBn254()));
     if (name === "fast") return withKernel(async (kernel) => run(curveOn(kernel, await loadBn254())));
     snarkjsGlobal.curve_bn128 = null;
     stockCurve ??= await curves.getCurveFromName("bn128", { singleThread: false });
     return run(stockCurve);
+  }
+
+  return inTurn(() => {
+    // A program's own copy of snarkjs has its curve in the same global.
+    const theirs = snarkjsGlobal.curve_bn128;
+    return choose().finally(() => {
+      snarkjsGlobal.curve_bn128 = theirs;
+    });
   });
 }
 
@@ -84,7 +95,7 @@ export async function stopKernel(): Promise<void> {
   );
 }
 
-/** Stops both engines' threads, which would keep Node alive, once the work on them has ended. */
+/** Stops both engines' threads, once the work on them has ended. Those of `stock` would keep Node alive. */
 export async function stopThreads(): Promise<void> {
   await inTurn(async () => {
     // snarkjs's browser build, which the SDK bundles, starts no threads in Node, and would throw on ending them.
@@ -113,6 +124,19 @@ function curveOn(kernel: Kernel, curve: Curve): Curve {
       ifft: (values) => kernel.ifft(flatten(values)),
     }),
   });
+}
+
+/** A curve whose MSMs take one point at a time. snarkjs's own go through every bit, however few the points. */
+function smallCurve(curve: Curve): Curve {
+  const withMsm = <C>(group: Group<C>, pointBytes = 2 * group.F.n8): Group<C> =>
+    override(group, {
+      multiExpAffine: async (points, scalars) =>
+        decodeElements(flatten(scalars)).reduce((sum, scalar, at) => {
+          const point = points.slice(at * pointBytes, (at + 1) * pointBytes);
+          return group.isZero(point) ? sum : group.add(sum, group.timesScalar(point, scalar));
+        }, group.zero),
+    });
+  return override(curve, { G1: withMsm(curve.G1), G2: withMsm(curve.G2) });
 }
 
 function override<T extends object>(base: T, changes: Partial<T>): T {

@@ -8,7 +8,7 @@ import { compileText } from "../tools/build/circom.fixture.ts";
 import { readSection } from "./binary-file.ts";
 import { loadBn254 } from "./bn254.ts";
 import { createGroth16Key } from "./development/keys.ts";
-import { loadStockCurve, stopThreads, withKernel, withSnarkjsCurve } from "./engines.ts";
+import { loadStockCurve, stopThreads, threadCount, withKernel, withSnarkjsCurve } from "./engines.ts";
 import { exportVerificationKey, InvalidProofError, prove, type Stage, verify } from "./groth16.ts";
 import { proveOnKernel } from "./kernel-prover.ts";
 import { product, productStatement } from "./product.fixture.ts";
@@ -52,10 +52,8 @@ test("what the EVM would reject does not verify", async () => {
 });
 
 test("points are ordered as in snarkjs's Solidity calldata", async () => {
-  const { proof } = await groth16.prove(
-    circuit.zkey,
-    await calculateWitness(circuit.wasm, productStatement.signals),
-  );
+  const witness = await calculateWitness(circuit.wasm, productStatement.signals);
+  const { proof } = await withSnarkjsCurve("stock", () => groth16.prove(circuit.zkey, witness));
   const calldata: string = await groth16.exportSolidityCallData(proof, []);
   expect([toG1(proof.pi_a), toG2(proof.pi_b), toG1(proof.pi_c)].flat(2)).toEqual(
     calldata.match(/0x\w+/g)?.map(BigInt),
@@ -134,7 +132,7 @@ test("a proving key that puts B outside its group is refused before any pairing"
   for (const pairing of pairings) expect(pairing).not.toHaveBeenCalled();
 });
 
-test("a proof runs to its end while another waits for the kernel, and a third for snarkjs", async () => {
+test("a proof runs to its end while another waits for the kernel", async () => {
   const kernel = await withKernel((kernel) => kernel);
   const { msm } = kernel;
   let release;
@@ -143,7 +141,6 @@ test("a proof runs to its end while another waits for the kernel, and a third fo
   });
   const held = vi.spyOn(kernel, "msm").mockImplementationOnce((...input) => gate.then(() => msm(...input)));
   const first = prove(circuit, productStatement);
-  const inSnarkjs = withSnarkjsCurve("stock", () => gate);
   await vi.waitUntil(() => held.mock.calls.length > 0, 60_000);
 
   const other = { signals: { product: 77n, factors: [7n, 11n] }, publicSignals: [77n] };
@@ -151,7 +148,25 @@ test("a proof runs to its end while another waits for the kernel, and a third fo
   expect([second.engine, await verify(key, [77n], second.proof)]).toEqual(["fast", true]);
   const { engine, proof } = await first;
   expect([engine, await verify(key, [15n], proof)]).toEqual(["fast", true]);
-  await inSnarkjs;
+});
+
+test("on the kernel too it is snarkjs that blinds and makes the proof, and no MSM waits for its turn", async () => {
+  const snarkjs = vi.spyOn(groth16, "prove");
+  const msm = await withKernel((kernel) => vi.spyOn(kernel, "msm"));
+  const witness = await calculateWitness(circuit.wasm, productStatement.signals);
+  const proveOnce = () => withKernel((kernel) => proveOnKernel(kernel, zkey, witness));
+  const isSummed = () => msm.mock.settledResults.filter(({ type }) => type === "fulfilled").length === 4;
+  const [, first] = await Promise.all([
+    withSnarkjsCurve("stock", () => vi.waitUntil(isSummed, 60_000)),
+    proveOnce(),
+  ]);
+
+  expect(first).toBe(snarkjs.mock.settledResults[0].value);
+  expect(first.publicSignals).toEqual(["15"]);
+  expect(await withSnarkjsCurve("stock", () => groth16.verify(key, first.publicSignals, first.proof))).toBe(
+    true,
+  );
+  expect((await proveOnce()).proof.pi_a).not.toEqual(first.proof.pi_a);
 });
 
 test("stopping the threads lets a proof that is under way finish", async () => {
@@ -190,14 +205,14 @@ test("a failed witness shows no private input, in the error or on the console", 
 });
 
 test("proofs that start together share one set of threads, and all of them stop", async () => {
-  const threads = (): number =>
-    process.getActiveResourcesInfo().filter((kind) => kind === "MessagePort").length;
   await stopThreads();
-  await prove(circuit, productStatement);
-  const oneSet = threads();
-  await stopThreads();
-  expect(threads()).toBeLessThan(oneSet);
-
+  const threads = [];
+  const count = (thread) => threads.push(thread);
+  process.on("worker", count);
   await Promise.all([prove(circuit, productStatement), prove(circuit, productStatement)]);
-  expect(threads()).toBe(oneSet);
+  process.off("worker", count);
+  expect(threads).toHaveLength(threadCount("fast"));
+
+  await stopThreads();
+  expect(threads.filter(({ threadId }) => threadId !== -1)).toEqual([]);
 });

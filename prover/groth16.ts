@@ -41,7 +41,7 @@ export class InvalidProofError extends Error {
 
 /** Starts what the first proof would otherwise wait for. Whatever fails here, that proof deals with. */
 export async function warmUp(): Promise<void> {
-  await (defaultEngine() === "fast" ? withKernel(() => {}) : loadStockCurve()).catch(() => {});
+  await (defaultEngine() === "fast" ? withKernel(loadBn254) : loadStockCurve()).catch(() => {});
 }
 
 /**
@@ -56,6 +56,8 @@ export async function prove(
   engine: Engine = defaultEngine(),
 ): Promise<Proved> {
   onStage?.("witness");
+  // A first proof's threads start while it works out the witness.
+  if (engine === "fast") withKernel(() => {}).catch(() => {});
   const witness = await calculateWitness(wasm, signals);
 
   async function finish(curve: Curve, made: ProofJson<string>): Promise<Proof> {

@@ -1,50 +1,56 @@
-// Groth16's prover (ePrint 2016/260, section 3.2) for snarkjs's keys, with its MSMs and FFTs on the kernel.
-import type { Groth16Proof, Group, ProofJson } from "snarkjs";
-import { mod, randomElement } from "../protocol/field.ts";
-import { decodeElements, ELEMENT_BYTES, sectionBytes } from "./binary-file.ts";
-import { loadBn254 } from "./bn254.ts";
+// snarkjs's Groth16 prover (ePrint 2016/260, section 3.2), with its heavy arithmetic on the kernel.
+//
+// Nearly all of a proof's work is in sums of the key's points, weighted by the wires and by the quotient. snarkjs works them
+// out one after another, after a pass over the constraints that cannot be replaced. So the kernel works them out first,
+// side by side, and they become the key of a circuit with a single private wire, which is 1. That key has the same proofs,
+// and snarkjs draws the blinding and makes the proof from it.
+import { concatBytes } from "@noble/hashes/utils.js";
+import { type Groth16Proof, groth16 } from "snarkjs";
+import { ELEMENT_BYTES, encodeElements, encodeSections, sectionBytes, uint32s } from "./binary-file.ts";
+import { withSnarkjsCurve } from "./engines.ts";
 import type { Kernel } from "./kernel/kernel.ts";
-import { readProvingKey } from "./proving-key.ts";
+import { foldedKey, type ProvingKey, readProvingKey } from "./proving-key.ts";
 
-const WIRES_SECTION = 2;
+const [HEADER_SECTION, WIRES_SECTION] = [1, 2];
 
-/** Takes and gives what snarkjs's `groth16.prove` does. It checks nothing: a wrong witness gives an invalid proof. */
+/** Takes and gives what snarkjs's `groth16.prove` does. A wrong witness gives an invalid proof. */
 export async function proveOnKernel(
   kernel: Kernel,
   zkey: Uint8Array,
   witness: Uint8Array,
 ): Promise<Groth16Proof> {
-  const { G1, G2 } = await loadBn254();
   const key = readProvingKey(zkey);
   const wires = sectionBytes(witness, WIRES_SECTION);
+  if (wires.length !== key.wires * ELEMENT_BYTES)
+    throw new RangeError(`The key has ${key.wires} wires, and the witness ${wires.length / ELEMENT_BYTES}.`);
   const firstPrivate = (1 + key.publicSignals) * ELEMENT_BYTES;
 
-  // Four MSMs need only the witness, and keep the threads busy while this one works out the quotient.
-  // The longest goes first, so that the short ones can even out the threads.
-  const [sumB2, sumA, sumC, sumB1, sumH] = await Promise.all([
-    kernel.msm("G2", key.b2, wires),
-    kernel.msm("G1", key.a, wires),
-    kernel.msm("G1", key.c, wires.subarray(firstPrivate)),
-    kernel.msm("G1", key.b1, wires),
-    // The threads get their first jobs once this synchronous code has run.
-    Promise.resolve().then(() => kernel.msm("G1", key.h, kernel.quotient(key, [[wires, wires]]))),
+  const sums = await sumPoints(kernel, key, wires, firstPrivate);
+  const count = key.publicSignals + 2;
+  const folded = encodeSections("wtns", [
+    [HEADER_SECTION, concatBytes(sectionBytes(witness, HEADER_SECTION).subarray(0, -4), uint32s(count))],
+    [WIRES_SECTION, concatBytes(wires.subarray(0, firstPrivate), encodeElements([1n]))],
   ]);
-
-  const [r, s] = [randomElement(), randomElement()];
-  const a = sum(G1, [key.alpha1, sumA, G1.timesScalar(key.delta1, r)]);
-  const b1 = sum(G1, [key.beta1, sumB1, G1.timesScalar(key.delta1, s)]);
-  const b2 = sum(G2, [key.beta2, sumB2, G2.timesScalar(key.delta2, s)]);
-  const blinding = [G1.timesScalar(a, s), G1.timesScalar(b1, r), G1.timesScalar(key.delta1, mod(-r * s))];
-  const c = sum(G1, [sumC, sumH, ...blinding]);
-
-  const proof = {
-    pi_a: G1.toObject(a).map(String),
-    pi_b: G2.toObject(b2).map((coordinate) => coordinate.map(String)),
-    pi_c: G1.toObject(c).map(String),
-  } as unknown as ProofJson<string>;
-  return { proof, publicSignals: decodeElements(wires.subarray(ELEMENT_BYTES, firstPrivate)).map(String) };
+  return withSnarkjsCurve("small", () => groth16.prove(foldedKey(zkey, sums), folded));
 }
 
-function sum(group: Group<unknown>, points: Uint8Array[]): Uint8Array {
-  return group.toAffine(points.reduce((total, point) => group.add(total, point), group.zero));
+async function sumPoints(
+  kernel: Kernel,
+  key: ProvingKey,
+  wires: Uint8Array,
+  firstPrivate: number,
+): Promise<Record<"a" | "b1" | "b2" | "c", Uint8Array>> {
+  // The proof needs only the total of `c` and `h`, and one long MSM is cheaper than two.
+  function sumRest(): Promise<Uint8Array> {
+    const scalars = concatBytes(wires.subarray(firstPrivate), kernel.quotient(key, [[wires, wires]]));
+    return kernel.msm("G1", concatBytes(key.c, key.h), scalars);
+  }
+  // Three MSMs need only the witness, and keep the threads busy while this one works out the quotient.
+  const [b2, a, b1, c] = await Promise.all([
+    kernel.msm("G2", key.b2, wires),
+    kernel.msm("G1", key.a, wires),
+    kernel.msm("G1", key.b1, wires),
+    Promise.resolve().then(sumRest),
+  ]);
+  return { a, b1, b2, c };
 }

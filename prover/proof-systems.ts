@@ -60,7 +60,8 @@ function system(
       withSnarkjsCurve("stock", () => backend.verify(key, publicSignals, proof, SILENT)),
     solidity: (zkey, template) =>
       withSnarkjsCurve("stock", () => zKey.exportSolidityVerifier(zkey, { [name]: template })),
-    callWords: async (proof) => (await backend.callData(proof)).match(/(?<=0x)[0-9a-f]{64}/g) ?? [],
+    callWords: async (proof) =>
+      (await withSnarkjsCurve("plain", () => backend.callData(proof))).match(/(?<=0x)[0-9a-f]{64}/g) ?? [],
   };
 }
 

@@ -1,7 +1,7 @@
 import { wtns } from "snarkjs";
 import { bytesToBigInt, numberToBytes } from "viem";
 import { decodeElements } from "./binary-file.ts";
-import { loadStockCurve } from "./engines.ts";
+import { withSnarkjsCurve } from "./engines.ts";
 
 // A .wtns file's headers, then one value for each wire: the constant one, the outputs, the public inputs, the rest.
 const HEADER_BYTES = 76;
@@ -20,9 +20,8 @@ export function withWire(witness: Uint8Array, wire: number, value: bigint): Uint
 }
 
 export async function satisfies(r1cs: Uint8Array, witness: Uint8Array): Promise<boolean> {
-  await loadStockCurve();
   // snarkjs needs a logger to report a failure.
-  return wtns.check(r1cs, witness, { info() {}, warn() {} });
+  return withSnarkjsCurve("stock", () => wtns.check(r1cs, witness, { info() {}, warn() {} }));
 }
 
 export function readWires(witness: Uint8Array): bigint[] {

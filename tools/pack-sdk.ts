@@ -11,6 +11,14 @@ import { withProgress } from "./progress.ts";
 type Manifest = Record<"version" | "license", string> &
   Record<"engines" | "dependencies", Record<string, string>>;
 
+/** Each file of the package, by name, and its source. */
+const BUNDLES = {
+  index: "sdk/index.ts",
+  prover: "prover/index.ts",
+  "store.node": "sdk/store.node.ts",
+  "store.browser": "sdk/store.browser.ts",
+};
+
 const README = `# slotpool-sdk
 
 The client of Slotpool, for private payments on EVM chains. It runs in Node and in browsers, and makes its proofs on the
@@ -43,16 +51,16 @@ export async function packSdk(destination: string): Promise<string> {
 }
 
 /**
- * Writes the entry and the two stores, of which `#store` chooses one where the package is used. Gives what they
+ * Writes the two entries and the two stores, of which `#store` chooses one where the package is used. Gives what they
  * import. snarkjs is bundled in its browser build, which also runs in Node, since installed it is many times larger.
  */
 async function bundle(folder: string): Promise<string[]> {
   const isBundled = (id: string, importer = ""): boolean =>
     id.startsWith(".") || isAbsolute(id) || ["snarkjs", "#kernel"].includes(id) || isLibrary(importer);
   const bundles = await build(
-    ["index", "store.node", "store.browser"].map(
-      (name): BuildOptions => ({
-        input: join(ROOT, `sdk/${name}.ts`),
+    Object.entries(BUNDLES).map(
+      ([name, source]): BuildOptions => ({
+        input: join(ROOT, source),
         cwd: ROOT,
         platform: "browser",
         external: (id, importer) => !isBundled(id, importer),
@@ -63,7 +71,7 @@ async function bundle(folder: string): Promise<string[]> {
   return bundles.flatMap(({ output: [chunk] }) => chunk.imports);
 }
 
-/** Writes the declarations that the entry's own lead to, and no others. */
+/** Writes the declarations that the entries' own lead to, and no others. */
 async function writeTypes(scratch: string, folder: string): Promise<void> {
   const all = join(scratch, "types");
   async function tsc(files: string[], compilerOptions: object): Promise<string[]> {
@@ -74,10 +82,13 @@ async function writeTypes(scratch: string, folder: string): Promise<void> {
     return (await execa("tsc", ["--project", project], options)).stdout;
   }
 
-  const sources = ["sdk/index.ts", "prover/snarkjs.d.ts"].map((path) => join(ROOT, path));
+  const sources = [BUNDLES.index, BUNDLES.prover, "prover/snarkjs.d.ts"].map((path) => join(ROOT, path));
   const emit = { noEmit: false, declaration: true, emitDeclarationOnly: true };
   await tsc(sources, { ...emit, rootDir: ROOT, outDir: all });
-  const reached = await tsc([join(all, "sdk/index.d.ts")], { listFiles: true });
+  const reached = await tsc(
+    ["sdk", "prover"].map((entry) => join(all, entry, "index.d.ts")),
+    { listFiles: true },
+  );
   for (const path of reached.map((file) => relative(all, file))) {
     if (!path.startsWith("..")) await cp(join(all, path), join(folder, path));
   }
@@ -101,7 +112,10 @@ async function manifestOf(imports: readonly string[]): Promise<object> {
     license: ours.license,
     type: "module",
     engines: ours.engines,
-    exports: { ".": { types: "./types/sdk/index.d.ts", default: "./index.js" } },
+    exports: {
+      ".": { types: "./types/sdk/index.d.ts", default: "./index.js" },
+      "./prover": { types: "./types/prover/index.d.ts", default: "./prover.js" },
+    },
     imports: { "#store": { node: "./store.node.js", default: "./store.browser.js" } },
     dependencies,
     peerDependencies: { viem },

@@ -8,6 +8,9 @@ import { glob } from "tinyglobby";
 import { parseEther } from "viem";
 import { generatePrivateKey, privateKeyToAddress } from "viem/accounts";
 import { preview } from "vite";
+import { createGroth16Key } from "../../prover/development/keys.ts";
+import { exportVerificationKey } from "../../prover/groth16.ts";
+import { product } from "../../prover/product.fixture.ts";
 import { createPhrase } from "../../sdk/index.ts";
 import { startAccountsStack } from "../../tools/accounts-stack.ts";
 import { PUBLIC_CIRCUITS, ROOT } from "../../tools/paths.ts";
@@ -141,6 +144,20 @@ test("in an empty Node project the SDK is small, type-checks, pays privately and
   expect(await project.compile({ module: "nodenext", lib: ["es2023"], types: ["node"] })).toEqual([]);
   // The program never calls process.exit, so this returns only if the stopped client holds nothing open.
   await expectPaid((await project.run("node", ["main.js"])).stdout);
+
+  const zkey = await createGroth16Key(product.r1cs);
+  await project.write("product.wasm", product.wasm);
+  await project.write("product.zkey", zkey);
+  await project.write(
+    "main.ts",
+    `
+    import { groth16 } from "slotpool-sdk/prover";
+    const { proof, publicSignals } = await groth16.fullProve({ product: 15, factors: [3, 5] }, "product.wasm", "product.zkey");
+    console.log(publicSignals.join(), await groth16.verify(${JSON.stringify(await exportVerificationKey(zkey))}, publicSignals, proof));
+    `,
+  );
+  expect(await project.compile({ module: "nodenext", lib: ["es2023"], types: ["node"] })).toEqual([]);
+  expect((await project.run("node", ["main.js"])).stdout, "the prover alone").toBe("15 true");
 });
 
 test("the packed SDK opens a private account, and empties it by its own proof once the nodes are gone", async () => {

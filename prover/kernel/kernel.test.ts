@@ -4,14 +4,42 @@ import { afterAll, describe, expect, test } from "vitest";
 import { FIELD_PRIME, invert, mod } from "../../protocol/field.ts";
 import { decodeElements, encodeElements, uint32s } from "../binary-file.ts";
 import { loadBn254 } from "../bn254.ts";
+import { runJob } from "./job.js";
 import { startKernel } from "./kernel.ts";
+import { loadKernel } from "./load.ts";
 
 const stock = await loadBn254();
 const kernel = await startKernel();
 afterAll(() => kernel.stop());
 
 const anyScalar = fc.bigInt(0n, FIELD_PRIME - 1n);
-const scalars = fc.oneof(fc.constantFrom(0n, 1n, 2n, FIELD_PRIME - 1n, 2n ** 256n - 1n), anyScalar);
+/** The cube root of unity by which the kernel splits a scalar. */
+const LAMBDA = 0xb3c4d79d41a917585bfc41088d8daaa78b17ea66b99c90ddn;
+const EDGES = [
+  0n,
+  1n,
+  2n,
+  2n ** 127n,
+  LAMBDA,
+  FIELD_PRIME - LAMBDA,
+  FIELD_PRIME - 1n,
+  FIELD_PRIME,
+  2n ** 256n - 1n,
+];
+const scalars = fc.oneof(fc.constantFrom(...EDGES), anyScalar);
+
+test("a scalar's two halves add up to it", async () => {
+  const instance = await WebAssembly.instantiate((await loadKernel()).module);
+  const all = [...EDGES, ...fc.sample(fc.bigInt(0n, 2n ** 256n - 1n), { seed: 1, numRuns: 20_000 })];
+  const job = {
+    name: "splitScalars",
+    outputBytes: 32 * all.length,
+    inputs: [encodeElements(all)],
+    numbers: [all.length],
+  };
+  const join = (halves) => mod(BigInt.asIntN(128, halves) + LAMBDA * BigInt.asIntN(128, halves >> 128n));
+  expect(decodeElements(runJob(instance, job)).map(join)).toEqual(all.map((scalar) => mod(scalar)));
+});
 
 describe.each(["G1", "G2"])("an MSM in %s equals ffjavascript's", (name) => {
   const group = stock[name];

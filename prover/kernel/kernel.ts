@@ -1,9 +1,12 @@
 // The arithmetic kernel: multi-scalar multiplications (MSMs) and FFTs on BN254, in wasm, on threads of its own.
 // Bytes are laid out as in a `.zkey` file: an element is 32 bytes, little-endian, and a point is its affine
 // coordinates in Montgomery form, or all zeros for infinity. Nothing here is constant-time.
+
+import { pow } from "@noble/curves/abstract/modular.js";
 import { concatBytes } from "@noble/hashes/utils.js";
-import type { Curve, Group } from "snarkjs";
-import { ELEMENT_BYTES } from "../binary-file.ts";
+import type { Group } from "snarkjs";
+import { FIELD_PRIME, invert, mod } from "../../protocol/field.ts";
+import { ELEMENT_BYTES, encodeElements } from "../binary-file.ts";
 import { loadBn254 } from "../bn254.ts";
 import { type ProvingKey, TERM_BYTES } from "../proving-key.ts";
 import { CORES, startThreads, type Threads } from "./threads.ts";
@@ -21,31 +24,31 @@ export type Kernel = {
    * linear in each half and adds up over the pairs, so parties that hold shares of the wires get shares of it.
    */
   quotient(key: Pick<ProvingKey, "terms" | "domainSize">, pairs: [Uint8Array, Uint8Array][]): Uint8Array;
-  /** Ends the threads, which would keep Node alive. An MSM that is under way rejects. */
+  /** Ends the threads. An MSM that is under way rejects. */
   stop(): Promise<void>;
 };
 
-/** An MSM has some 24 windows to share out, and each thread converts all of its points. More would gain little. */
+/** An MSM has some 12 windows to share out, and each thread converts all of its points. More would gain little. */
 export const KERNEL_THREADS = Math.min(CORES, 8);
 
-/** A signed digit can carry into the bit above the scalar's 256. */
-const SIGNED_BITS = 257;
+/** The bits of each half into which the kernel splits a scalar. */
+const HALF_BITS = 128;
 const WIDTHS = Array.from({ length: 15 }, (_, at) => at + 2);
 
 /** Starts a kernel, which shares no state with any other. */
 export async function startKernel(): Promise<Kernel> {
-  const [threads, curve] = await startBoth();
+  const threads = await startThreads(KERNEL_THREADS);
   return {
-    msm: (group, points, scalars) => msm(threads, `msm${group}`, curve[group], points, scalars),
-    fft: (coefficients) => fft(threads, curve, coefficients, false),
-    ifft: (values) => fft(threads, curve, values, true),
+    msm: (group, points, scalars) => msm(threads, group, points, scalars),
+    fft: (coefficients) => fft(threads, coefficients, false),
+    ifft: (values) => fft(threads, values, true),
     quotient({ terms, domainSize }, pairs) {
       const [wires, bits] = [concatBytes(...pairs.flat()), Math.log2(domainSize)];
       const wireCount = wires.length / (2 * pairs.length * ELEMENT_BYTES);
       return threads.runHere({
         name: "quotient",
         outputBytes: domainSize * ELEMENT_BYTES,
-        inputs: [terms, wires, curve.Fr.w[bits + 1] as Uint8Array],
+        inputs: [terms, wires, toMontgomery(rootOfUnity(bits + 1))],
         numbers: [terms.length / TERM_BYTES, wireCount, pairs.length, bits],
       });
     },
@@ -53,32 +56,23 @@ export async function startKernel(): Promise<Kernel> {
   };
 }
 
-/** The threads start while this one builds the curve. */
-async function startBoth(): Promise<[Threads, Curve]> {
-  const starting = startThreads(KERNEL_THREADS);
-  return Promise.all([starting, loadBn254()]).catch(async (error: unknown) => {
-    await (await starting).stop();
-    throw error;
-  });
-}
-
 async function msm(
   threads: Threads,
-  name: string,
-  group: Group<unknown>,
+  groupName: "G1" | "G2",
   points: Uint8Array,
   scalars: Uint8Array,
 ): Promise<Uint8Array> {
-  const pointBytes = 2 * group.F.n8;
+  const pointBytes = (groupName === "G1" ? 2 : 4) * ELEMENT_BYTES;
   const length = points.length / pointBytes;
   if (!Number.isInteger(length) || scalars.length !== length * ELEMENT_BYTES)
     throw new RangeError("An MSM takes whole points, and one 32-byte scalar for each.");
-  // Copies, because a view would take its whole file along to each thread.
-  const inputs = [new Uint8Array(points), new Uint8Array(scalars)];
+  const split = { name: "splitScalars", outputBytes: scalars.length, inputs: [scalars], numbers: [length] };
+  // A copy, because a view would take its whole file along to each thread.
+  const inputs = [new Uint8Array(points), threads.runHere(split)];
 
-  // A window costs an addition per point and, beyond the first point of each, one more per bucket.
-  const windowsAt = (width: number): number => Math.ceil(SIGNED_BITS / width);
-  const cost = (width: number): number => windowsAt(width) * (length + 2 ** (width - 1));
+  // A window costs an addition per half and, beyond the first point of each, one more per bucket.
+  const windowsAt = (width: number): number => Math.ceil(HALF_BITS / width);
+  const cost = (width: number): number => windowsAt(width) * (2 * length + 2 ** (width - 1));
   const width = WIDTHS.reduce((best, each) => (cost(each) < cost(best) ? each : best));
 
   const edge = (thread: number): number => Math.round((thread * windowsAt(width)) / KERNEL_THREADS);
@@ -86,10 +80,17 @@ async function msm(
     Array.from({ length: KERNEL_THREADS }, (_, thread) => {
       const [first, end] = [edge(thread), edge(thread + 1)];
       const outputBytes = (end - first) * width * pointBytes;
-      return threads.run({ name, outputBytes, inputs, numbers: [length, width, first, end] });
+      return threads.run({
+        name: `msm${groupName}`,
+        outputBytes,
+        inputs,
+        numbers: [length, width, first, end],
+      });
     }),
   );
 
+  // Asked for only now, so that a first proof builds it while the threads work.
+  const group: Group<unknown> = (await loadBn254())[groupName];
   // The threads give a point per bit. Horner's rule over them is too short and too serial to batch.
   let sum = group.zero;
   for (const part of parts.reverse()) {
@@ -101,17 +102,12 @@ async function msm(
 }
 
 /** Runs on the caller's thread, where it need not queue behind MSMs that take far longer. */
-async function fft(
-  threads: Threads,
-  { Fr }: Curve,
-  input: Uint8Array,
-  isInverse: boolean,
-): Promise<Uint8Array> {
+async function fft(threads: Threads, input: Uint8Array, isInverse: boolean): Promise<Uint8Array> {
   const size = input.length / ELEMENT_BYTES;
   const bits = Math.log2(size);
-  const root = Fr.w[bits];
-  if (!root) throw new RangeError("An FFT's length must be a power of two.");
-  const factors = isInverse ? [Fr.inv(root), Fr.inv(Fr.e(size))] : [root, Fr.one];
+  if (!Number.isInteger(bits)) throw new RangeError("An FFT's length must be a power of two.");
+  const root = rootOfUnity(bits);
+  const factors = (isInverse ? [invert(root), invert(BigInt(size))] : [root, 1n]).map(toMontgomery);
   return threads.runHere({
     name: "fft",
     outputBytes: input.length,
@@ -119,3 +115,8 @@ async function fft(
     numbers: [bits],
   });
 }
+
+/** The root of order 2^`bits` that snarkjs uses. 5 is the field's least element that is no square. */
+const rootOfUnity = (bits: number): bigint => pow(5n, (FIELD_PRIME - 1n) >> BigInt(bits), FIELD_PRIME);
+
+const toMontgomery = (value: bigint): Uint8Array => encodeElements([mod(value << 256n)]);

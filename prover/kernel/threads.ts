@@ -40,8 +40,8 @@ export async function startThreads(count: number): Promise<Threads> {
     throw error;
   }
 
-  // Each thread holds a second job, which it can start while the caller's thread is too busy to hand it one.
-  const free = [...threads, ...threads];
+  // Each thread holds two more jobs, which it can start while the caller's thread is too busy to hand it one.
+  const free = [...threads, ...threads, ...threads];
   const whenFree = pLimit(free.length);
   return {
     stop,
@@ -65,6 +65,8 @@ function startThread(jobSource: string): Thread {
 
   function onReply({ output, error }: Reply): void {
     const oldest = waiting.shift();
+    // An idle thread does not keep Node alive.
+    if (waiting.length === 0) worker.unref?.();
     if (error) oldest?.reject(error);
     else oldest?.resolve(output as Uint8Array);
   }
@@ -75,10 +77,12 @@ function startThread(jobSource: string): Thread {
       new Promise((resolve, reject) => {
         if (failure) throw failure;
         worker.postMessage(message);
+        worker.ref?.();
         waiting.push({ resolve, reject });
       }),
     async stop() {
       onFailure(undefined);
+      worker.ref?.();
       await worker.terminate();
     },
   };
@@ -87,7 +91,7 @@ function startThread(jobSource: string): Thread {
 function startWorker(
   jobSource: string,
   { onReply, onFailure }: Listeners,
-): { postMessage(message: unknown): void; terminate(): unknown } {
+): { postMessage(message: unknown): void; terminate(): unknown; ref?(): void; unref?(): void } {
   if (nodeThreads) {
     const program = `${jobSource}serve(process.getBuiltinModule("node:worker_threads").parentPort);`;
     const url = new URL(`data:text/javascript,${encodeURIComponent(program)}`);

@@ -8,6 +8,7 @@ export { fft } from "./fft";
 export { pedersen, setUpPedersen } from "./pedersen";
 export { poseidon2, setPoseidon2Constants, slotRoots } from "./poseidon2";
 export { quotient } from "./quotient";
+export { splitScalars } from "./split";
 
 export function reset(): void {
   heap.reset();
@@ -20,23 +21,23 @@ export function allocate(size: usize): usize {
 export function msmG1(
   out: usize,
   bases: usize,
-  scalars: usize,
+  halves: usize,
   length: i32,
   width: i32,
   first: i32,
   end: i32,
 ): void {
-  msm<Fq, FqPair>(out, bases, scalars, length, width, first, end);
+  msm<Fq, FqPair>(out, bases, halves, length, width, first, end);
 }
 
 export function msmG2(
   out: usize,
   bases: usize,
-  scalars: usize,
+  halves: usize,
   length: i32,
   width: i32,
   first: i32,
   end: i32,
 ): void {
-  msm<Fq2<Fq>, Fq2<FqPair>>(out, bases, scalars, length, width, first, end);
+  msm<Fq2<Fq>, Fq2<FqPair>>(out, bases, halves, length, width, first, end);
 }

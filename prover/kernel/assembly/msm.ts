@@ -2,28 +2,34 @@
 
 import { IntegerArray, PackedArray } from "./arrays";
 import { BatchAdder } from "./batch-adder";
-import { ELEMENT_BYTES } from "./field";
+import { Fq, sizeOf } from "./field";
 import { Point } from "./point";
+import { HALF_BYTES } from "./split";
 
-/** A scalar between zero bytes, so that a window may hang over either end. */
-const PADDED_BYTES = 40;
+/** A half between a zero byte and copies of its sign, so that a window may hang over either end. */
+const PADDED_BYTES = 21;
+
+/** A cube root of unity, 18u³ + 18u² + 9u + 1. It multiplies a point of G1 by λ, as its square does one of G2. */
+const CUBE_ROOT = memory.data<u32>([
+  0x77fffffe, 0x57634731, 0xacdb5c4f, 0xd4f263f1, 0xa0d48bac, 0x59e26bce, 0x0, 0x0,
+]);
 
 /**
- * Takes the scalars in windows of `width` bits (at most 16), and handles those from `first` up to `end`.
+ * Takes the halves that `splitScalars` gives in windows of `width` bits (at most 16), and handles those from `first` up to `end`.
  * For each of their bits, the lowest first, it writes the point that the sum holds with that bit's weight.
  */
 export function msm<F, Pair>(
   out: usize,
   bases: usize,
-  scalars: usize,
+  halves: usize,
   length: i32,
   width: i32,
   first: i32,
   end: i32,
 ): void {
-  const points = Point.array<F>(length);
-  const padded = PackedArray.allocate<usize>(length, PADDED_BYTES);
-  const count = readTerms<F>(points, padded, bases, scalars, length);
+  const points = Point.array<F>(2 * length);
+  const padded = PackedArray.allocate<usize>(2 * length, PADDED_BYTES);
+  const count = readTerms<F>(points, padded, bases, halves, length);
 
   // A digit's magnitude is its bucket's index. Bucket 0 is never filled.
   const perWindow = (1 << (width - 1)) + 1;
@@ -51,23 +57,44 @@ export function msm<F, Pair>(
   }
 }
 
-/** Leaves out zero scalars, and points at infinity, which are two fifths of a key's B query. Gives how many remain. */
+/** Gives each half its point, and counts them. It leaves out zeros, and infinity, which is two fifths of a key's B query. */
 function readTerms<F>(
   points: PackedArray<Point<F>>,
   padded: PackedArray<usize>,
   bases: usize,
-  scalars: usize,
+  halves: usize,
   length: i32,
 ): i32 {
-  memory.fill(padded.start, 0, length * PADDED_BYTES);
+  const parts = sizeOf<F>() / sizeOf<Fq>();
+  const root = changetype<Fq>(memory.data(offsetof<Fq>()));
+  root.readPlain(CUBE_ROOT);
+  if (parts > 1) root.square(root);
+
+  const point = changetype<Point<F>>(memory.data(4 * offsetof<Fq>()));
   let count = 0;
   for (let at = 0; at < length; at++) {
-    const scalar = scalars + at * ELEMENT_BYTES;
-    if (!v128.any_true(v128.or(v128.load(scalar), v128.load(scalar, 16)))) continue;
-    points.at(count).read(bases + at * Point.bytes<F>());
-    if (!points.at(count).isInfinity()) memory.copy(padded.at(count++) + 1, scalar, ELEMENT_BYTES);
+    const low = v128.load(halves + usize(2 * at) * HALF_BYTES);
+    const high = v128.load(halves + usize(2 * at + 1) * HALF_BYTES);
+    const base = bases + usize(at) * Point.bytes<F>();
+    if (!v128.any_true(v128.or(low, high)) || Point.isInfinityAt<F>(base)) continue;
+    point.read(base);
+    points.at(count).copy(point);
+    pad(padded.at(count++), low);
+    if (!v128.any_true(high)) continue;
+    for (let part = 0; part < parts; part++) {
+      const x = changetype<Fq>(changetype<usize>(point) + part * sizeOf<Fq>());
+      x.mul(x, root);
+    }
+    points.at(count).copy(point);
+    pad(padded.at(count++), high);
   }
   return count;
+}
+
+function pad(padded: usize, half: v128): void {
+  store<u8>(padded, 0);
+  v128.store(padded + 1, half);
+  store<i32>(padded + 1 + HALF_BYTES, i32x4.extract_lane(half, 3) >> 31);
 }
 
 /** Booth's recoding: the top bit counts as negative, and the next window makes up for it. No carry runs on. */

@@ -13,6 +13,14 @@ export class Point<F> {
     return 2 * ELEMENT_BYTES * (sizeOf<F>() / sizeOf<Fq>());
   }
 
+  /** Whether a point in that form is infinity. */
+  static isInfinityAt<F>(bytes: usize): bool {
+    let bits = i32x4.splat(0);
+    for (let at = Point.bytes<F>() / 2; at < Point.bytes<F>(); at += 16)
+      bits = v128.or(bits, v128.load(bytes + at));
+    return !v128.any_true(bits);
+  }
+
   @inline
   get x(): F {
     return changetype<F>(this);
