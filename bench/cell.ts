@@ -2,7 +2,7 @@ import * as z from "zod/mini";
 import type { CircuitName } from "../protocol/circuits.ts";
 import type { SystemName } from "../prover/proof-systems.ts";
 import type { HashName } from "./hashes/node-hashes.ts";
-import { PATHS } from "./suites/path-subjects.ts";
+import { isProvable, PATH_SUBJECTS, PATH_SYSTEMS, PATHS } from "./suites/path-subjects.ts";
 
 export const HASHES = ["mimc", "gmimc", "neptune", "poseidon", "poseidon2"] as const satisfies HashName[];
 /** A fixed pool's circuit, an any-amount pool's, and the first on MiMC, as Tornado Cash has it. */
@@ -38,7 +38,26 @@ const KINDS = {
   }),
   withdraw: z.object({ ...groth16, name: z.enum(WITHDRAW_CIRCUITS) }),
   /** A membership path. `levels` is how many of its levels are proved: all, or one. */
-  paths: z.object({ ...groth16, name: z.enum(PATHS), levels: z.int().check(z.gte(1), z.lte(30)) }),
+  paths: z
+    .object({
+      ...unsized,
+      name: z.enum(PATHS),
+      system: z.enum(PATH_SYSTEMS),
+      engine: z.enum([...ENGINES, "wasm"]),
+      opt: z.optional(z.literal([1, 2])),
+      levels: z.int().check(z.gte(1), z.lte(30)),
+    })
+    .check(
+      z.refine(
+        ({ name, system, engine, opt, levels }): boolean =>
+          isProvable(name, system) &&
+          (system === "groth16" || levels === PATH_SUBJECTS[name].levels) &&
+          (system === "bulletproofs"
+            ? engine === "wasm" && !opt
+            : engine !== "wasm" && opt === defaultOpt(system)),
+        "is not a path that this system proves",
+      ),
+    ),
   systems: z.object({
     ...unsized,
     name: z.literal("mimc-preimage"),

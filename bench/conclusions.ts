@@ -15,8 +15,7 @@ const ANSWERS: Record<SuiteName, (rows: Row[]) => string[]> = {
   hashes: byCircuitAndEngine,
   withdraw: byCircuitAndEngine,
   circuit: byCircuitAndEngine,
-  paths: (rows) =>
-    rank(rows, ({ engine }) => `For a path among a billion leaves on the ${engine} engine`, wholeSubjectOf),
+  paths: byTreeAndSystem,
   systems: (rows) => [...rank(rows, ({ rounds }) => `At ${rounds} rounds`, subjectOf), ...tradeOffs(rows)],
   engines: (rows) =>
     groupBy(rows, settingOf).flatMap(([operation, group]) => againstBudget(operation, group)),
@@ -45,6 +44,21 @@ function byCircuitAndEngine(rows: Row[]): string[] {
       (row) => `${under(row)} for ${subjectOf(row)}`,
       ({ engine }) => `the ${engine} engine`,
     ),
+  ];
+}
+
+/** Trees are compared under one system and engine, and systems on one tree. */
+function byTreeAndSystem(rows: Row[]): string[] {
+  const prover = (row: Row): string =>
+    row.system === "bulletproofs"
+      ? "Bulletproofs in its own field"
+      : `${TITLES[(row as CellOf<"paths">).system]} on the ${row.engine} engine`;
+  const inSeveralSystems = rows.filter((row) =>
+    rows.some(({ name, system }) => name === row.name && system !== row.system),
+  );
+  return [
+    ...rank(rows, (row) => `For a path among a billion leaves under ${prover(row)}`, wholeSubjectOf),
+    ...rank(inSeveralSystems, (row) => `Among proof systems for ${subjectOf(row)}`, prover),
   ];
 }
 

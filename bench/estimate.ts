@@ -2,7 +2,7 @@
 // AMD EPYC, and the memory of Plonk and Fflonk to the paper's. On another device they give the order of magnitude.
 import { type Cell, type HashName, hashCount, isOf, type SystemName, snarkOf } from "./cell.ts";
 import type { Plan } from "./plan.ts";
-import { PATH_SUBJECTS } from "./suites/path-subjects.ts";
+import { PATH_SUBJECTS, PLONK_LEVEL_GATES } from "./suites/path-subjects.ts";
 import { describeCell } from "./titles.ts";
 
 /** `terms` counts the entries of the three R1CS matrices. */
@@ -63,6 +63,8 @@ const FAST_ENGINE_GAIN = 2.8;
 /** For the cells that snarkjs does not prove. */
 const MODULE_BYTES = 400e3;
 const SECONDS_PER_ROUND = { stark: 1e-4, bulletproofs: 3e-3 };
+/** Each Poseidon path pads to 2^13 multipliers. */
+const BULLETPROOF_PATH_SECONDS = 9;
 const INTERPRETED_VERIFICATION_SECONDS = 2;
 
 export function sizeOf(cell: Cell): Size {
@@ -78,7 +80,7 @@ export function sizeOf(cell: Cell): Size {
     return {
       constraints: cell.levels * levelConstraints + fixedConstraints,
       terms: cell.levels * levelTerms,
-      gates: 0,
+      gates: cell.levels * (PLONK_LEVEL_GATES[cell.name] ?? 0),
     };
   }
   const { name, depth, opt } = cell;
@@ -120,7 +122,8 @@ export function estimateCell(cell: Cell, { stages, runs }: Pick<Plan, "stages" |
   };
 }
 
-function secondsInWasm({ system, engine, rounds }: Cell): number {
+function secondsInWasm({ system, engine, rounds, levels }: Cell): number {
+  if (levels) return BULLETPROOF_PATH_SECONDS;
   if (system === "stark" || system === "bulletproofs")
     return SECONDS_PER_RUN + (rounds ?? 0) * SECONDS_PER_ROUND[system];
   return system === "groth16" && engine === "interpreted"

@@ -1,7 +1,7 @@
 // The figures of Guo et al. The Groth16 times are the plotting data of github.com/hanzeG/StealthHub (d8752e0), the
 // others the console logs of github.com/hanzeG/zkp-benchmark (29c7114), and the withdrawal's are in the paper's text.
 import { type Cell, type CellOf, type HashName, hashCount, isOf, type SystemName } from "./cell.ts";
-import type { PathName } from "./suites/path-subjects.ts";
+import type { PathName, PathSystem } from "./suites/path-subjects.ts";
 
 export const PAPER = {
   authors: "Guo et al.",
@@ -13,7 +13,8 @@ export const PAPER = {
     withdraw:
       "Its times are averages, for Tornado Cash at depth 25, and for its authors' own circuit on Poseidon2.",
     paths:
-      "Its figures are Table 4 of Grassi et al., “Poseidon”, and count the hashes alone. Its Rescue and MiMC are other versions than ours.",
+      "Its figures are Table 4 of Grassi et al., “Poseidon”, and count the hashes alone. Its Rescue and MiMC are other versions than ours. " +
+      "Its times are from native code: under Bulletproofs for 2^30 leaves in our field (Table 5), and under Plonk for 2^34 leaves on BLS12-381 (Table 6).",
     systems:
       "A published comparison of these three, on native code, found the STARK quickest to prove and to verify, the SNARK's proof smallest, and Bulletproofs slowest.",
     engines:
@@ -93,6 +94,14 @@ const PATH_CONSTRAINTS: Partial<Record<PathName, number>> = {
   "mimc-2to1": 19_440,
   pedersen: 41_400,
   sha256: 826_020,
+  blake2s: 630_180,
+};
+
+/** Its Table 5 for Ristretto, and the size in its Table 6 that is nearest to ours. */
+const PATH_PROVE_MS: Record<PathSystem, Partial<Record<PathName, number>>> = {
+  groth16: {},
+  plonk: { "poseidon-4to1": 6300 },
+  bulletproofs: { "poseidon-2to1": 8400, "poseidon-4to1": 6450, "poseidon-8to1": 5250 },
 };
 
 /** From the article on wasm for Ethereum 2.0, whose compiler is Liftoff. */
@@ -104,7 +113,8 @@ const OPERATION_MS: Record<CellOf<"engines">["name"], Partial<Record<Cell["engin
 /** The paper's nearest counterpart of a cell, whatever the cell's optimisation level and engine. */
 export function paperFigures(cell: Cell): PaperFigures {
   if (isOf("withdraw", cell)) return WITHDRAWALS[cell.name];
-  if (isOf("paths", cell)) return { hashConstraints: PATH_CONSTRAINTS[cell.name] };
+  if (isOf("paths", cell))
+    return { hashConstraints: cell.system === "plonk" ? undefined : PATH_CONSTRAINTS[cell.name], proveMs: PATH_PROVE_MS[cell.system][cell.name] };
   if (isOf("engines", cell)) return { proveMs: OPERATION_MS[cell.name][cell.engine] };
   if (isOf("systems", cell) || isOf("circuit", cell)) return {};
   const { name, system, depth } = cell;

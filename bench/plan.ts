@@ -13,7 +13,7 @@ import {
   WITHDRAW_CIRCUITS,
 } from "./cell.ts";
 import type { OwnFiles } from "./own/files.ts";
-import { PATH_SUBJECTS, PATHS, type PathName } from "./suites/path-subjects.ts";
+import { isProvable, PATH_SUBJECTS, PATHS, type PathName, type PathSystem } from "./suites/path-subjects.ts";
 
 /** What a run may be asked for. To prove is also to compute the witness, and to verify. */
 export const STAGE_CHOICES = ["setup", "witness", "prove"] as const;
@@ -51,6 +51,7 @@ export type Choices = {
   engines?: readonly (typeof ENGINES)[number][];
   circuits?: readonly CellOf<"withdraw">["name"][];
   paths?: readonly PathName[];
+  pathSystems?: readonly PathSystem[];
   whole?: boolean;
   provers?: readonly CellOf<"systems">["system"][];
   rounds?: readonly CellOf<"systems">["rounds"][];
@@ -74,18 +75,8 @@ const CELLS: { [Suite in SuiteName]: (choices: Choices) => CellOf<Suite>[] } = {
   withdraw: ({ circuits = WITHDRAW_CIRCUITS, engines = ENGINES }) =>
     circuits.flatMap((name) => engines.map((engine) => ({ name, engine, system: "groth16", opt: 2 }))),
 
-  paths: ({ paths = PATHS, engines = ["fast"], whole }) =>
-    paths.flatMap((name) => {
-      const { levels, levelConstraints } = PATH_SUBJECTS[name];
-      const fits = levels * levelConstraints <= PATH_CONSTRAINTS[whole ? "whole" : "usual"];
-      return engines.map((engine) => ({
-        name,
-        engine,
-        system: "groth16",
-        opt: 2,
-        levels: fits ? levels : 1,
-      }));
-    }),
+  paths: ({ paths = PATHS, pathSystems = ["groth16"], ...choices }) =>
+    pathSystems.flatMap((system) => paths.flatMap((name) => pathCells(name, system, choices))),
 
   systems: ({ provers = PREIMAGE_SYSTEMS, rounds = [63, 255], stark }) =>
     rounds.flatMap((rounds) =>
@@ -111,6 +102,24 @@ const CELLS: { [Suite in SuiteName]: (choices: Choices) => CellOf<Suite>[] } = {
   // Its cells depend on the user's key, so `planOwnCircuit` makes them.
   circuit: () => [],
 };
+
+function pathCells(
+  name: PathName,
+  system: PathSystem,
+  { engines = ["fast"], whole }: Choices,
+): CellOf<"paths">[] {
+  if (!isProvable(name, system)) return [];
+  const { levels, levelConstraints } = PATH_SUBJECTS[name];
+  if (system === "bulletproofs") return [{ name, engine: "wasm", system, levels }];
+  const fits = levels * levelConstraints <= PATH_CONSTRAINTS[whole ? "whole" : "usual"];
+  return engines.map((engine) => ({
+    name,
+    engine,
+    system,
+    opt: defaultOpt(system),
+    levels: fits ? levels : 1,
+  }));
+}
 
 function starkVariants(given: Choices["stark"] = {}): Pick<CellOf<"systems">, "stark">[] {
   const values = (option: keyof typeof STARK_OPTIONS): readonly number[] =>

@@ -59,6 +59,7 @@ export function settingOf(cell: Cell): string {
 
 export function describeCell(cell: Cell): string {
   if (isOf("hashes", cell)) return `${TITLES[cell.name]}, ${TITLES[cell.system]}, depth ${cell.depth}`;
+  if (isOf("paths", cell) && cell.system !== "groth16") return `${subjectOf(cell)}, ${TITLES[cell.system]}`;
   return isOf("systems", cell) || isOf("engines", cell)
     ? `${settingOf(cell)}, ${subjectOf(cell)}`
     : subjectOf(cell);

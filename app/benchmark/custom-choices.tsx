@@ -9,7 +9,7 @@ import {
   WITHDRAW_CIRCUITS,
 } from "../../bench/cell.ts";
 import { type Choices, type Plan, planOf, STAGE_CHOICES, type StageChoice } from "../../bench/plan.ts";
-import { PATH_SUBJECTS, PATHS } from "../../bench/suites/path-subjects.ts";
+import { PATH_SUBJECTS, PATH_SYSTEMS, PATHS } from "../../bench/suites/path-subjects.ts";
 import { TITLES } from "../../bench/titles.ts";
 import { DEPTHS, RUNS } from "./link.ts";
 import { type Option, Options } from "./options.tsx";
@@ -124,6 +124,20 @@ export function CustomChoices({ tab, choices, onChange, isOffered }: Props): Rea
         options={PATHS.map((value) => ({ value, title: PATH_SUBJECTS[value].title }))}
         chosen={choices.paths ?? PATHS}
         onChange={(paths) => change({ paths })}
+      />
+    ),
+    pathSystems: (
+      <Options
+        legend="Proof systems"
+        hint="(Plonk and Bulletproofs prove the three Poseidon trees only)"
+        type="checkbox"
+        options={optionsOf(
+          PATH_SYSTEMS,
+          (system) => TITLES[system],
+          (system) => ({ pathSystems: [system] }),
+        )}
+        chosen={choices.pathSystems ?? usual("system", PATH_SYSTEMS)}
+        onChange={(pathSystems) => change({ pathSystems })}
       />
     ),
     whole: (

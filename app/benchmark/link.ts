@@ -11,7 +11,7 @@ import {
   WITHDRAW_CIRCUITS,
 } from "../../bench/cell.ts";
 import { type Choices, DEFAULT_RUNS, STAGE_CHOICES } from "../../bench/plan.ts";
-import { PATHS } from "../../bench/suites/path-subjects.ts";
+import { PATH_SYSTEMS, PATHS } from "../../bench/suites/path-subjects.ts";
 import { TABS, type Tab } from "./tabs.ts";
 
 export const DEPTHS = Array.from({ length: MAX_DEPTH + 1 }, (_, depth) => depth);
@@ -28,6 +28,7 @@ const VALUES: { [Key in Tab["choices"][number]]: Values<NonNullable<Choices[Key]
   engines: { anyOf: ENGINES },
   circuits: { anyOf: WITHDRAW_CIRCUITS },
   paths: { anyOf: PATHS },
+  pathSystems: { anyOf: PATH_SYSTEMS },
   whole: { oneOf: [false, true] },
   provers: { anyOf: PREIMAGE_SYSTEMS },
   rounds: { anyOf: ROUNDS },

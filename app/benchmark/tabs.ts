@@ -51,12 +51,12 @@ export const TABS: [Tab, ...Tab[]] = [
     title: "Trees",
     question: "Which tree should a pool use?",
     about:
-      "A withdrawal proves that its note is one leaf of a large tree. Here your browser proves such a path among a billion leaves, under six hashes, and with Poseidon in trees of two, four and eight branches.",
-    standard: "Eight membership circuits under Groth16, the three largest for one level.",
-    choices: ["paths", "whole", "engines", "runs"],
+      "A withdrawal proves that its note is one leaf of a large tree. Here your browser proves such a path among a billion leaves, under each hash, and with Poseidon in trees of two, four and eight branches. A custom run also proves those three under Plonk and Bulletproofs.",
+    standard: "Every tree under Groth16, the largest ones for one level.",
+    choices: ["paths", "pathSystems", "whole", "engines", "runs"],
     subject: "Tree",
     proving:
-      "Proving includes the witness. Where one level is proved, the whole path's time is computed as 30 times that, which overstates it.",
+      "Proving includes the witness. Where one level is proved, the whole path's time is computed as 30 times that, which overstates it. Bulletproofs works in another field, and so proves another instance of Poseidon.",
     paperConditions: PAPER.conditions.paths,
     source: "the Poseidon paper of Grassi et al.",
   },

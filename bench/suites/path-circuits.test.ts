@@ -1,10 +1,11 @@
 import { beforeAll, describe, expect, test } from "vitest";
 import type { Signals } from "../../protocol/proof.ts";
+import { PROOF_SYSTEMS } from "../../prover/proof-systems.ts";
 import { readHeader, readTerms } from "../../prover/r1cs.ts";
 import { WitnessError } from "../../prover/witness.ts";
 import { type Compiled, compileText, outputsOf } from "../../tools/build/circom.fixture.ts";
 import { pathSource, randomPath } from "./path-circuits.ts";
-import { PATH_SUBJECTS, PATHS } from "./path-subjects.ts";
+import { PATH_SUBJECTS, PATHS, PLONK_LEVEL_GATES } from "./path-subjects.ts";
 
 const LEVELS = 2;
 
@@ -13,6 +14,11 @@ test("Poseidon's hashes on a whole path are the paper's, less an S-box for each 
     (name) => PATH_SUBJECTS[name],
   );
   expect(subjects.map(({ levels, hashConstraints }) => levels * hashConstraints)).toEqual([7200, 4455, 4020]);
+});
+
+test.each(Object.entries(PLONK_LEVEL_GATES))("a level of %s has about %i gates under Plonk", async (name, expected) => {
+  const { gates } = await PROOF_SYSTEMS.plonk.measure((await compileText(pathSource(name, LEVELS), 1)).r1cs);
+  expect(gates / (LEVELS * expected)).toBeCloseTo(1, 1);
 });
 
 describe.each(PATHS)("a %s path", (name) => {

@@ -33,6 +33,21 @@ export type PathName = keyof typeof PATH_SUBJECTS;
 
 export const PATHS = Object.keys(PATH_SUBJECTS) as PathName[];
 
+export const PATH_SYSTEMS = ["groth16", "plonk", "bulletproofs"] as const;
+
+export type PathSystem = (typeof PATH_SYSTEMS)[number];
+
+/** The trees that every system proves, with a level's gates under Plonk at `--O1`. Groth16 alone proves the others. */
+export const PLONK_LEVEL_GATES: Partial<Record<PathName, number>> = {
+  "poseidon-2to1": 602,
+  "poseidon-4to1": 1040,
+  "poseidon-8to1": 2094,
+};
+
+export function isProvable(name: PathName, system: PathSystem): boolean {
+  return system === "groth16" || name in PLONK_LEVEL_GATES;
+}
+
 function subject(title: string, arity: number, counts: Counts): PathSubject {
   const [hashConstraints, levelConstraints, fixedConstraints, levelTerms] = counts;
   const levels = INDEX_BITS / Math.log2(arity);

@@ -12,7 +12,7 @@ import {
 } from "../../bench/cell.ts";
 import { DEFAULT_RUNS, MAX_RUNS, STARK_OPTIONS } from "../../bench/plan.ts";
 import type { Result } from "../../bench/result.ts";
-import { PATHS } from "../../bench/suites/path-subjects.ts";
+import { PATH_SYSTEMS, PATHS } from "../../bench/suites/path-subjects.ts";
 import { describeCell } from "../../bench/titles.ts";
 import type { BenchOptions } from "../../tools/bench/run.ts";
 import { listOf, type Output, oneOf, print, wholeNumber } from "../options.ts";
@@ -38,6 +38,11 @@ export function addBenchCommand(program: Command): void {
 
   withRunOptions(withPathOptions(bench.command("paths")))
     .description("prove membership among 2^30 leaves, under each hash and arity")
+    .option(
+      "--system <list>",
+      `of ${PATH_SYSTEMS.join(", ")} (default: groth16; the others prove Poseidon's trees only)`,
+      listOf(oneOf(PATH_SYSTEMS)),
+    )
     .option("--engine <list>", `of ${ENGINES.join(", ")} (default: fast)`, listOf(oneOf(ENGINES)))
     .action((options) => measure("paths", options));
 

@@ -1,11 +1,12 @@
 import { expect } from "@playwright/test";
+import { PATHS } from "../../bench/suites/path-subjects.ts";
 import { test } from "../app.ts";
 import { driveBenchmark } from "../benchmark.ts";
 import { slotpool } from "../stack.ts";
 
 const TABS = {
   Trees: {
-    rows: 9,
+    rows: PATHS.length,
     answer: /For a path among a billion leaves.*(proves fastest here|no clear difference)/,
     modules: [],
   },

@@ -1,6 +1,6 @@
 // Which results the service takes, and the summary of those that it holds.
 import pLimit from "p-limit";
-import { cellId, isOf } from "../../bench/cell.ts";
+import { cellId, cellSchema, isOf } from "../../bench/cell.ts";
 import { sizeOf } from "../../bench/estimate.ts";
 import { median } from "../../bench/statistics.ts";
 import {
@@ -93,7 +93,8 @@ const MAX_CONSTRAINTS_PER_MS = 2000;
 /** Whether the benchmark page can run this cell. No other is taken, because each cell enlarges the summary. */
 function isRunnable(row: SubmittedRow, suite: Submission["suite"]): boolean {
   if (!isOf(suite, row) || row.stark) return false;
-  return !isOf("paths", row) || [1, PATH_SUBJECTS[row.name].levels].includes(row.levels);
+  if (!isOf("paths", row)) return true;
+  return cellSchema.safeParse(row).success && [1, PATH_SUBJECTS[row.name].levels].includes(row.levels);
 }
 
 function flawOfRow(row: SubmittedRow, suite: Submission["suite"]): string | undefined {

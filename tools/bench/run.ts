@@ -56,6 +56,7 @@ function choicesOf({ hash, circuit, path, depth, system, engine, setup, ...rest 
     paths: path,
     depths: depth,
     systems: system,
+    pathSystems: system,
     provers: system,
     engines: engine,
     executors: engine,
@@ -68,6 +69,10 @@ export async function runSuite(suite: SuiteName, options: BenchOptions): Promise
   const plan = planOf(suite, choicesOf(options));
   const refusal = reasonToDeclineRun(plan, SPARE_BYTES);
   if (refusal) throw new RangeError(refusal);
+  if (suite === "paths" && plan.cells.length === 0)
+    throw new Error(
+      "Plonk and Bulletproofs prove Poseidon's trees only. Add one to --path, or groth16 to --system.",
+    );
   if (options.browser) await build();
   else await Promise.all([buildKernel(), suite === "withdraw" && buildCircuits(POOL_CIRCUITS)]);
   const unbuilt = await buildFor(plan, ...(options.gas ? [{ ...plan, stages: [] }] : []));
@@ -91,6 +96,10 @@ export async function buildForSite(options: BenchOptions): Promise<string> {
     await buildFor(
       planOf("hashes", choicesOf(options)),
       planOf("paths", { paths: options.path, whole: options.whole }),
+      planOf("paths", {
+        paths: options.path ?? [],
+        pathSystems: options.system?.filter((each) => each === "plonk"),
+      }),
       planOf("systems", options),
       ...SUITES.map((suite) => planOf(suite)),
     ),

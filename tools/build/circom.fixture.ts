@@ -11,13 +11,13 @@ import { type CompiledFiles, compileCircuit, compiledFiles } from "./circom.ts";
 export type Compiled = { r1cs: Uint8Array; wasm: Uint8Array };
 
 /** Compiles circom text, which may include files from circuits/ and bench/circuits/. */
-export async function compileText(text: string): Promise<Compiled> {
+export async function compileText(text: string, optimisation: 1 | 2 = 2): Promise<Compiled> {
   const outDir = await mkdtemp(join(tmpdir(), "slotpool-circuit-"));
   try {
     const source = join(outDir, "main.circom");
     await writeFile(source, text.startsWith("pragma") ? text : `pragma circom 2.2.0;\n${text}`);
     return await read(
-      await compileCircuit(source, { optimisation: 2, outDir, includeFolders: [BENCH_CIRCUITS] }),
+      await compileCircuit(source, { optimisation, outDir, includeFolders: [BENCH_CIRCUITS] }),
     );
   } finally {
     await rm(outDir, { recursive: true });
