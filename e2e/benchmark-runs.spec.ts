@@ -184,6 +184,7 @@ test(
       huge: Buffer.alloc(4_000_001, " "),
       newer: changed({ format: 2 }),
       negative: changed({}, { proveMs: [-1] }),
+      endless: changed({}, { proveMs: [1e308] }),
       mixed: changed({ suite: "withdraw" }),
       twice: changed({}, { name: "poseidon2" }),
     });
@@ -192,6 +193,7 @@ test(
       /huge.json: It is larger than 4\sMB/,
       /newer.json: .* a newer Slotpool/,
       /negative.json: .*rows.0.proveMs.0 must not be negative/,
+      /endless.json: .* a time that no run takes/,
       /mixed.json: .* a row of another benchmark/,
       /twice.json: .* the same cell twice/,
     ]);
@@ -276,7 +278,7 @@ test(
   "a table that is cut says so and keeps its names in view, and a phone shows the crowd's median",
   LONG,
   async ({ app, bench, page }) => {
-    await page.goto(QUICK_RUN);
+    await page.goto("/benchmark.html#/systems?provers=bulletproofs&rounds=15&runs=7");
     await app.button("Start the custom run").click();
     const [row] = (await bench.result()).rows;
     // Phones are the last class of device, and here the only one with a median.
@@ -298,14 +300,12 @@ test(
     const cue = table.locator("..").getByText("Scroll sideways for more columns");
     for (const width of [1280, 360]) {
       await page.setViewportSize({ width, height: 720 });
-      const isCut = await table.evaluate((table) => table.scrollWidth > table.clientWidth);
-      await expect(cue).toBeVisible({ visible: isCut });
+      await expect(cue).toBeVisible();
       await table.getByRole("cell").last().scrollIntoViewIfNeeded();
       await expect(table.getByRole("rowheader")).toBeInViewport({ ratio: 0.99 });
     }
-    await expect(cue).toBeVisible();
 
-    await bench.summaryRow("STARK").getByRole("rowheader").scrollIntoViewIfNeeded();
+    await bench.summaryRow("Bulletproofs").getByRole("rowheader").scrollIntoViewIfNeeded();
     await expect(page.getByRole("cell", { name: /^1.23\ss/ })).toBeInViewport({ ratio: 0.99 });
   },
 );

@@ -33,7 +33,8 @@ function linesOf(runs: KeptRun[], { samples }: Measure): Line[] {
   for (const [at, { result }] of runs.entries()) {
     for (const row of result.rows) {
       const line = lines.get(cellId(row)) ?? { cell: row, figures: runs.map(() => undefined) };
-      const summary = row.failure === undefined ? summarise(samples(row)) : undefined;
+      const hasFailed = row.failure !== undefined || (row.proveMs.length > 0 && !row.verified);
+      const summary = hasFailed ? undefined : summarise(samples(row));
       line.figures[at] = summary && { ...summary, circuitSha256: row.circuitSha256 };
       lines.set(cellId(row), line);
     }
@@ -42,7 +43,8 @@ function linesOf(runs: KeptRun[], { samples }: Measure): Line[] {
 }
 
 function verdictOf(figure: Figure, base: Figure, baseLetter: string): string[] {
-  const ratio = base.median > 0 ? [`${digits.format(figure.median / base.median)}× ${baseLetter}'s time`] : [];
+  const ratio =
+    base.median > 0 ? [`${digits.format(figure.median / base.median)}× ${baseLetter}'s time`] : [];
   if (figure.circuitSha256 !== base.circuitSha256) return [...ratio, "different circuit"];
   if (!figure.interval || !base.interval) return [...ratio, "too few runs to tell"];
   if (isClearlyBelow(figure, base)) return [...ratio, "faster"];
@@ -78,7 +80,8 @@ export function Comparison({ runs }: { runs: [KeptRun, ...KeptRun[]] }): ReactNo
       </ul>
       {!measure && (
         <Notice tone="info" title="No rows match">
-          No two of these runs measured the same circuit under the same settings, so there is nothing to compare.
+          No two of these runs measured the same circuit under the same settings, so there is nothing to
+          compare.
         </Notice>
       )}
       {unlike.length > 0 && (
@@ -113,8 +116,8 @@ export function Comparison({ runs }: { runs: [KeptRun, ...KeptRun[]] }): ReactNo
       ))}
       {lines.length > matched.length && (
         <p className="text-muted text-sm">
-          Left out: {plural(lines.length - matched.length, "# row", "# rows")} that fewer than two of these runs
-          measured without a failure.
+          Left out: {plural(lines.length - matched.length, "# row", "# rows")} that fewer than two of these
+          runs measured without a failure.
         </p>
       )}
     </Card>

@@ -2,7 +2,7 @@
 import * as z from "zod/mini";
 import { cellId, cellSchema, isOf, SUITES } from "../../../bench/cell.ts";
 import { MAX_RUNS, STAGE_CHOICES } from "../../../bench/plan.ts";
-import { type Facts, RESULT_FORMAT, type Result } from "../../../bench/result.ts";
+import { type Facts, RESULT_FORMAT, type Result, type Row } from "../../../bench/result.ts";
 import { MAX_SUBMITTED_ROWS, measuredSchema, submissionSchema } from "../../../bench/submissions.ts";
 import { count, describeIssue } from "../../../protocol/json.ts";
 import { readText } from "../../ui/file-picker.tsx";
@@ -10,6 +10,9 @@ import { formatBytes } from "../figures.ts";
 
 /** The largest run, indented and in UTF-16, is smaller. */
 const MAX_FILE_BYTES = 4_000_000;
+
+/** Thirty years. A larger time could overflow in a chart or a ratio. */
+const MAX_MS = 1e12;
 
 const text = (length: number) => z.string().check(z.overwrite((text) => text.slice(0, length)));
 const amount = z.optional(count);
@@ -47,6 +50,8 @@ const rowSchema = z.intersection(
   }),
 );
 
+const timesOf = (row: Row): number[] => [row.setupMs ?? 0, ...row.witnessMs, ...row.proveMs, ...row.verifyMs];
+
 const { format, seed, device, flags } = submissionSchema.shape;
 
 /** It drops the fields that it does not name, such as those that an export computes from the others. */
@@ -69,6 +74,7 @@ export const resultSchema: z.ZodMiniType<Result> = z
       ),
   })
   .check(
+    z.refine(({ rows }) => rows.flatMap(timesOf).every((ms) => ms <= MAX_MS), "has a time that no run takes"),
     z.refine(({ suite, rows }) => rows.every((row) => isOf(suite, row)), "has a row of another benchmark"),
     z.refine(({ rows }) => new Set(rows.map(cellId)).size === rows.length, "has the same cell twice"),
   );

@@ -3,7 +3,7 @@ import { plural } from "../../../protocol/text.ts";
 import { tabOf } from "../tabs.ts";
 import type { KeptRun } from "./kept-runs.ts";
 
-const moment = new Intl.DateTimeFormat("en", { dateStyle: "medium", timeStyle: "medium" });
+const moment = new Intl.DateTimeFormat("en", { dateStyle: "medium", timeStyle: "medium", hourCycle: "h23" });
 
 export function titleOf({ name, at, result }: KeptRun): string {
   return name || `${tabOf(result.suite).title}, ${moment.format(at)}`;

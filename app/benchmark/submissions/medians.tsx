@@ -91,7 +91,7 @@ export function Medians({ tab, summary, result }: Props): ReactNode {
                 </td>
               )}
               {classes.map((deviceClass) => (
-                <td key={deviceClass} className="max-sm:whitespace-normal">
+                <td key={deviceClass} className="min-w-24 max-sm:whitespace-normal">
                   <Median group={groupOf(deviceClass)} />
                 </td>
               ))}
