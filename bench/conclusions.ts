@@ -14,7 +14,12 @@ const figure = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 }).form
 const ANSWERS: Record<SuiteName, (rows: Row[]) => string[]> = {
   hashes: byCircuitAndEngine,
   withdraw: byCircuitAndEngine,
-  circuit: byCircuitAndEngine,
+  circuit: (rows) =>
+    rank(
+      rows,
+      () => "For your circuit",
+      (row) => `the ${subjectOf(row)}`,
+    ),
   paths: byTreeAndSystem,
   systems: (rows) => [...rank(rows, ({ rounds }) => `At ${rounds} rounds`, subjectOf), ...tradeOffs(rows)],
   engines: (rows) =>

@@ -11,7 +11,6 @@ export const TITLES = {
   slotpool: "Slotpool",
   spend: "Any-amount spend",
   tornado: "Tornado shape",
-  own: "Your circuit",
   groth16: "Groth16",
   plonk: "Plonk",
   fflonk: "Fflonk",
@@ -36,6 +35,7 @@ export function scaleOf(cell: Cell): number {
 export function subjectOf(cell: Cell): string {
   if (isOf("paths", cell)) return PATH_SUBJECTS[cell.name].title + (scaleOf(cell) > 1 ? ", one level" : "");
   if (isOf("systems", cell)) return TITLES[cell.system] + describeOptions(cell);
+  if (isOf("circuit", cell)) return `${cell.engine} engine`;
   return TITLES[isOf("engines", cell) ? cell.engine : cell.name];
 }
 
@@ -49,6 +49,7 @@ export function wholeSubjectOf(cell: Cell): string {
 export function settingOf(cell: Cell): string {
   if (isOf("systems", cell)) return `MiMC of ${cell.rounds} rounds`;
   if (isOf("engines", cell)) return TITLES[cell.name];
+  if (isOf("circuit", cell)) return `Your circuit under ${TITLES[cell.system]}`;
   const { system, depth, opt, engine } = cell;
   const size =
     depth === undefined
@@ -60,7 +61,7 @@ export function settingOf(cell: Cell): string {
 export function describeCell(cell: Cell): string {
   if (isOf("hashes", cell)) return `${TITLES[cell.name]}, ${TITLES[cell.system]}, depth ${cell.depth}`;
   if (isOf("paths", cell) && cell.system !== "groth16") return `${subjectOf(cell)}, ${TITLES[cell.system]}`;
-  return isOf("systems", cell) || isOf("engines", cell)
+  return isOf("systems", cell) || isOf("engines", cell) || isOf("circuit", cell)
     ? `${settingOf(cell)}, ${subjectOf(cell)}`
     : subjectOf(cell);
 }

@@ -93,7 +93,7 @@ export const TABS: [Tab, ...Tab[]] = [
     about:
       "Give a circom circuit's witness program, its Groth16, Plonk or Fflonk key from snarkjs, and an input. Your browser proves it with stock snarkjs and with Slotpool's kernel, and checks every proof. The files stay on this device, and the result holds nothing of the input.",
     choices: ["engines", "runs"],
-    subject: "Circuit",
+    subject: "Engine",
     proving: "Proving includes the witness, and every run takes the same input.",
     source: SOURCE,
   },

@@ -1,6 +1,7 @@
 // The checks of a user's `.zkey`. The provers trust a key's counts, so these hold each count against the file.
 import { FIELD_PRIME } from "../../protocol/field.ts";
 import { ELEMENT_BYTES, readElement, readSection } from "../../prover/binary-file.ts";
+import { TERM_BYTES } from "../../prover/proving-key.ts";
 import type { SystemName } from "../cell.ts";
 import { DeclinedFileError, type GivenFile, readBytes } from "./files.ts";
 
@@ -23,7 +24,6 @@ type Section = { start: number; length: number };
 const SYSTEM_IDS: Record<number, SystemName> = { 1: "groth16", 2: "plonk", 10: "fflonk" };
 const MAX_SECTIONS = 64;
 const TERMS_SECTION = 4;
-const TERM_BYTES = 12 + ELEMENT_BYTES;
 const G1_BYTES = 2 * ELEMENT_BYTES;
 const G2_BYTES = 4 * ELEMENT_BYTES;
 /** The header opens with the curve's two primes, each after its length. */

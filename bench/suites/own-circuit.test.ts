@@ -76,7 +76,7 @@ test.each([
 
 test("a circuit is declined by its files' sizes, and by its key's header, if the device is too small", async () => {
   await expect(run({}, 1000)).rejects.toThrow("wasm is too large for this device");
-  await expect(run({}, 1e8)).rejects.toThrow("Declined: Your circuit would take");
+  await expect(run({}, 1e8)).rejects.toThrow("Declined: Your circuit under Groth16");
 });
 
 test("an input keeps every digit, however it was saved", async () => {
