@@ -31,7 +31,7 @@ test("one run puts no engine within or over the budget", LONG, async ({ app, ben
 test(
   "the Trees exports of the page and the CLI hold the computed whole path and the paper's figure",
   LONG,
-  async ({ bench }) => {
+  async ({ app, bench, page }) => {
     const [row] = (await bench.run("paths?paths=mimc-2to1&runs=1")).rows;
     const [line] = Papa.parse(await bench.exported("CSV"), { header: true, dynamicTyping: true }).data;
     expect(line).toMatchObject({
@@ -45,6 +45,22 @@ test(
       expect(wholePathMs).toMatchObject({ median: proveMs[0] * 30, basis: "computed" });
       expect(paper).toEqual({ hashConstraints: 19_440 });
     }
+
+    // An import works the figures out again, whatever its file says.
+    const printed = JSON.parse(stdout);
+    const rows = [{ ...printed.rows[0], wholePathMs: { median: 1, basis: "measured" }, paper: {} }];
+    const buffer = Buffer.from(JSON.stringify({ ...printed, rows, conclusions: ["MiMC proves fastest."] }));
+    const [chooser] = await Promise.all([
+      page.waitForEvent("filechooser"),
+      app.button("Import JSON").click(),
+    ]);
+    await chooser.setFiles({ name: "edited.json", mimeType: "application/json", buffer });
+    await page
+      .getByRole("listitem")
+      .filter({ hasText: /imported/i })
+      .getByRole("button", { name: /^Open/ })
+      .click();
+    await expect.poll(() => bench.exported("JSON")).toEqual(printed);
   },
 );
 
