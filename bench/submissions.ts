@@ -122,6 +122,10 @@ export function createDeletionKey(): DeletionKey {
 /** Rounds a time for submission. Further digits would describe the device's clock, and not the prover. */
 const rounded = (ms: number): number => Number(ms.toFixed(ms < 1 ? 4 : 2));
 
+export function hasFailed({ failure, proveMs, verified }: Row): boolean {
+  return failure !== undefined || (proveMs.length > 0 && !verified);
+}
+
 function toSubmittedRow(row: Row): SubmittedRow {
   const { circuitSha256, wasmSha256, keySha256, setupMs, coldMs } = row;
   return {
@@ -129,7 +133,7 @@ function toSubmittedRow(row: Row): SubmittedRow {
     ...(circuitSha256 && { circuitSha256 }),
     ...(wasmSha256 && { wasmSha256 }),
     ...(keySha256 && { keySha256 }),
-    failed: row.failure !== undefined || (row.proveMs.length > 0 && !row.verified),
+    failed: hasFailed(row),
     ...(setupMs !== undefined && { setupMs: rounded(setupMs) }),
     ...(coldMs !== undefined && { coldMs: rounded(coldMs) }),
     witnessMs: row.witnessMs.map(rounded),

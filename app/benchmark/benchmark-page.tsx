@@ -97,7 +97,7 @@ export function BenchmarkPage({ site, runner, kept }: Props): ReactNode {
           />
         )}
       </div>
-      {!isBusy && <RunList kept={kept} runs={runs} onOpen={open} />}
+      {!isBusy && <RunList kept={kept} runs={runs} takesDrops={!isOwn} onOpen={open} />}
     </Frame>
   );
 }

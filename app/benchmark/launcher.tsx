@@ -11,7 +11,6 @@ import { type Building, buildAhead } from "./builder.ts";
 import { CopyLink } from "./copy-link.tsx";
 import { CustomChoices } from "./custom-choices.tsx";
 import { Expectation, splitByDevice } from "./expectation.tsx";
-import { formatLink } from "./link.ts";
 import { BuildProgress } from "./progress.tsx";
 import { loadCatalog } from "./site.ts";
 import { TABS, type Tab } from "./tabs.ts";
@@ -81,7 +80,7 @@ export function Launcher({ tab, choices, builderUrl, isBusy, onChoose, onRun }: 
         <Button look="link" onClick={() => onChoose(choices ? undefined : {})}>
           {choices ? "Back to the standard run" : "Set up a custom run"}
         </Button>
-        <CopyLink url={new URL(formatLink({ tab, choices }), location.href).href} />
+        <CopyLink link={{ tab, choices }} />
       </div>
     </>
   );

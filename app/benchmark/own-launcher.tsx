@@ -8,6 +8,7 @@ import { TITLES } from "../../bench/titles.ts";
 import { Button } from "../ui/button.tsx";
 import { FileChooser } from "../ui/file-picker.tsx";
 import { Notice } from "../ui/notice.tsx";
+import { CopyLink } from "./copy-link.tsx";
 import { CustomChoices } from "./custom-choices.tsx";
 import { spareBytes } from "./device.ts";
 import { Expectation, splitByDevice } from "./expectation.tsx";
@@ -84,14 +85,17 @@ export function OwnLauncher({ tab, choices, isBusy, onChoose, onFiles, onRun }: 
           summary={`Your circuit under ${TITLES[circuit.key.system]}, on the chosen engines.`}
         />
       )}
-      <div className="w-full sm:w-64">
-        <Button
-          icon={Play}
-          disabled={!plan || splitByDevice(plan).fitting.cells.length === 0}
-          onClick={() => circuit && onRun(planOwnCircuit(circuit, choices))}
-        >
-          Run the benchmark
-        </Button>
+      <div className="flex flex-wrap items-center gap-x-6 gap-y-3">
+        <div className="w-full sm:w-64">
+          <Button
+            icon={Play}
+            disabled={!plan || splitByDevice(plan).fitting.cells.length === 0}
+            onClick={() => circuit && onRun(planOwnCircuit(circuit, choices))}
+          >
+            Run the benchmark
+          </Button>
+        </div>
+        <CopyLink link={{ tab, choices }} />
       </div>
     </div>
   );

@@ -25,12 +25,13 @@ export function FilePicker({ maxLength = MAX_BACKUP_LENGTH, children, onText, on
   return <FileChooser onFiles={open}>{children}</FileChooser>;
 }
 
-type ChooserProps = { children: ReactNode; onFiles(files: File[]): void };
+/** Of two choosers on one page, only one can take the dropped files. */
+type ChooserProps = { children: ReactNode; takesDrops?: boolean; onFiles(files: File[]): void };
 
 /** Gives such files unread. */
-export function FileChooser({ children, onFiles }: ChooserProps): ReactNode {
+export function FileChooser({ children, takesDrops = true, onFiles }: ChooserProps): ReactNode {
   const picker = useRef<HTMLInputElement>(null);
-  useDroppedFiles(onFiles);
+  useDroppedFiles((files) => takesDrops && onFiles(files));
 
   return (
     <>

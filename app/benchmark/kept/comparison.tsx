@@ -2,6 +2,7 @@ import { type ReactNode, useState } from "react";
 import { cellId } from "../../../bench/cell.ts";
 import type { Row } from "../../../bench/result.ts";
 import { isClearlyBelow, type Summary, summarise } from "../../../bench/statistics.ts";
+import { hasFailed } from "../../../bench/submissions.ts";
 import { settingOf, subjectOf } from "../../../bench/titles.ts";
 import { plural } from "../../../protocol/text.ts";
 import { Card } from "../../ui/card.tsx";
@@ -33,8 +34,7 @@ function linesOf(runs: KeptRun[], { samples }: Measure): Line[] {
   for (const [at, { result }] of runs.entries()) {
     for (const row of result.rows) {
       const line = lines.get(cellId(row)) ?? { cell: row, figures: runs.map(() => undefined) };
-      const hasFailed = row.failure !== undefined || (row.proveMs.length > 0 && !row.verified);
-      const summary = hasFailed ? undefined : summarise(samples(row));
+      const summary = hasFailed(row) ? undefined : summarise(samples(row));
       line.figures[at] = summary && { ...summary, circuitSha256: row.circuitSha256 };
       lines.set(cellId(row), line);
     }

@@ -1,7 +1,8 @@
-import { Eye, FileUp, Pencil, Trash2 } from "lucide-react";
+import { Eye, Pencil, Trash2 } from "lucide-react";
 import { type ReactNode, useRef, useState } from "react";
 import { Button } from "../../ui/button.tsx";
 import { Card } from "../../ui/card.tsx";
+import { FileChooser } from "../../ui/file-picker.tsx";
 import { Notice } from "../../ui/notice.tsx";
 import { formatBytes } from "../figures.ts";
 import { outcomeOf } from "../outcome.ts";
@@ -17,14 +18,13 @@ const UNSTORED = {
   browser: "This browser's storage is full or blocked.",
 };
 
-type Props = { kept: KeptRuns; runs: KeptRun[]; onOpen: (run: KeptRun) => void };
+type Props = { kept: KeptRuns; runs: KeptRun[]; takesDrops: boolean; onOpen: (run: KeptRun) => void };
 
 /** Every benchmark's kept runs, and a comparison of those that are ticked. */
-export function RunList({ kept, runs, onOpen }: Props): ReactNode {
+export function RunList({ kept, runs, takesDrops, onOpen }: Props): ReactNode {
   const [ticked, setTicked] = useState<string[]>([]);
   const [deleted, setDeleted] = useState<KeptRun>();
   const [problems, setProblems] = useState<string[]>([]);
-  const picker = useRef<HTMLInputElement>(null);
   const [first, ...others] = ticked.flatMap((id) => runs.filter((run) => run.id === id));
   const unstored = runs.find((run) => run.unstored)?.unstored;
 
@@ -49,20 +49,9 @@ export function RunList({ kept, runs, onOpen }: Props): ReactNode {
       <Card>
         <header className="flex flex-wrap items-baseline justify-between gap-3">
           <h2 className="font-semibold">Kept runs</h2>
-          <Button look="link" icon={FileUp} onClick={() => picker.current?.click()}>
+          <FileChooser takesDrops={takesDrops} onFiles={importFiles}>
             Import JSON
-          </Button>
-          <input
-            ref={picker}
-            type="file"
-            multiple
-            hidden
-            onChange={({ target }) => {
-              void importFiles([...(target.files ?? [])]);
-              // Otherwise choosing the same file again would do nothing.
-              target.value = "";
-            }}
-          />
+          </FileChooser>
         </header>
         {problems.length > 0 && (
           <Notice tone="danger" title="Not imported">
@@ -75,8 +64,8 @@ export function RunList({ kept, runs, onOpen }: Props): ReactNode {
         )}
         {unstored && (
           <Notice tone="warning" title="Not every run is stored">
-            {UNSTORED[unstored]} A run that is marked “not stored” lasts until you leave this page, so open and
-            export it.
+            {UNSTORED[unstored]} A run that is marked “not stored” lasts until you leave this page, so open
+            and export it.
           </Notice>
         )}
         {runs.length > 0 && (
@@ -86,7 +75,9 @@ export function RunList({ kept, runs, onOpen }: Props): ReactNode {
                 key={run.id}
                 run={run}
                 isTicked={ticked.includes(run.id)}
-                onTick={(isTicked) => setTicked(isTicked ? [...ticked, run.id] : ticked.filter((id) => id !== run.id))}
+                onTick={(isTicked) =>
+                  setTicked(isTicked ? [...ticked, run.id] : ticked.filter((id) => id !== run.id))
+                }
                 onOpen={() => onOpen(run)}
                 onName={(name) => kept.put({ ...run, name })}
                 onDelete={() => {
@@ -114,7 +105,9 @@ export function RunList({ kept, runs, onOpen }: Props): ReactNode {
           </p>
         )}
         <p className="text-muted text-sm">
-          {runs.length > 1 ? "Tick two or more runs to compare them." : "Import another device's result to compare it with yours."}{" "}
+          {runs.length > 1
+            ? "Tick two or more runs to compare them."
+            : "Import another device's result to compare it with yours."}{" "}
           This browser keeps up to {LIMIT.runs} runs, in {formatBytes(LIMIT.bytes)}. Beyond that, the oldest
           unnamed run gives way. A named run stays until you delete it.
         </p>
@@ -157,7 +150,10 @@ function Item({ run, isTicked, onTick, onOpen, onName, onDelete }: ItemProps): R
         <span className="wrap-anywhere min-w-0 font-medium">
           <bdi>{title}</bdi>{" "}
           {marks.map((mark) => (
-            <span key={mark} className="mr-1 inline-block rounded-full bg-well px-2 py-0.5 font-normal text-xs">
+            <span
+              key={mark}
+              className="mr-1 inline-block rounded-full bg-well px-2 py-0.5 font-normal text-xs"
+            >
               {mark}
             </span>
           ))}
@@ -168,7 +164,13 @@ function Item({ run, isTicked, onTick, onOpen, onName, onDelete }: ItemProps): R
         <Button look="link" icon={Eye} aria-label={`Open ${title}`} onClick={onOpen}>
           Open
         </Button>
-        <Button ref={nameButton} look="link" icon={Pencil} aria-label={`Name ${title}`} onClick={() => setNaming(!isNaming)}>
+        <Button
+          ref={nameButton}
+          look="link"
+          icon={Pencil}
+          aria-label={`Name ${title}`}
+          onClick={() => setNaming(!isNaming)}
+        >
           Name
         </Button>
         <Button look="link" icon={Trash2} aria-label={`Delete ${title}`} onClick={onDelete}>
