@@ -67,8 +67,6 @@ function createProver(): Prover & { stop(): Promise<void> } {
     prove: (circuit, statement, { signal = new AbortController().signal, onStage }) =>
       unlessAborted(signal, async () => (await (await load()).prove(circuit, statement, onStage)).proof),
     verify: async (...claim) => (await load()).verify(...claim),
-    // In a browser, loading it is a request.
-    isReady: async () => loaded !== undefined || !globalThis.location,
     async stop() {
       if (loaded) await (await import("../prover/engines.ts")).stopThreads();
     },
