@@ -35,7 +35,7 @@ export async function readAccountFile(path: string): Promise<AccountSecret> {
 }
 
 /** Notes and phrases both have checksums, so a guess at which was meant only ever chooses between two errors. */
-export function parseSecret(text: string): Secret {
+function parseSecret(text: string): Secret {
   if (!text.trim()) throw new Error("The file is empty: it holds no phrase and no notes.");
   try {
     readNotes(text);

@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { expect } from "vitest";
 import { FIELD_PRIME } from "../protocol/field.ts";
 import { FIELD } from "./arithmetic.ts";
-import { localChannels } from "./channel.ts";
+import { localChannels } from "./channels.fixture.ts";
 import { MESSAGE_KINDS, startParty } from "./party.ts";
 import { isPublic } from "./solver.ts";
 

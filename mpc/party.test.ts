@@ -4,7 +4,7 @@ import { describe, expect, test } from "vitest";
 import { FIELD_PRIME, mod } from "../protocol/field.ts";
 import { decodeElements, encodeElements } from "../prover/binary-file.ts";
 import { FIELD, multiply, WORDS } from "./arithmetic.ts";
-import { counted, localChannels } from "./channel.ts";
+import { localChannels } from "./channels.fixture.ts";
 import {
   bodiesOf,
   computed,
@@ -27,6 +27,7 @@ import {
   startParty,
   subtract,
 } from "./party.ts";
+import { counted } from "./traffic.ts";
 
 const SEEDED = { seed: 1, numRuns: 40 };
 

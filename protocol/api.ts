@@ -19,7 +19,7 @@ export const withdrawalSchema = z.object({
 });
 
 /** A withdrawal from an any-amount pool. */
-export const spendSchema = z.extend(withdrawalSchema, {
+const spendSchema = z.extend(withdrawalSchema, {
   change: uint256,
   listRoot: uint256,
   seat: uint256,
@@ -28,7 +28,7 @@ export const spendSchema = z.extend(withdrawalSchema, {
 });
 
 /** The relayer's promise to send a withdrawal with this `fee` and `refund`, if it arrives before `expiresAt`. */
-export const quoteSchema = z.object({
+const quoteSchema = z.object({
   relayer: address,
   /** A batched withdrawal waits for others to share a transaction with. */
   speed: z.enum(["now", "batched"]),

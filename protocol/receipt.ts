@@ -37,7 +37,7 @@ export const addresseeSchema = z
     z.regex(/^[^\p{Cc}\p{Cs}\p{Bidi_Control}\p{Zl}\p{Zp}]*$/u, "must be one line of plain text"),
   );
 
-export const receiptSchema = z.object({
+const receiptSchema = z.object({
   slotpoolReceipt: z.literal(1, "must be 1: this is not a receipt, or is one of a newer version"),
   chainId: count,
   pool: address,

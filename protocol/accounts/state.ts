@@ -73,11 +73,6 @@ export function placeOfAction(index: number): { batch: number; position: number 
   return { batch: Math.floor(index / BATCH_ACTIONS), position: index % BATCH_ACTIONS };
 }
 
-export function actionAt({ batches }: AccountsState, index: number): Action | undefined {
-  const { batch, position } = placeOfAction(index);
-  return batches[batch]?.actions[position];
-}
-
 /** One bit for each action that can be reclaimed, if the batch is settled or has expired. */
 export function reclaimableBits({ actions, settlement, reclaimed }: ActionBatch): number {
   const isOwed = (action: Action, position: number): boolean =>

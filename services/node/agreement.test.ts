@@ -1,6 +1,6 @@
 import { zeroHash } from "viem";
 import { expect, test } from "vitest";
-import { localChannels } from "../../mpc/channel.ts";
+import { localChannels } from "../../mpc/channels.fixture.ts";
 import { PeerError } from "../../mpc/party.ts";
 import { addressOf, deposit, transfer, withdrawal } from "../../protocol/accounts/task.fixture.ts";
 import { agree } from "./agreement.ts";

@@ -4,9 +4,9 @@ import { setTimeout } from "node:timers/promises";
 import type { Logger } from "pino";
 import { type Address, encodeFunctionData, type Hex } from "viem";
 import * as z from "zod/mini";
-import { counted, type Traffic } from "../../mpc/channel.ts";
 import { type Channel, startParty } from "../../mpc/party.ts";
 import { type Prover, type Stage, settleTogether } from "../../mpc/settle.ts";
+import { counted, type Traffic } from "../../mpc/traffic.ts";
 import { accountsAbi } from "../../protocol/abi.ts";
 import type { Action } from "../../protocol/accounts/action.ts";
 import {

@@ -18,7 +18,7 @@ export type AccountsOptions = Pick<AccountsContract, "maxWait" | "commitDeadline
 };
 
 /** A batch must get its confirmations, be proved and be mined within the deadline, with time for a second attempt. */
-export const MIN_COMMIT_DEADLINE = 600;
+const MIN_COMMIT_DEADLINE = 600;
 
 /** Settling a batch of so many transfers. The rest is mostly two words that each overwrites, and the batch's polynomial. */
 export function settleWork(transfers: number): Work {

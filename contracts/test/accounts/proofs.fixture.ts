@@ -2,7 +2,7 @@
 import { keccak_256 } from "@noble/hashes/sha3.js";
 import { decodeAbiParameters, encodeAbiParameters, type Hex, numberToHex, parseAbiParameters } from "viem";
 import { privateKeyToAccount } from "viem/accounts";
-import { localChannels } from "../../../mpc/channel.ts";
+import { localChannels } from "../../../mpc/channels.fixture.ts";
 import { startParty } from "../../../mpc/party.ts";
 import { readProgram } from "../../../mpc/program.ts";
 import { settleTogether } from "../../../mpc/settle.ts";

@@ -44,7 +44,7 @@ type Task = {
 };
 
 /** How long past its `sendBy` a job is retried, for instance while gas is too dear, before it fails. */
-export const RETRY_SECONDS = 3600;
+const RETRY_SECONDS = 3600;
 
 const TOO_DEAR = "Gas rose too far above the quoted fee. Ask for a new quote.";
 

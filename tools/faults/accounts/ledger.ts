@@ -77,7 +77,7 @@ export async function readLedger(
 }
 
 /** The nonce of each new state in a call of `settle`. */
-export function noncesIn(data: Hex): NonceUse[] {
+function noncesIn(data: Hex): NonceUse[] {
   const call = decodeFunctionData({ abi, data });
   if (call.functionName !== "settle") return [];
   const [{ actions, dropped, batchSalt }] = call.args;

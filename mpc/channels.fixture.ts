@@ -1,7 +1,5 @@
-// Channels for three parties in one process, and a count of what goes through any channel.
+// Channels for three parties in one process.
 import type { Channel, Peer } from "./party.ts";
-
-export type Traffic = { rounds: number; bytes: number };
 
 /** Three channels that are joined in a ring. */
 export function localChannels(): [Channel, Channel, Channel] {
@@ -16,18 +14,4 @@ export function localChannels(): [Channel, Channel, Channel] {
       (await pipes[3 * peerOf(index, from) + index]?.reader.read())?.value as Uint8Array,
   });
   return [channelOf(0), channelOf(1), channelOf(2)];
-}
-
-/** Adds to `traffic` each wait for a message, and the bytes that are sent. */
-export function counted(channel: Channel, traffic: Traffic): Channel {
-  return {
-    send(to, message) {
-      traffic.bytes += message.length;
-      channel.send(to, message);
-    },
-    receive(from) {
-      traffic.rounds++;
-      return channel.receive(from);
-    },
-  };
 }
