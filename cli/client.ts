@@ -1,6 +1,7 @@
 // The SDK's client, as a command runs it: for one job, from files or URLs, with advice that names flags.
 import { readFile } from "node:fs/promises";
 import { fileURLToPath, pathToFileURL } from "node:url";
+import { isUrl } from "../sdk/http.ts";
 import { type Client, createClient, type ErrorCode, SlotpoolError } from "../sdk/index.ts";
 import { buildKernel } from "../tools/build/kernel.ts";
 import { withProgress } from "../tools/progress.ts";
@@ -56,8 +57,6 @@ export function explain(error: SlotpoolError): string {
   while (cause instanceof Error && !(cause instanceof LocalFileError)) cause = cause.cause;
   return [(cause instanceof LocalFileError ? cause : error).message, ADVICE[error.code]].join(" ").trim();
 }
-
-export const isUrl = (pathOrUrl: string): boolean => /^https?:\/\//i.test(pathOrUrl);
 
 function locate(pathOrUrl: string): URL {
   return isUrl(pathOrUrl) ? new URL(pathOrUrl) : pathToFileURL(pathOrUrl);

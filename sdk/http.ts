@@ -30,6 +30,8 @@ export type HttpOptions = { fetch?: typeof fetch; answerMs?: number };
 /** For an answer to begin, unless `answerMs` says otherwise, and then again for it to end. */
 const TIMEOUT_MS = 20_000;
 
+export const isUrl = (pathOrUrl: string): boolean => /^https?:\/\//i.test(pathOrUrl);
+
 /**
  * Moves a URL's `user:secret@`, or `:secret@`, into a header for Basic authentication. `fetch` refuses such a URL, with
  * an error that quotes it. What is left can still hold a key in its path or query, so it belongs in no message either.

@@ -73,6 +73,9 @@ export type Sender = {
   isSending(): boolean;
 };
 
+/** A service sends a transaction again if it is not mined after this many polls. */
+export const POLLS_PER_REPEAT = 30;
+
 export class TooDearError extends Error {
   override name = "TooDearError";
   constructor() {

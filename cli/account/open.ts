@@ -2,10 +2,11 @@
 import { setTimeout } from "node:timers/promises";
 import { privateKeyToAddress } from "viem/accounts";
 import { isLocal } from "../../protocol/deployment.ts";
+import { isUrl } from "../../sdk/http.ts";
 import type { Account, AccountsContract, Client } from "../../sdk/index.ts";
 import { readDeployment } from "../../tools/deploy/read-deployment.ts";
 import { chooseAsset } from "../assets.ts";
-import { type ClientOptions, isUrl, withClient } from "../client.ts";
+import { type ClientOptions, withClient } from "../client.ts";
 import { type Output, warn } from "../options.ts";
 import { readAccountFile } from "../secret-file.ts";
 import { type SendOptions, TIMEOUT_SECONDS } from "../send.ts";

@@ -16,6 +16,9 @@ import {
 } from "../state.ts";
 import type { AmountEvent, ListEdit, Spent } from "./events.ts";
 
+/** A note holds less than this, in the asset's smallest unit. */
+export const NOTE_BOUND = 2n ** 93n;
+
 export type AmountPayout = Payout & Spent;
 
 /** An edit of some seat's list, and all the edits before it. `edits` counts them all. */
@@ -40,7 +43,7 @@ export function applyAmountEvent(state: AmountState, event: AmountEvent): void {
     case "Deposited": {
       const { commitment, depositor, amount } = event;
       // Otherwise an indexer could pass change off as a deposit of nothing, or move bits between the tag's halves.
-      if (depositor === zeroAddress || amount >= 2n ** 93n) throw impossible(event);
+      if (depositor === zeroAddress || amount >= NOTE_BOUND) throw impossible(event);
       addEntry(state, event, { commitment, depositor, amount });
       state.held += amount;
       state.unsettled++;

@@ -21,14 +21,14 @@ import { findDataFee, readMarket } from "../../sdk/chain/gas.ts";
 import { shareReads } from "../../sdk/chain/shared-reads.ts";
 import type { Confirmations } from "../confirmations.ts";
 import { createApi, httpError, type Service } from "../http.ts";
-import { keepUp } from "../keep-up.ts";
+import { checkChainMoves, keepUp } from "../keep-up.ts";
 import { memoryLedger } from "../ledger.ts";
 import { createLoops } from "../loops.ts";
 import { createMonitor } from "../monitor.ts";
 import { createPace } from "../pace.ts";
 import { createRateLimit } from "../rate-limits.ts";
-import { type ListSettings, openLists } from "../screening/lists.ts";
-import { createSender, type Wallet } from "../sender.ts";
+import { checkHasList, type ListSettings, openLists } from "../screening/lists.ts";
+import { createSender, POLLS_PER_REPEAT, type Wallet } from "../sender.ts";
 import { createLinks, type Links, peerPath } from "./links.ts";
 import { waitingBatches } from "./schedule.ts";
 import { createSettler, type Settler } from "./settler.ts";
@@ -54,20 +54,13 @@ type Served = { address: Address; latest(): AccountsSnapshot; links: Links; sett
 
 const MAX_BODY_BYTES = 8192;
 const SHARE_RATE = { perClient: 30, overall: 1200, seconds: 60 };
-/** A transaction that is not mined after this many polls is sent again. */
-const POLLS_PER_REPEAT = 30;
 /** The account counts as empty once it cannot pay for this much gas, which is several full settlements. */
 const RESERVE_GAS = 10_000_000n;
-const OLD_BLOCK_SECONDS = 300;
 
 export async function startNode(options: NodeOptions): Promise<Service> {
   const { deployment, privateKey, circuit, pollMs, log } = options;
   const { chainId } = deployment;
-  if (options.lists.deny.length + options.lists.allow.length === 0 && !isLocal(deployment)) {
-    throw new Error(
-      "Off the local chain, a node does not start without a screening list. Give --deny-list or --allow-list.",
-    );
-  }
+  checkHasList("node", deployment, options.lists);
   const loops = createLoops(log);
   const { signal } = loops;
   const failover = createFailover(options.rpcUrls, chainId, { signal });
@@ -145,8 +138,7 @@ export async function startNode(options: NodeOptions): Promise<Service> {
   // The local chain is exempt, because it makes no blocks while it is idle.
   if (!isLocal(deployment)) {
     loops.start("Chain", 5 * pollMs, async () => {
-      if (served.every(({ latest }) => Date.now() / 1000 - latest().clock.now > OLD_BLOCK_SECONDS))
-        throw new Error("The RPC's latest block is over five minutes old.");
+      checkChainMoves(served, ({ latest }) => latest().clock.now);
     });
   }
 

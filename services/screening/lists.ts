@@ -6,7 +6,9 @@ import pLimit from "p-limit";
 import type { Address } from "viem";
 import { ListError } from "../../protocol/address-list.ts";
 import type { ListLabel } from "../../protocol/api.ts";
-import { type Edition, isUrl, nameOf, readList } from "./read-list.ts";
+import { type Deployment, isLocal } from "../../protocol/deployment.ts";
+import { isUrl } from "../../sdk/http.ts";
+import { type Edition, nameOf, readList } from "./read-list.ts";
 
 export type ListSettings = {
   /** Each list is a path or a URL. */
@@ -64,6 +66,14 @@ export function exclusionOf(depositor: Address, lists: readonly ActiveList[]): E
 }
 
 const RETRY_SECONDS = 60;
+
+/** Throws if a service would screen against no list, which only the local chain allows. */
+export function checkHasList(service: string, deployment: Deployment, { deny, allow }: ListSettings): void {
+  if (deny.length + allow.length > 0 || isLocal(deployment)) return;
+  throw new Error(
+    `Off the local chain, a ${service} does not start without a screening list. Give --deny-list or --allow-list.`,
+  );
+}
 /** The removal of up to this many addresses is never reported. */
 const FEW_ADDRESSES = 10;
 

@@ -13,7 +13,7 @@ import {
   parseAddressList,
   sortAddresses,
 } from "../../protocol/address-list.ts";
-import { splitCredentials } from "../../sdk/http.ts";
+import { isUrl, splitCredentials } from "../../sdk/http.ts";
 import { callOnce } from "../child.ts";
 import type { ListChild } from "./list-child.ts";
 
@@ -45,8 +45,6 @@ const HEAD_BYTES = 256;
 const DOWNLOAD_MS = 600_000;
 /** A longer text is parsed in a child process, so that the API keeps answering. */
 const MAX_INLINE_LENGTH = 100_000;
-
-export const isUrl = (source: string): boolean => /^https?:\/\//i.test(source);
 
 /** Returns a list's public name: its file name or its host. The rest of a URL or a path may be secret. */
 export function nameOf(source: string): string {

@@ -11,6 +11,7 @@ import {
   type Snapshot,
 } from "../../protocol/snapshot.ts";
 import { COMMIT } from "../../sdk/chain/gas.ts";
+import { checkChainMoves } from "../keep-up.ts";
 import type { Ledger } from "../ledger.ts";
 import type { Loops } from "../loops.ts";
 import type { Monitor } from "../monitor.ts";
@@ -38,7 +39,6 @@ export type Watched = {
 const RESERVE_COMMITS = 10n;
 /** The account's check takes several requests to the RPC. */
 const POLLS_PER_ACCOUNT_CHECK = 60;
-const OLD_BLOCK_SECONDS = 300;
 
 /** Whether a failing loop keeps the sequencer from committing this pool's deposits. */
 export function hasFault(loops: Loops, pool: Address): boolean {
@@ -79,9 +79,7 @@ export function watchHealth(watched: Watched): void {
   // The local chain is exempt, because it makes no blocks while it is idle.
   if (!isLocal(deployment)) {
     loops.start("Chain", 5 * pollMs, async () => {
-      const times = await byPool(({ clock }) => clock.now)();
-      if (times.every(([, time]) => Date.now() / 1000 - time > OLD_BLOCK_SECONDS))
-        throw new Error("The RPC's latest block is over five minutes old.");
+      checkChainMoves(await byPool(({ clock }) => clock.now)(), ([, time]) => time);
     });
   }
 

@@ -7,7 +7,7 @@ import { privateKeyToAccount } from "viem/accounts";
 import { readContract } from "viem/actions";
 import { poolAbi } from "../../protocol/abi.ts";
 import type { Circuit } from "../../protocol/circuits.ts";
-import { allPools, chainOf, isAmountPool, isLocal, type Pool } from "../../protocol/deployment.ts";
+import { allPools, chainOf, isAmountPool, type Pool } from "../../protocol/deployment.ts";
 import { toVerifyingKey, verifyingKeyHash } from "../../protocol/proof.ts";
 import { loadHashes } from "../../prover/kernel/hashes.ts";
 import { createFailover } from "../../sdk/chain/failover.ts";
@@ -20,8 +20,8 @@ import type { Service } from "../http.ts";
 import { createLedger } from "../ledger.ts";
 import { createLoops } from "../loops.ts";
 import { createPace } from "../pace.ts";
-import { type ListSettings, openLists } from "../screening/lists.ts";
-import { createSender, type Wallet } from "../sender.ts";
+import { checkHasList, type ListSettings, openLists } from "../screening/lists.ts";
+import { createSender, POLLS_PER_REPEAT, type Wallet } from "../sender.ts";
 import { type ApiSettings, createSequencerApi } from "./api.ts";
 import { type BatcherOptions, createBatcher } from "./batcher.ts";
 import { hasFault, watchHealth } from "./health.ts";
@@ -52,8 +52,6 @@ export type SequencerOptions = ApiSettings &
     dailyLoss: bigint;
   };
 
-/** A transaction that is not mined after this many polls is sent again. */
-const POLLS_PER_REPEAT = 30;
 /** A job that could not be sent is tried again after this many polls. */
 const POLLS_PER_RETRY = 10;
 /** The health check fails once a list on chain has been behind for this many polls. */
@@ -63,11 +61,7 @@ const POLLS_PER_POST = 60;
 export async function startSequencer(options: SequencerOptions): Promise<Service> {
   const { deployment, privateKey, slotCircuit, relaying: settings, pollMs, log } = options;
   const { chainId } = deployment;
-  if (options.lists.deny.length + options.lists.allow.length === 0 && !isLocal(deployment)) {
-    throw new Error(
-      "Off the local chain, a sequencer does not start without a screening list. Give --deny-list or --allow-list.",
-    );
-  }
+  checkHasList("sequencer", deployment, options.lists);
   const loops = createLoops(log);
   const { signal } = loops;
   const onSwitch = (index: number): void => log.debug(`Moving on to RPC ${index + 1}`);

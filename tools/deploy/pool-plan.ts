@@ -16,6 +16,7 @@ import {
 } from "viem";
 import { call, getCode, readContract } from "viem/actions";
 import { parseAmount, type Unit } from "../../protocol/amount.ts";
+import { NOTE_BOUND } from "../../protocol/any-amount/state.ts";
 import { AMOUNT_BATCH_SIZE, BATCH_SIZE } from "../../protocol/batch.ts";
 import { coinOf, toWei } from "../../protocol/coin.ts";
 import type { AmountPool, Pool } from "../../protocol/deployment.ts";
@@ -26,8 +27,6 @@ import type { Network } from "./networks.ts";
 export type PlannedPool = PoolAmounts & Pick<Pool, "symbol" | "decimals">;
 
 const DAY = 86_400;
-/** An any-amount pool's notes hold less than this, in the asset's smallest unit. */
-const AMOUNT_BOUND = 2n ** 93n;
 
 /** A list that is posted again with no change. The word stands in for the three that it overwrites. */
 const POST_LIST: Work = { bytes: 164, words: 1 };
@@ -68,8 +67,8 @@ function readRange(text: string, unit: Unit): Pick<AmountPool, "minDeposit" | "m
   const [minDeposit, maxDeposit] = [parseAmount("--pool", least, unit), parseAmount("--pool", most, unit)];
   if (minDeposit === 0n) throw new Error(`--pool ${text}: The smallest deposit must be above 0.`);
   if (minDeposit > maxDeposit) throw new Error(`--pool ${text}: The smallest deposit is above the largest.`);
-  if (maxDeposit >= AMOUNT_BOUND) {
-    const limit = formatUnits(AMOUNT_BOUND - 1n, unit.decimals);
+  if (maxDeposit >= NOTE_BOUND) {
+    const limit = formatUnits(NOTE_BOUND - 1n, unit.decimals);
     throw new Error(`--pool ${text}: A note can hold at most ${limit} ${unit.symbol}.`);
   }
   return { minDeposit, maxDeposit };
