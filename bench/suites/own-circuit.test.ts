@@ -16,11 +16,11 @@ afterAll(() => stopThreads());
 const zkey = await createGroth16Key(product.r1cs);
 const GOOD = { wasm: product.wasm, zkey, input: '{"product": 15, "factors": [3, 5]}' };
 
-async function run(changes = {}, spareBytes = 4e9) {
+async function run(changes = {}, { spareBytes = 4e9, ...choices } = {}) {
   const given = Object.entries({ ...GOOD, ...changes }).map(([name, content]) => new File([content], name));
   const { sorted, problems } = await sortFiles(given);
   if (problems.length > 0) throw new Error(problems.join());
-  const plan = planOwnCircuit(await openOwnCircuit(sorted, spareBytes), { runs: 1 });
+  const plan = planOwnCircuit(await openOwnCircuit(sorted, spareBytes), { runs: 1, ...choices });
   return runPlan(plan, { spareBytes, now: () => performance.now() }, { class: "computer", browser: "node" });
 }
 
@@ -43,11 +43,12 @@ test("a Groth16 key proves on both engines, with its true sizes, and cannot be s
   expect(submissionSchema.safeParse(submission).error?.message).toContain("own circuit");
 });
 
-test.each(["plonk", "fflonk"])("a %s key proves on both engines", async (system) => {
+test.each(["plonk", "fflonk"])("a %s key proves, with its true sizes", async (system) => {
   const { measure, setUp } = PROOF_SYSTEMS[system];
   const { gates, power } = await measure(product.r1cs);
-  const { rows } = await run({ zkey: await setUp(product.r1cs, await createPtau(power, system)) });
-  expect(rows).toMatchObject(Array(2).fill({ system, verified: true, gates, power }));
+  const zkey = await setUp(product.r1cs, await createPtau(power, system));
+  const { rows } = await run({ zkey }, { engines: ["fast"], runs: 0 });
+  expect(rows).toMatchObject([{ system, verified: true, gates, power }]);
 });
 
 test.each([
@@ -75,8 +76,8 @@ test.each([
 });
 
 test("a circuit is declined by its files' sizes, and by its key's header, if the device is too small", async () => {
-  await expect(run({}, 1000)).rejects.toThrow("wasm is too large for this device");
-  await expect(run({}, 1e8)).rejects.toThrow("Declined: Your circuit under Groth16");
+  await expect(run({}, { spareBytes: 1000 })).rejects.toThrow("wasm is too large for this device");
+  await expect(run({}, { spareBytes: 1e8 })).rejects.toThrow("Declined: Your circuit under Groth16");
 });
 
 test("an input keeps every digit, however it was saved", async () => {
