@@ -187,3 +187,22 @@ test("among accounts, any action that opens a 128th batch opens a page, which no
   expect([...full, pages.open]).toEqual([events.slice(0, 2), [events[2]], [events[3]]]);
   expect(() => decodePage(AMOUNT_EVENTS.pages, pages.full[0].bytes)).toThrow("in version 1");
 });
+
+test("a full page keeps the bytes that were served only if they are that very page", () => {
+  const format = FIXED_EVENTS.pages;
+  const opener = {
+    kind: "Deposited",
+    block: 7,
+    commitment: 1n,
+    depositor: `0x${"1".repeat(40)}`,
+    index: 4096,
+  };
+  const honest = { full: true, block: 7, events: [reclaimed] };
+  const lies = [{ block: 8 }, { full: false }, { events: [] }, { events: [{ ...reclaimed, index: 6 }] }];
+  for (const page of [honest, ...lies.map((lie) => ({ ...honest, ...lie }))]) {
+    const [pages, bytes] = [{ full: [], open: [reclaimed] }, encodePage(format, page)];
+    appendToPages(format, pages, opener, { ...page, bytes });
+    expect(decodePage(format, pages.full[0].bytes)).toEqual(honest);
+    expect(pages.full[0].bytes === bytes).toBe(page === honest);
+  }
+});

@@ -1,6 +1,8 @@
 // The events that all pools have, and how any contract's events are written in logs and in pages.
+import { hex } from "@scure/base";
 import { type Abi, type Address, type Hex, toEventSelector } from "viem";
 import type { ChainEvent, PageFormat } from "./pages.ts";
+import { readHex, readUint40, readWord, viewOf, WORD_BYTES } from "./words.ts";
 
 /** One kind of event. Its addresses are in lower case. */
 export type Event<Kind, Fields> = { kind: Kind; block: number } & Fields;
@@ -19,17 +21,21 @@ export type PoolEvent =
   | Event<"CommittedLate", { batch: number; isAlone: boolean }>
   | Event<"ListPosted", { seat: number }>;
 
-/** A value of so many hex digits, or with `isList` any number of them. */
-type Field = { digits: number; parse(hex: Hex): bigint | number | boolean | Address; isList?: true };
+/** A big-endian value of so many bytes, or with `isList` any number of them. */
+type Field = {
+  size: number;
+  parse(view: DataView, at: number): bigint | number | boolean | Hex;
+  isList?: true;
+};
 
-export const word: Field = { digits: 64, parse: BigInt };
-export const account: Field = { digits: 40, parse: (hex) => hex };
+export const word: Field = { size: WORD_BYTES, parse: readWord };
+export const account: Field = { size: 20, parse: (view, at) => readHex(view, at, 20) };
 export const accounts: Field = { ...account, isList: true };
 export const words: Field = { ...word, isList: true };
-export const bytes: Field = { ...word, parse: (hex) => hex };
-export const small: Field = { digits: 8, parse: Number };
-export const time: Field = { digits: 10, parse: Number };
-export const flag: Field = { digits: 2, parse: (hex) => Number(hex) !== 0 };
+export const bytes: Field = { ...word, parse: (view, at) => readHex(view, at, WORD_BYTES) };
+export const small: Field = { size: 4, parse: (view, at) => view.getUint32(at) };
+export const time: Field = { size: 5, parse: readUint40 };
+export const flag: Field = { size: 1, parse: (view, at) => view.getUint8(at) !== 0 };
 
 export const QUEUE_FIELDS = {
   Sealed: { batch: small, count: small },
@@ -62,21 +68,18 @@ export function eventFormat<E extends ChainEvent>(
     abi.filter((item) => item.type === "event").map((event) => [toEventSelector(event), event.name as Kind]),
   );
 
-  /**
-   * Reads an event's fields from lower-case hex digits. A log pads every value to a word, and has its lists after
-   * all its fields. A page does neither.
-   */
+  /** Reads an event's fields. A log pads every value to a word, and has its lists after all its fields. A page does neither. */
   function read(
     kind: Kind,
     block: number,
-    digits: string,
+    view: DataView,
     { start, isLog }: { start: number; isLog: boolean },
   ): { event: E; end: number } {
     let end = start;
-    function next({ digits: length, parse }: Field): unknown {
-      end += isLog ? word.digits : length;
-      if (end > digits.length) throw new RangeError(`A ${kind} event is cut off.`);
-      return parse(`0x${digits.slice(end - length, end)}`);
+    function next({ size, parse }: Field): unknown {
+      end += isLog ? WORD_BYTES : size;
+      if (end > view.byteLength) throw new RangeError(`A ${kind} event is cut off.`);
+      return parse(view, end - size);
     }
     function nextList(field: Field): unknown[] {
       const list = [];
@@ -97,7 +100,7 @@ export function eventFormat<E extends ChainEvent>(
         ? digitsOf(value.length, small) + value.map((each) => digitsOf(each, field)).join("")
         : BigInt(value as bigint)
             .toString(16)
-            .padStart(field.digits, "0");
+            .padStart(2 * field.size, "0");
     return (layouts.get(event.kind) ?? [])
       .map(([name, field]) => digitsOf(event[name as keyof E], field))
       .join("");
@@ -109,12 +112,13 @@ export function eventFormat<E extends ChainEvent>(
       kinds,
       opensPage: (event) => entryOf(event) > 0 && entryOf(event) % (BATCHES_PER_PAGE * batchSize) === 0,
       write,
-      read: (kind, block, digits, start) => read(kind, block, digits, { start, isLog: false }),
+      read: (kind, block, view, start) => read(kind, block, view, { start, isLog: false }),
     },
     decodeLog({ block, topic, data }) {
       const kind = kindsByTopic.get(topic);
       if (!kind) throw new RangeError(`Block ${block} holds a log that no such contract emits.`);
-      return read(kind, block, data.toLowerCase(), { start: "0x".length, isLog: true }).event;
+      const wholeBytes = hex.decode(data.slice("0x".length, data.length - (data.length % 2)));
+      return read(kind, block, viewOf(wholeBytes), { start: 0, isLog: true }).event;
     },
   };
 }

@@ -10,11 +10,10 @@ import { emptyHistory, type History, type HistoryStore, type System } from "./fo
 import type { HashedPool, PoolSystem } from "./pool.ts";
 
 /**
- * A history's record is the SHA-256 of the rest in hex, this header as one line of JSON, and then the pages of
- * `pageLengths`. Before those come the pages of `pageDigests`, which are full. Each of them has a record of its own, so
- * that it is written once, and a large pool is never copied whole.
+ * A history's record is the SHA-256 of the rest in hex, this header as one line of JSON, and then the open page. Each
+ * full page has a record of its own, so that it is written once, and a large pool is never copied whole.
  */
-type Header<Extra> = Extra & { pageDigests?: string[]; pageLengths: number[] };
+type Header<Extra> = Extra & { pageDigests: string[] };
 
 /** What is kept of a state beside its events, as JSON, because it is slow to work out again. */
 type Shortcut<State, Extra> = { save(state: State): Extra; restore(state: State, extra: Extra): State };
@@ -67,15 +66,11 @@ export function historyCache<State, Event extends ChainEvent, Extra>(
     // The contract's root would catch a wrong top node, but not a damaged one below it.
     if (new TextDecoder().decode(bytes.subarray(0, DIGEST_LENGTH)) !== (await digest(body))) return undefined;
 
-    let at = body.indexOf(LINE_FEED) + 1;
+    const at = body.indexOf(LINE_FEED) + 1;
     const header: Header<Extra> = JSON.parse(new TextDecoder().decode(body.subarray(0, at)));
-    const all = await Promise.all((header.pageDigests ?? []).map(loadPage));
-    for (const length of header.pageLengths) {
-      all.push(new Uint8Array(body.subarray(at, at + length)));
-      at += length;
-    }
+    const fullPages = await Promise.all(header.pageDigests.map(loadPage));
     const { state, pages } = emptyHistory(system);
-    for (const page of all) {
+    for (const page of [...fullPages, body.slice(at)]) {
       const { full, block, events } = decodePage(system.pages, page);
       for (const event of events) system.apply(state, event);
       if (full) pages.full.push({ block, bytes: page });
@@ -93,7 +88,7 @@ export function historyCache<State, Event extends ChainEvent, Extra>(
       stored.set(bytes, await digest(bytes));
     }
     const pageDigests = pages.full.map(({ bytes }) => stored.get(bytes));
-    const header = { ...shortcut?.save(state), pageDigests, pageLengths: [open.length] };
+    const header = { ...shortcut?.save(state), pageDigests };
     const body = concatBytes(utf8ToBytes(`${JSON.stringify(header)}\n`), open);
     await store.set(key, concatBytes(utf8ToBytes(await digest(body)), body));
   }

@@ -458,8 +458,13 @@ test("a later visit asks only for the open page, and a damaged cache is made aga
   expect(await visit()).toEqual([0, 1]);
   await eventually(() => store.get(key)).toBeDefined();
   expect(await visit()).toEqual([1]);
-  (await store.get(key))[200] ^= 1;
-  expect(await visit()).toEqual([0, 1]);
+  for (const damaged of [key, `${key} 0`]) {
+    const before = await store.get(key);
+    (await store.get(damaged))[200] ^= 1;
+    expect(await visit()).toEqual([0, 1]);
+    await vi.waitUntil(async () => (await store.get(key)) !== before);
+    expect(await visit()).toEqual([1]);
+  }
 });
 
 test("a reorg is followed without reading the pool again, and an earlier reading stays as it was", async () => {

@@ -10,6 +10,7 @@ import {
   decodePage,
   type PageFormat,
   type Pages,
+  type ServedPage,
 } from "../../protocol/pages.ts";
 import { t } from "../../protocol/text.ts";
 import { RpcError } from "./failover.ts";
@@ -116,9 +117,10 @@ export function appendEvent<State, Event extends ChainEvent>(
   system: System<State, Event, unknown>,
   { state, pages }: History<State, Event>,
   event: Event,
+  served?: ServedPage<Event>,
 ): void {
   system.apply(state, event);
-  appendToPages(system.pages, pages, event);
+  appendToPages(system.pages, pages, event, served);
 }
 
 export function createFollower<State, Event extends ChainEvent, Snapshot>(
@@ -194,21 +196,23 @@ export function createFollower<State, Event extends ChainEvent, Snapshot>(
   function startDraft(
     base: Base,
     held: readonly Event[],
-  ): { add(event: Event): void; workAhead(): void; finish(): History<State, Event> } {
+  ): {
+    add(event: Event, served?: ServedPage<Event>): void;
+    workAhead(): void;
+    finish(): History<State, Event>;
+  } {
     let draft: History<State, Event> | undefined;
     let seen = 0;
     return {
-      add(event) {
+      add(event, served) {
         const old = held[seen++];
         if (old && !isSameEvent(old, event)) throw new HistoryError("The past has changed.");
         if (old) return;
         const { full, open } = base.pages;
         draft ??= { state: system.copy(base.state), pages: { full: [...full], open: [...open] } };
-        appendEvent(system, draft, event);
+        appendEvent(system, draft, event, served);
       },
-      workAhead() {
-        if (draft) system.workAhead?.(draft.state);
-      },
+      workAhead: () => draft && system.workAhead?.(draft.state),
       finish() {
         if (seen < held.length) throw new HistoryError("Events have vanished.");
         return draft ?? base;
@@ -222,11 +226,13 @@ export function createFollower<State, Event extends ChainEvent, Snapshot>(
     const draft = startDraft(base, base.pages.open);
     let number = base.pages.full.length;
     let [bytes, lastPage] = await Promise.all([indexer(number), system.lastPage(rpc, head)]);
+    let previous: ServedPage<Event> | undefined;
     for (;;) {
       const { full, block, events } = decodePage(system.pages, bytes);
       const next = full && number < lastPage ? indexer(++number) : undefined;
       next?.catch(() => {});
-      for (const event of events) if (event.block <= head.block) draft.add(event);
+      for (const event of events) if (event.block <= head.block) draft.add(event, previous);
+      previous = { full, block, events, bytes: bytes as Uint8Array<ArrayBuffer> };
       if (next) {
         draft.workAhead();
         bytes = await next;
