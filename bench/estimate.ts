@@ -64,7 +64,7 @@ const FAST_ENGINE_GAIN = 2.8;
 const MODULE_BYTES = 400e3;
 const SECONDS_PER_ROUND = { stark: 1e-4, bulletproofs: 3e-3 };
 /** Each Poseidon path pads to 2^13 multipliers. */
-const BULLETPROOF_PATH_SECONDS = 9;
+const BULLETPROOF_PATH_SECONDS = 6;
 const INTERPRETED_VERIFICATION_SECONDS = 2;
 
 export function sizeOf(cell: Cell): Size {

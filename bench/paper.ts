@@ -13,8 +13,8 @@ export const PAPER = {
     withdraw:
       "Its times are averages, for Tornado Cash at depth 25, and for its authors' own circuit on Poseidon2.",
     paths:
-      "Its figures are Table 4 of Grassi et al., “Poseidon”, and count the hashes alone. Its Rescue and MiMC are other versions than ours. " +
-      "Its times are from native code: under Bulletproofs for 2^30 leaves in our field (Table 5), and under Plonk for 2^34 leaves on BLS12-381 (Table 6).",
+      "Its counts are Table 4 of Grassi et al., “Poseidon”, and are of the hashes alone. Its Rescue and MiMC are other versions than ours. " +
+      "Its times are from native code: under Bulletproofs for 2^30 leaves on Ristretto (Table 5), and under Plonk for 2^34 leaves on BLS12-381 (Table 6).",
     systems:
       "A published comparison of these three, on native code, found the STARK quickest to prove and to verify, the SNARK's proof smallest, and Bulletproofs slowest.",
     engines:
@@ -114,7 +114,10 @@ const OPERATION_MS: Record<CellOf<"engines">["name"], Partial<Record<Cell["engin
 export function paperFigures(cell: Cell): PaperFigures {
   if (isOf("withdraw", cell)) return WITHDRAWALS[cell.name];
   if (isOf("paths", cell))
-    return { hashConstraints: cell.system === "plonk" ? undefined : PATH_CONSTRAINTS[cell.name], proveMs: PATH_PROVE_MS[cell.system][cell.name] };
+    return {
+      hashConstraints: cell.system === "plonk" ? undefined : PATH_CONSTRAINTS[cell.name],
+      proveMs: PATH_PROVE_MS[cell.system][cell.name],
+    };
   if (isOf("engines", cell)) return { proveMs: OPERATION_MS[cell.name][cell.engine] };
   if (isOf("systems", cell) || isOf("circuit", cell)) return {};
   const { name, system, depth } = cell;
