@@ -19,11 +19,10 @@ export type ProvingKey = {
 } & Record<"alpha1" | "beta1" | "beta2" | "delta1" | "delta2" | "a" | "b1" | "b2" | "c" | "h", Uint8Array>;
 
 export const TERM_BYTES = 12 + ELEMENT_BYTES;
-
-const G1_BYTES = 2 * ELEMENT_BYTES;
-const G2_BYTES = 4 * ELEMENT_BYTES;
+export const G1_BYTES = 2 * ELEMENT_BYTES;
+export const G2_BYTES = 4 * ELEMENT_BYTES;
 /** The header opens with the curve's two primes, each after its length. */
-const PRIMES_BYTES = 2 * (4 + ELEMENT_BYTES);
+export const PRIMES_BYTES = 2 * (4 + ELEMENT_BYTES);
 
 /** The order of a Groth16 key's groups, if its curve is of BN254's size. */
 export function scalarPrimeOf(zkey: Uint8Array): bigint | undefined {

@@ -1,7 +1,7 @@
 // The checks of a user's `.zkey`. The provers trust a key's counts, so these hold each count against the file.
 import { FIELD_PRIME } from "../../protocol/field.ts";
 import { ELEMENT_BYTES, readElement, readSection } from "../../prover/binary-file.ts";
-import { TERM_BYTES } from "../../prover/proving-key.ts";
+import { G1_BYTES, G2_BYTES, PRIMES_BYTES, TERM_BYTES } from "../../prover/proving-key.ts";
 import type { SystemName } from "../cell.ts";
 import { DeclinedFileError, type GivenFile, readBytes } from "./files.ts";
 
@@ -24,10 +24,6 @@ type Section = { start: number; length: number };
 const SYSTEM_IDS: Record<number, SystemName> = { 1: "groth16", 2: "plonk", 10: "fflonk" };
 const MAX_SECTIONS = 64;
 const TERMS_SECTION = 4;
-const G1_BYTES = 2 * ELEMENT_BYTES;
-const G2_BYTES = 4 * ELEMENT_BYTES;
-/** The header opens with the curve's two primes, each after its length. */
-const PRIMES_BYTES = 2 * (4 + ELEMENT_BYTES);
 const BLS12_381_COORDINATE_BYTES = 48;
 /** After the primes: the counts, some field elements, and the verifier's points. */
 const HEADER_BYTES: Record<SystemName, number> = {
