@@ -16,12 +16,9 @@ import { t } from "../protocol/text.ts";
 import { claimAmountDeposit, commitmentFor, poolForAmount } from "./any-amount/deposit.ts";
 import { handOverBundle, releaseAll } from "./bundle.ts";
 import { SEAL } from "./chain/gas.ts";
-import { SlotpoolError } from "./errors.ts";
-
+import { invalidInput, SlotpoolError } from "./errors.ts";
 import { storeIsFull } from "./failsafe-store.ts";
-
 import { loadOf } from "./funds.ts";
-
 import type { JournalContent, StepRecord } from "./journal.ts";
 import { COUNTER_GAP, type HeldNote, type Keyring } from "./keyring.ts";
 import { derivedNote, readJournals, stateOf, stepsOf, type Tracked, viewOperation } from "./operations.ts";
@@ -40,10 +37,7 @@ export function splitDeposit(deployment: Deployment, token: string | null, amoun
     return split.parts.flatMap(({ pool, count }) => Array<FixedPool>(count).fill(pool));
   const [{ decimals, symbol }] = sizes;
   const denominations = sizes.map(({ denomination }) => formatUnits(denomination, decimals)).join(", ");
-  throw new SlotpoolError(
-    "invalid-input",
-    t`The amount is not a sum of 1 to ${MAX_NOTES} notes of ${denominations} ${symbol}.`,
-  );
+  throw invalidInput(t`The amount is not a sum of 1 to ${MAX_NOTES} notes of ${denominations} ${symbol}.`);
 }
 
 export function depositStep(pool: FixedPool, position: number): PlanStep {

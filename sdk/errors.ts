@@ -65,6 +65,8 @@ export class SlotpoolError extends Error {
   }
 }
 
+export const invalidInput = (message: string): SlotpoolError => new SlotpoolError("invalid-input", message);
+
 /** The protocol's errors. They go by name, since importing them would put the word list on a site's first page. */
 const CODES: Record<string, ErrorCode> = {
   NoteError: "invalid-input",

@@ -8,7 +8,7 @@ import { splitReceipts } from "../protocol/receipt.ts";
 import { openAhead } from "./ahead.ts";
 import { amountsOfRequest, amountsOfViewKey } from "./any-amount/keyring.ts";
 import { type DepositOption, depositOptions } from "./deposit-options.ts";
-import { SlotpoolError } from "./errors.ts";
+import { invalidInput } from "./errors.ts";
 import { type CalendarOptions, openCalendar } from "./history/calendar.ts";
 import { openLabels } from "./history/labels.ts";
 import { type Keyring, keyringOfNotes, keyringOfPhrase } from "./keyring.ts";
@@ -70,10 +70,7 @@ export function noteMethods(
       }
       if (kind === "request") return { list, problems: [], amounts: amountsOfRequest(client, pools, value) };
     }
-    throw new SlotpoolError(
-      "invalid-input",
-      "Give either a phrase, notes, a view key or a payment request, as text.",
-    );
+    throw invalidInput("Give either a phrase, notes, a view key or a payment request, as text.");
   }
 
   return {

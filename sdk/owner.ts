@@ -8,7 +8,7 @@ import { parseRecipient } from "../protocol/recipient.ts";
 import { encodeRequest, encodeViewKey } from "../protocol/sharing.ts";
 import { t } from "../protocol/text.ts";
 import { commitmentFor } from "./any-amount/deposit.ts";
-import { rethrow, SlotpoolError } from "./errors.ts";
+import { invalidInput, rethrow } from "./errors.ts";
 import type { Calendar } from "./history/calendar.ts";
 import { type History, readHistory } from "./history/history.ts";
 import { setLabel } from "./history/labels.ts";
@@ -100,8 +100,6 @@ export function createOwner(session: Session, calendar: Calendar): Owner {
   const { deployment, keyring } = session;
   const { chainId } = deployment;
   const keys = [...(keyring.amounts?.keys ?? [])];
-  const invalid = (message: string): SlotpoolError => new SlotpoolError("invalid-input", message);
-
   /** Makes a method that starts from the notes and journals as they are now. */
   function method<Args extends unknown[], T>(
     work: (known: Known, ...args: Args) => Promise<T> | T,
@@ -158,7 +156,7 @@ export function createOwner(session: Session, calendar: Calendar): Owner {
     exportNote: method(async (known, id) => {
       const held = findNote(known, id);
       if (!("note" in held))
-        throw invalid(t`An any-amount note has no secret of its own. The phrase is its backup.`);
+        throw invalidInput(t`An any-amount note has no secret of its own. The phrase is its backup.`);
       // A device that cannot store anything cannot deposit either, and must still let a note out.
       await keyring.phrase?.journal
         .update(({ exported }) => exported.includes(id) || exported.push(id))
@@ -171,7 +169,7 @@ export function createOwner(session: Session, calendar: Calendar): Owner {
         viewKey === undefined ? [] : [encodeViewKey({ chainId, pool: pool.address, viewKey })],
       );
       if (lines.length === 0)
-        throw invalid(t`A view key comes from a phrase, in a deployment with an any-amount pool.`);
+        throw invalidInput(t`A view key comes from a phrase, in a deployment with an any-amount pool.`);
       return lines.join("\n");
     },
 
@@ -180,7 +178,7 @@ export function createOwner(session: Session, calendar: Calendar): Owner {
       checkCanSend(session);
       const pool = poolsOf(deployment, token).find(isAmountPool);
       if (!pool || !keyring.phrase)
-        throw invalid(t`A payment request comes from a phrase, for an asset with an any-amount pool.`);
+        throw invalidInput(t`A payment request comes from a phrase, for an asset with an any-amount pool.`);
       const payer = parseRecipient(String(text), deployment);
       return encodeRequest({
         chainId,

@@ -13,7 +13,7 @@ import {
 } from "../protocol/deployment.ts";
 import { address, count, uint256 } from "../protocol/json.ts";
 import { t } from "../protocol/text.ts";
-import { SlotpoolError } from "./errors.ts";
+import { invalidInput, SlotpoolError } from "./errors.ts";
 
 /** An amount in its asset's smallest unit. `token` is `null` for the chain's own coin. */
 export type Sum = { token: Address | null; amount: bigint };
@@ -209,7 +209,7 @@ export function addUp(sums: readonly Sum[]): Sum[] {
 
 export function poolAt(deployment: Deployment, address: Address): Pool {
   const pool = allPools(deployment).find((each) => each.address === address);
-  if (!pool) throw new SlotpoolError("invalid-input", t`The pool ${address} is not in this deployment.`);
+  if (!pool) throw invalidInput(t`The pool ${address} is not in this deployment.`);
   return pool;
 }
 
@@ -219,8 +219,7 @@ export function poolsOf(deployment: Deployment, token: string | null): [Pool, ..
     (pool) => pool.token === (token?.toLowerCase() ?? null),
   );
   if (!first)
-    throw new SlotpoolError(
-      "invalid-input",
+    throw invalidInput(
       token
         ? t`This deployment has no pool for ${token}.`
         : t`This deployment has no pool for the chain's coin.`,
@@ -231,7 +230,7 @@ export function poolsOf(deployment: Deployment, token: string | null): [Pool, ..
 export function fixedPoolsOf(deployment: Deployment, token: string | null): [FixedPool, ...FixedPool[]] {
   const ofAsset = poolsOf(deployment, token);
   const [first, ...others] = deployment.pools.filter((pool) => ofAsset.includes(pool));
-  if (!first) throw new SlotpoolError("invalid-input", t`This deployment has no fixed pool for this asset.`);
+  if (!first) throw invalidInput(t`This deployment has no fixed pool for this asset.`);
   return [first, ...others];
 }
 
@@ -257,8 +256,7 @@ export function describeRanges(pools: readonly AmountPool[]): string {
 /** Reads the address of an account that is to sign. */
 export function parseAccount(text: string | undefined): Address {
   const { data } = address.safeParse(text);
-  if (!data)
-    throw new SlotpoolError("invalid-input", "`from` must be the address of the account that will sign.");
+  if (!data) throw invalidInput("`from` must be the address of the account that will sign.");
   return data;
 }
 

@@ -10,7 +10,7 @@ import { commitSteps, exitSteps } from "./any-amount/rescue.ts";
 import { paymentCrowd } from "./any-amount/warnings.ts";
 import { amountDepositStep, depositStep, splitDeposit, stepsForNotes } from "./deposit.ts";
 import { findSmallNotes } from "./deposit-options.ts";
-import { SlotpoolError } from "./errors.ts";
+import { invalidInput, SlotpoolError } from "./errors.ts";
 import type { HeldNote } from "./keyring.ts";
 import { type NoteView, viewNote } from "./note-view.ts";
 import { type Known, stateOf, stepsOf } from "./operations.ts";
@@ -60,8 +60,6 @@ export type PaymentList = { token: string | null; payments: readonly { to: strin
 
 const VIAS: readonly Via[] = ["relayer", "batched", "account"];
 
-const invalid = (message: string): SlotpoolError => new SlotpoolError("invalid-input", message);
-
 /** Change of nothing is left out. */
 export function viewNotes(session: Session, { notes, amounts, tracked }: Known): NoteView[] {
   return [
@@ -72,7 +70,7 @@ export function viewNotes(session: Session, { notes, amounts, tracked }: Known):
 
 export function findNote({ notes, amounts }: Known, id: string): HeldNote | HeldAmount {
   const held = [...notes, ...amounts.filter(isHeld)].find((each) => each.id === id);
-  if (!held) throw invalid(t`This owner has no note with that id.`);
+  if (!held) throw invalidInput(t`This owner has no note with that id.`);
   return held;
 }
 
@@ -82,7 +80,7 @@ function findAmounts(known: Known, ids: readonly string[] | undefined): HeldAmou
   return [...new Set(ids)].map((id) => {
     const held = findNote(known, id);
     if (!("origin" in held))
-      throw invalid(t`This takes notes of any-amount pools only, and one is of a fixed pool.`);
+      throw invalidInput(t`This takes notes of any-amount pools only, and one is of a fixed pool.`);
     return held;
   });
 }
@@ -91,7 +89,8 @@ const amountPoolsOf = ({ deployment }: Session, token: string | null): AmountPoo
   poolsOf(deployment, token).filter(isAmountPool);
 
 function checkKind(kind: PoolKind | undefined): PoolKind | undefined {
-  if (kind !== undefined && kind !== "any" && kind !== "fixed") throw invalid("`pool` must be any or fixed.");
+  if (kind !== undefined && kind !== "any" && kind !== "fixed")
+    throw invalidInput("`pool` must be any or fixed.");
   return kind;
 }
 
@@ -102,7 +101,7 @@ function plan(session: Session, known: Known, header: Header, steps: PlanStep[])
 /** Throws, with the first note's reason, if every note is left out. */
 function sendable(session: Session, { notes }: Known, made: Plan): Plan {
   const [first] = made.steps;
-  if (!first) throw invalid(t`There is nothing to send.`);
+  if (!first) throw invalidInput(t`There is nothing to send.`);
   if (made.steps.some(({ leftOut }) => !leftOut)) return made;
   session.pools.current(poolAt(session.deployment, first.pool));
   // A spendable note is left out only for want of a relayer.
@@ -117,7 +116,7 @@ function routeOf(
   { via = "relayer", from, wideList }: RouteOptions,
   isPreview = false,
 ): { via: Via; from?: Address; wideList?: true } {
-  if (!VIAS.includes(via)) throw invalid(`\`via\` must be one of ${VIAS.join(", ")}.`);
+  if (!VIAS.includes(via)) throw invalidInput(`\`via\` must be one of ${VIAS.join(", ")}.`);
   return {
     via,
     from: via === "account" && (!isPreview || from) ? parseAccount(from) : undefined,
@@ -137,21 +136,21 @@ function planNotes(session: Session, known: Known, request: DepositRequest): Pla
   const header = { operation: randomId(), kind: "deposit", from: parseAccount(request.from) } as const;
   if (!keyring.amounts) {
     if (request.amount !== undefined)
-      throw invalid(t`New notes come from a phrase, and this owner has none.`);
+      throw invalidInput(t`New notes come from a phrase, and this owner has none.`);
     return sendable(
       session,
       known,
       plan(session, known, header, stepsForNotes(session, known.notes, known.tracked)),
     );
   }
-  if (request.amount === undefined) throw invalid(t`A deposit needs an amount.`);
+  if (request.amount === undefined) throw invalidInput(t`A deposit needs an amount.`);
 
   const { amount } = request;
   const requested = keyring.phrase ? undefined : [...keyring.amounts.keys.keys()];
   const token = request.token === undefined ? (requested?.[0]?.token ?? null) : request.token;
   const any = amountPoolsOf(session, token).filter((pool) => requested?.includes(pool) ?? true);
   if (requested && (any.length === 0 || request.pool === "fixed"))
-    throw invalid(t`This request is for another pool.`);
+    throw invalidInput(t`This request is for another pool.`);
   const kind = checkKind(request.pool) ?? (requested ? "any" : defaultKind(deployment, token, amount));
 
   const steps =
@@ -167,7 +166,8 @@ function kindOf(session: Session, known: Known, choice: NoteChoice): PoolKind {
     const kinds = new Set(
       choice.notes.map((id): PoolKind => ("origin" in findNote(known, id) ? "any" : "fixed")),
     );
-    if (kinds.size > 1) throw invalid(t`Notes of fixed pools and of any-amount pools are withdrawn apart.`);
+    if (kinds.size > 1)
+      throw invalidInput(t`Notes of fixed pools and of any-amount pools are withdrawn apart.`);
     return kinds.has("any") ? "any" : "fixed";
   }
   const ofAsset = poolsOf(session.deployment, choice.token);
@@ -271,7 +271,7 @@ function planSteps(
 ): Plan {
   if (steps.length > 0) return plan(session, known, { operation: randomId(), ...header }, steps);
   for (const { pool } of notes) session.pools.current(poolAt(session.deployment, pool.address));
-  throw invalid(nothing);
+  throw invalidInput(nothing);
 }
 
 export function planExit(
@@ -303,7 +303,7 @@ export function planReclaim(
   }: { from: string; notes?: readonly string[]; everyDepositor?: boolean },
 ): Plan {
   const notes = [...known.notes, ...known.amounts].filter(({ id }) => ids?.includes(id) ?? true);
-  if (ids && notes.length < new Set(ids).size) throw invalid(t`This owner has no note with that id.`);
+  if (ids && notes.length < new Set(ids).size) throw invalidInput(t`This owner has no note with that id.`);
   const header = { kind: "reclaim", from: parseAccount(from) } as const;
   const views = viewNotes(session, known).filter(({ id }) => ids?.includes(id) ?? true);
   return planSteps(
@@ -350,7 +350,7 @@ export function planResume(
       now.state !== "done" && (resend || now.state !== "pending" || record.step.kind === "payment"),
   );
   const [first] = open;
-  if (!first) throw invalid(t`This operation has no step left to send.`);
+  if (!first) throw invalidInput(t`This operation has no step left to send.`);
   const { header } = first.record;
   const from = options.from ?? header.from;
 

@@ -24,7 +24,7 @@ import { t } from "../protocol/text.ts";
 import type { HeldAmount } from "./any-amount/keyring.ts";
 import { followPool, poolSystem } from "./chain/pool.ts";
 import type { Context } from "./context.ts";
-import { SlotpoolError, toSlotpoolError } from "./errors.ts";
+import { invalidInput, SlotpoolError, toSlotpoolError } from "./errors.ts";
 import type { HeldNote } from "./keyring.ts";
 import type { Keys } from "./keys.ts";
 import { statusOf } from "./note-view.ts";
@@ -142,7 +142,7 @@ export async function makeReceipt(
   addressee: string,
 ): Promise<string> {
   const problem = addresseeSchema.safeParse(addressee).error?.issues[0]?.message;
-  if (problem) throw new SlotpoolError("invalid-input", `A receipt's addressee ${problem}.`);
+  if (problem) throw invalidInput(`A receipt's addressee ${problem}.`);
   const { nullifierHash, pool } = held;
   const { claim, complete } = subjectOf(session, held, given);
   const { chainId } = session.deployment;

@@ -6,7 +6,7 @@ import type { Circuit } from "../protocol/circuits.ts";
 import { isAmountPool, type Pool } from "../protocol/deployment.ts";
 import type { Proof, Statement } from "../protocol/proof.ts";
 import { t } from "../protocol/text.ts";
-import { SlotpoolError, toSlotpoolError } from "./errors.ts";
+import { invalidInput, SlotpoolError, toSlotpoolError } from "./errors.ts";
 import { storeIsFull } from "./failsafe-store.ts";
 import type { Attempt, Journal, JournalContent, StepRecord } from "./journal.ts";
 import type { HeldNote } from "./keyring.ts";
@@ -30,8 +30,7 @@ export type Run = Session &
 
 export function noteOf({ notes }: Pick<Run, "notes">, { note }: Step): HeldNote {
   const held = notes.find(({ id }) => id === note);
-  if (!held)
-    throw new SlotpoolError("invalid-input", t`This plan is for a note that this owner does not hold.`);
+  if (!held) throw invalidInput(t`This plan is for a note that this owner does not hold.`);
   return held;
 }
 

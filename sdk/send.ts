@@ -9,7 +9,7 @@ import { foreseePayment } from "./any-amount/draft.ts";
 import { sendSpends } from "./any-amount/spend.ts";
 import { commitWarnings, exitWarnings, paymentWarnings } from "./any-amount/warnings.ts";
 import { sendDeposit } from "./deposit.ts";
-import { SlotpoolError, toSlotpoolError } from "./errors.ts";
+import { invalidInput, SlotpoolError, toSlotpoolError } from "./errors.ts";
 import { type Operation, readJournals, stepsOf, viewOperation } from "./operations.ts";
 import {
   checkAccepted,
@@ -57,10 +57,7 @@ export function warningsOf(...subject: Parameters<Find>): Warning[] {
 /** Throws for an owner that was opened from a view key. */
 export function checkCanSend({ keyring: { amounts } }: Session): void {
   if (amounts && !amounts.journal)
-    throw new SlotpoolError(
-      "invalid-input",
-      t`This is a view key. It shows notes, and can spend nothing. Use the phrase.`,
-    );
+    throw invalidInput(t`This is a view key. It shows notes, and can spend nothing. Use the phrase.`);
 }
 
 export async function send(session: Session, plan: Plan, options: SendOptions = {}): Promise<Operation> {
@@ -162,5 +159,5 @@ function checkShape({ deployment }: Session, plan: Plan): void {
     (plan.from !== undefined || (plan.via !== "account" && ["withdrawal", "payment"].includes(plan.kind))) &&
     (plan.kind !== "exit" || plan.via === "account") &&
     plan.from === plan.from?.toLowerCase();
-  if (!isWellFormed) throw new SlotpoolError("invalid-input", t`This is not a plan that can be sent.`);
+  if (!isWellFormed) throw invalidInput(t`This is not a plan that can be sent.`);
 }

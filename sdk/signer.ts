@@ -33,7 +33,7 @@ import { toWei } from "../protocol/coin.ts";
 import type { Deployment, Pool } from "../protocol/deployment.ts";
 import { t } from "../protocol/text.ts";
 import { measureGas, type Work } from "./chain/gas.ts";
-import { SlotpoolError } from "./errors.ts";
+import { invalidInput, SlotpoolError } from "./errors.ts";
 import { gasCostOf, type Load, type Payer } from "./funds.ts";
 import { readTraits, type Traits } from "./wallet-traits.ts";
 
@@ -87,7 +87,7 @@ export async function openWallet(
   address: Address,
   contract: Pick<Pool, "address">,
 ): Promise<Wallet> {
-  if (!signer) throw new SlotpoolError("invalid-input", t`This operation needs a signer.`);
+  if (!signer) throw invalidInput(t`This operation needs a signer.`);
   const { chainId, chainName, nativeCurrency } = deployment;
   // A request is never repeated: a wallet that is asked twice pays twice.
   const request = (call: unknown): Promise<unknown> =>

@@ -10,7 +10,7 @@ import { withdrawStatement } from "../protocol/fixed/statements.ts";
 import type { Statement } from "../protocol/proof.ts";
 import { t } from "../protocol/text.ts";
 import { withdrawalWork } from "./chain/gas.ts";
-import { SlotpoolError } from "./errors.ts";
+import { invalidInput, SlotpoolError } from "./errors.ts";
 import type { HeldNote } from "./keyring.ts";
 import { noLongerSpendable, notSpendable } from "./not-spendable.ts";
 import { statusOf, viewNote } from "./note-view.ts";
@@ -70,8 +70,7 @@ export function withdrawalSteps(
   notes: readonly { held: HeldNote; position: number }[],
   { via, gasMoney }: { via: Via; gasMoney: boolean },
 ): PlanStep[] {
-  if (notes.length > MAX_NOTES)
-    throw new SlotpoolError("invalid-input", t`A withdrawal takes at most ${MAX_NOTES} notes.`);
+  if (notes.length > MAX_NOTES) throw invalidInput(t`A withdrawal takes at most ${MAX_NOTES} notes.`);
   const steps: PlanStep[] = [];
   for (const { held, position } of notes) {
     const { pool } = held;

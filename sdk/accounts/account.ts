@@ -5,7 +5,7 @@ import type { AccountsContract } from "../../protocol/deployment.ts";
 import { parseRecipient } from "../../protocol/recipient.ts";
 import { encodeAccountKey } from "../../protocol/sharing.ts";
 import { t } from "../../protocol/text.ts";
-import { rethrow, SlotpoolError } from "../errors.ts";
+import { invalidInput, rethrow, SlotpoolError } from "../errors.ts";
 import { accountItems } from "../history/accounts.ts";
 import type { HistoryItem } from "../history/item.ts";
 import { randomId } from "../plan.ts";
@@ -73,8 +73,7 @@ export function createAccount(session: AccountSession): Account {
       payments: [],
       ...parts,
     };
-    if (typeof order.amount !== "bigint")
-      throw new SlotpoolError("invalid-input", "An amount must be a bigint.");
+    if (typeof order.amount !== "bigint") throw invalidInput("An amount must be a bigint.");
     checkOrder(session, reading, order);
     const fee = BigInt(actionCount(order)) * contract.actionFee;
     return { ...order, fee, warnings: orderWarnings(session, reading, records, order) };
@@ -92,14 +91,13 @@ export function createAccount(session: AccountSession): Account {
     planOpen: method(({ amount = 0n } = {}) => plan("open", { amount })),
     planDeposit: method((request) => plan("deposit", { amount: request?.amount })),
     planTransfer: method((request) => {
-      if (!Array.isArray(request?.payments))
-        throw new SlotpoolError("invalid-input", "`payments` must be a list.");
+      if (!Array.isArray(request?.payments)) throw invalidInput("`payments` must be a list.");
       const payments = request.payments.map(({ to, amount }) => ({
         to: parseRecipient(to, deployment),
         amount,
       }));
       if (payments.some(({ amount }) => typeof amount !== "bigint"))
-        throw new SlotpoolError("invalid-input", "An amount must be a bigint.");
+        throw invalidInput("An amount must be a bigint.");
       return plan("transfer", { payments, amount: payments.reduce((sum, { amount }) => sum + amount, 0n) });
     }),
     planWithdrawal: method(({ amount } = {}) => {

@@ -12,7 +12,7 @@ import { accountsSystem } from "../chain/accounts.ts";
 import { historyCache } from "../chain/cache.ts";
 import { createFollower } from "../chain/follower.ts";
 import type { Context } from "../context.ts";
-import { SlotpoolError } from "../errors.ts";
+import { invalidInput, SlotpoolError } from "../errors.ts";
 import type { Keys } from "../keys.ts";
 import type { Pools } from "../pools.ts";
 import { withRecordsOf } from "../records.ts";
@@ -40,8 +40,6 @@ export type AccountMethods = {
   recoverAccountKey(request: AccountName & { signer: Signer; onNode?(index: number): void }): Promise<string>;
 };
 
-const invalid = (message: string): SlotpoolError => new SlotpoolError("invalid-input", message);
-
 export function accountMethods(client: Context & { pools: Pools; keys: Keys }): AccountMethods {
   const { deployment, hashes, pools, store } = client;
   const { chainId, accounts: contracts = [] } = deployment;
@@ -59,12 +57,12 @@ export function accountMethods(client: Context & { pools: Pools; keys: Keys }): 
     at?: Address,
   ): Promise<Pick<AccountSession, "contract" | "followed" | "owner">> {
     const owner = addressSchema.safeParse(address).data;
-    if (!owner) throw invalid("`address` must be the address that owns the account.");
+    if (!owner) throw invalidInput("`address` must be the address that owns the account.");
     const found = all.find(({ contract }) =>
       at ? contract.address === at : contract.token === (token?.toLowerCase() ?? null),
     );
     if (!found)
-      throw invalid(
+      throw invalidInput(
         all.length > 0
           ? t`This deployment has no private accounts for this asset.`
           : t`This deployment has no private accounts.`,
@@ -95,14 +93,15 @@ export function accountMethods(client: Context & { pools: Pools; keys: Keys }): 
     const contractAt = (at: Address): AccountsContract | undefined =>
       contracts.find((each) => each.address === at);
     const here = readAccountKeys(text).filter((each) => each.chainId === chainId && contractAt(each.pool));
-    if (here.length === 0) throw invalid(t`This account key is for another chain or deployment.`);
+    if (here.length === 0) throw invalidInput(t`This account key is for another chain or deployment.`);
     const [chosen, ...others] = here.filter(
       ({ owner, pool }) =>
         (address === undefined || owner === address.toLowerCase()) &&
         (token === undefined || contractAt(pool)?.token === (token?.toLowerCase() ?? null)),
     );
     if (!chosen) throw new SlotpoolError("wrong-key", t`This account key is for another address or asset.`);
-    if (others.length > 0) throw invalid("This holds several account keys. Name the address and the asset.");
+    if (others.length > 0)
+      throw invalidInput("This holds several account keys. Name the address and the asset.");
     return { ...client, ...(await locate({ address: chosen.owner }, chosen.pool)), key: chosen.key };
   }
 
@@ -110,7 +109,7 @@ export function accountMethods(client: Context & { pools: Pools; keys: Keys }): 
     async openAccount(request) {
       const { phrase, key } = (request ?? {}) as { phrase?: unknown; key?: unknown };
       if ((typeof phrase === "string") === (typeof key === "string"))
-        throw invalid("Give either a phrase or an account key, as text.");
+        throw invalidInput("Give either a phrase or an account key, as text.");
       const account = createAccount(
         await (typeof key === "string"
           ? sessionOfKey({ ...request, key })

@@ -7,7 +7,7 @@ import { describeAmount, MAX_PAYMENTS } from "../../protocol/amount.ts";
 import { address, count, uint256 } from "../../protocol/json.ts";
 import { t } from "../../protocol/text.ts";
 import type { AccountsReading } from "../chain/accounts.ts";
-import { SlotpoolError } from "../errors.ts";
+import { invalidInput, SlotpoolError } from "../errors.ts";
 import type { Warning } from "../plan.ts";
 import { type AccountSession, viewAccount } from "./view.ts";
 
@@ -43,8 +43,6 @@ export type Order = z.output<typeof orderSchema>;
 /** `fee` is for the nodes, in the chain's coin. Gas comes on top. */
 export type AccountPlan = Order & { fee: bigint; warnings: Warning[] };
 
-const invalid = (message: string): SlotpoolError => new SlotpoolError("invalid-input", message);
-
 /** Whether an order queues one action that only its ordinal tells from an equal one. */
 export const isCounted = ({ kind }: Order): boolean =>
   kind === "open" || kind === "deposit" || kind === "withdrawal";
@@ -61,19 +59,19 @@ export function checkOrder(session: AccountSession, reading: AccountsReading, or
   const view = viewAccount(session, reading);
   if (kind !== "transfer" && actionCount(order) === 0) {
     if (view.remedies.some((remedy) => remedy.kind === kind && remedy.index === index)) return;
-    throw invalid(t`The account does not need this now.`);
+    throw invalidInput(t`The account does not need this now.`);
   }
 
   const isAmount = (value: bigint, least: bigint): boolean => value >= least && value < AMOUNT_BOUND;
   if (kind === "transfer" && (payments.length === 0 || payments.length > MAX_PAYMENTS))
-    throw invalid(t`A transfer has from 1 to ${MAX_PAYMENTS} payments.`);
+    throw invalidInput(t`A transfer has from 1 to ${MAX_PAYMENTS} payments.`);
   if (!isAmount(amount, kind === "open" ? 0n : 1n) || !payments.every((each) => isAmount(each.amount, 1n)))
-    throw invalid(t`An amount must be above 0, and below 2^100 of the asset's smallest unit.`);
+    throw invalidInput(t`An amount must be above 0, and below 2^100 of the asset's smallest unit.`);
   if (kind === "open" || kind === "deposit") checkSolvent(reading);
   if (kind === "open") {
     if (view.state !== "none")
-      throw invalid(t`This address has an account already, or one that is being opened.`);
-    if (!session.publicKey) throw invalid(t`Only a phrase can open an account. An account key cannot.`);
+      throw invalidInput(t`This address has an account already, or one that is being opened.`);
+    if (!session.publicKey) throw invalidInput(t`Only a phrase can open an account. An account key cannot.`);
     return;
   }
 
@@ -85,11 +83,11 @@ export function checkOrder(session: AccountSession, reading: AccountsReading, or
       t`The account is still being opened. Wait until the nodes have settled that.`,
     );
   if (view.state === "frozen")
-    throw invalid(
+    throw invalidInput(
       t`The account is frozen, because the nodes let its withdrawal expire. Settle or cancel that first.`,
     );
   if (kind === "withdrawal" && reading.state.accounts.get(owner)?.withdrawal !== undefined)
-    throw invalid(t`An earlier withdrawal is not settled yet, and an account has one at a time.`);
+    throw invalidInput(t`An earlier withdrawal is not settled yet, and an account has one at a time.`);
   for (const { to } of payments) checkReceiver(session, reading, to);
   // With the nodes gone, queued transfers will expire, and one withdrawal must be able to take everything.
   if (kind !== "deposit" && amount > (kind === "withdrawal" ? view.balance : view.available)) {
@@ -108,7 +106,8 @@ function checkReceiver(
   { snapshot, state }: AccountsReading,
   to: Address,
 ): void {
-  if (to === owner) throw invalid(t`The receiver is this account itself. A transfer must go to another.`);
+  if (to === owner)
+    throw invalidInput(t`The receiver is this account itself. A transfer must go to another.`);
   const account = state.accounts.get(to);
   if (!account)
     throw new SlotpoolError(

@@ -12,7 +12,7 @@ import { t } from "../../protocol/text.ts";
 import { handOverBundle } from "../bundle.ts";
 import type { AccountsReading } from "../chain/accounts.ts";
 import { SEAL } from "../chain/gas.ts";
-import { SlotpoolError, toSlotpoolError } from "../errors.ts";
+import { invalidInput, SlotpoolError, toSlotpoolError } from "../errors.ts";
 import { ACTION_WORDS } from "../funds.ts";
 import type { Attempt } from "../journal.ts";
 import { checkAccepted, randomId } from "../plan.ts";
@@ -215,7 +215,7 @@ function readOrder({ contract, owner }: AccountSession, plan: AccountPlan): Orde
     sum === (order.kind === "transfer" ? order.amount : 0n)
   )
     return order;
-  throw new SlotpoolError("invalid-input", t`This is not a plan that this account can send.`);
+  throw invalidInput(t`This is not a plan that this account can send.`);
 }
 
 /** Why an action has failed, or `undefined` if it has not. */

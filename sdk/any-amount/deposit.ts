@@ -5,7 +5,7 @@ import { type Address, encodeFunctionData, type Hex } from "viem";
 import { amountPoolAbi } from "../../protocol/abi.ts";
 import type { AmountPool } from "../../protocol/deployment.ts";
 import { t } from "../../protocol/text.ts";
-import { SlotpoolError } from "../errors.ts";
+import { invalidInput, SlotpoolError } from "../errors.ts";
 import type { JournalContent, StepRecord } from "../journal.ts";
 import { stateOf } from "../operations.ts";
 import { describeRanges, type PlanStep, takesAmount } from "../plan.ts";
@@ -15,14 +15,10 @@ import { equalDeposits } from "./effects.ts";
 
 /** The first of some pools of one asset that takes this amount. */
 export function poolForAmount(pools: readonly AmountPool[], amount: bigint): AmountPool {
-  if (pools.length === 0)
-    throw new SlotpoolError("invalid-input", t`This deployment has no any-amount pool for this asset.`);
+  if (pools.length === 0) throw invalidInput(t`This deployment has no any-amount pool for this asset.`);
   const pool = pools.find((each) => takesAmount(each, amount));
   if (pool) return pool;
-  throw new SlotpoolError(
-    "invalid-input",
-    t`The amount is outside the pool's range. A deposit is from ${describeRanges(pools)}.`,
-  );
+  throw invalidInput(t`The amount is outside the pool's range. A deposit is from ${describeRanges(pools)}.`);
 }
 
 /** The commitment that `from` must deposit under. Throws if the owner would not find that deposit. */
@@ -30,8 +26,7 @@ export function commitmentFor({ keyring: { amounts } }: Session, pool: AmountPoo
   const commitment = amounts?.commitmentOf(pool, from);
   if (commitment !== undefined) return commitment;
   const payer = amounts?.keys.get(pool)?.request?.payer;
-  throw new SlotpoolError(
-    "invalid-input",
+  throw invalidInput(
     payer
       ? t`This request is for another payer. Only ${payer} can pay it, and this account is ${from}. Ask for a new request.`
       : t`This owner cannot deposit into that pool.`,

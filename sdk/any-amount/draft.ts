@@ -9,7 +9,7 @@ import type { Statement } from "../../protocol/proof.ts";
 import type { AmountSnapshot, PostedList } from "../../protocol/snapshot.ts";
 import { isFull } from "../../protocol/state.ts";
 import { t } from "../../protocol/text.ts";
-import { SlotpoolError } from "../errors.ts";
+import { invalidInput, SlotpoolError } from "../errors.ts";
 import type { StepRecord } from "../journal.ts";
 import type { Known } from "../operations.ts";
 import type { Plan, PlanStep } from "../plan.ts";
@@ -46,7 +46,7 @@ export async function draftSpend(
   const keepsChange = !isExit && !isFull(snapshot.state);
   const amount = step.amount - step.fee + fee + (keepsChange ? pool.commitFee : 0n);
   if (isExit && step.to !== origin)
-    throw new SlotpoolError("invalid-input", t`A note can exit only to the address that deposited it.`);
+    throw invalidInput(t`A note can exit only to the address that deposited it.`);
   if (amount > step.amount || (keepsChange ? amount > held : amount !== held))
     throw new SlotpoolError("funds", t`The note no longer fits this step and its fees.`);
 

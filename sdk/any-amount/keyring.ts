@@ -18,7 +18,7 @@ import { deriveKey } from "../../protocol/phrase.ts";
 import { encodeRequest, type PaymentRequest, readRequest, readViewKeys } from "../../protocol/sharing.ts";
 import { t } from "../../protocol/text.ts";
 import type { Context } from "../context.ts";
-import { SlotpoolError } from "../errors.ts";
+import { invalidInput } from "../errors.ts";
 import { type Journal, openJournal } from "../journal.ts";
 import type { Pools } from "../pools.ts";
 
@@ -73,20 +73,17 @@ export function amountsOfViewKey(
     const pool = findPool(context.deployment, place, "viewKey");
     if (typeof pool === "string") problems.add(pool);
     else if (keys.has(pool))
-      throw new SlotpoolError(
-        "invalid-input",
-        t`These view keys are of different phrases. Open one at a time.`,
-      );
+      throw invalidInput(t`These view keys are of different phrases. Open one at a time.`);
     else keys.set(pool, { viewKey });
   }
-  if (keys.size === 0) throw new SlotpoolError("invalid-input", [...problems].join(" "));
+  if (keys.size === 0) throw invalidInput([...problems].join(" "));
   return { amounts: createKeyring(context, pools, keys), problems: [...problems] };
 }
 
 export function amountsOfRequest(context: Context, pools: Pools, text: string): AmountKeyring {
   const request = readRequest(text);
   const pool = findPool(context.deployment, request, "request");
-  if (typeof pool === "string") throw new SlotpoolError("invalid-input", pool);
+  if (typeof pool === "string") throw invalidInput(pool);
   const journal = openJournal(context, utf8ToBytes(encodeRequest(request)));
   return createKeyring(context, pools, new Map([[pool, { request }]]), journal);
 }

@@ -5,7 +5,7 @@ import { describeAmount, MAX_NOTES, MAX_PAYMENTS } from "../../protocol/amount.t
 import type { AmountPool } from "../../protocol/deployment.ts";
 import { isFull } from "../../protocol/state.ts";
 import { t } from "../../protocol/text.ts";
-import { SlotpoolError } from "../errors.ts";
+import { invalidInput, SlotpoolError } from "../errors.ts";
 import type { StepRecord } from "../journal.ts";
 import { notSpendable } from "../not-spendable.ts";
 import type { NoteView } from "../note-view.ts";
@@ -41,7 +41,7 @@ export function paymentSteps(
   route: Route,
 ): PlanStep[] {
   if (payments.length === 0 || payments.length > MAX_PAYMENTS)
-    throw new SlotpoolError("invalid-input", t`A list has 1 to ${MAX_PAYMENTS} payments.`);
+    throw invalidInput(t`A list has 1 to ${MAX_PAYMENTS} payments.`);
   const wants = payments.map(({ to, amount }, payment) => ({
     to,
     amount,
@@ -49,21 +49,18 @@ export function paymentSteps(
     hasGasMoney: route.gasMoney,
   }));
   const pool = pools.find((each) => known.amounts.some((note) => note.pool === each)) ?? pools[0];
-  if (!pool)
-    throw new SlotpoolError("invalid-input", t`This deployment has no any-amount pool for this asset.`);
+  if (!pool) throw invalidInput(t`This deployment has no any-amount pool for this asset.`);
 
   for (const { amount, payment } of wants) {
     if (typeof amount !== "bigint" || amount <= 0n)
-      throw new SlotpoolError(
-        "invalid-input",
+      throw invalidInput(
         wants.length === 1
           ? t`The amount must be above 0.`
           : t`The amount of payment ${payment + 1} must be above 0.`,
       );
     const { fee } = priceOf(session, pool, amount, { ...route, gasMoney: false }, 0n);
     if (amount < fee)
-      throw new SlotpoolError(
-        "invalid-input",
+      throw invalidInput(
         wants.length === 1
           ? t`The amount is below the fees of ${describeAmount(fee, pool)} that it takes to pay it.`
           : t`The amount of payment ${payment + 1} is below the fees of ${describeAmount(fee, pool)} that it takes to pay it.`,
@@ -80,8 +77,7 @@ export function wholeNoteSteps(
   to: Address | undefined,
   route: Route,
 ): PlanStep[] {
-  if (notes.length > MAX_NOTES)
-    throw new SlotpoolError("invalid-input", t`A withdrawal takes at most ${MAX_NOTES} notes.`);
+  if (notes.length > MAX_NOTES) throw invalidInput(t`A withdrawal takes at most ${MAX_NOTES} notes.`);
   const firstToken = notes.findIndex(({ pool }) => pool.token);
   return notes.map((note, position) => {
     const { pool, held, origin } = note;
@@ -92,7 +88,7 @@ export function wholeNoteSteps(
       wideList: route.wideList,
     });
     if (view.state !== "spendable" && !canPay(view) && view.state !== "shut-out")
-      throw new SlotpoolError("invalid-input", notSpendable(view.state));
+      throw invalidInput(notSpendable(view.state));
     if (lists instanceof SlotpoolError) throw lists;
     const price = priceOf(
       session,

@@ -7,7 +7,7 @@ import { isAlone } from "../../protocol/any-amount/statements.ts";
 import type { AmountSnapshot } from "../../protocol/snapshot.ts";
 import { placeOf } from "../../protocol/state.ts";
 import { t } from "../../protocol/text.ts";
-import { SlotpoolError } from "../errors.ts";
+import { invalidInput, SlotpoolError } from "../errors.ts";
 import { type Known, stateOf, stepsOf, type Tracked } from "../operations.ts";
 import { noRecordWarning, type PlanStep, type Step, type Warning } from "../plan.ts";
 import type { Session } from "../session.ts";
@@ -47,8 +47,7 @@ function spendingsOf({ pools }: Session, { amounts }: Known, steps: readonly Pla
     const earlier = spendings.get(step.changeOf ?? -1);
     const note = earlier?.note ?? amounts.filter(isHeld).find(({ id }) => id === step.note);
     const snapshot = note && pools.snapshot(note.pool);
-    if (!note || !snapshot)
-      throw new SlotpoolError("invalid-input", t`This plan is for a note that this owner does not hold.`);
+    if (!note || !snapshot) throw invalidInput(t`This plan is for a note that this owner does not hold.`);
     spendings.set(step.position, {
       step,
       note,
