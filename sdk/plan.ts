@@ -1,8 +1,9 @@
 // A plan says what an operation would do. It is plain data with no secret, and making one sends no request.
 import type { Address } from "viem";
 import * as z from "zod/mini";
-import { describeAmount, splitAmount } from "../protocol/amount.ts";
+import { describeAmount, splitAmount, type Unit } from "../protocol/amount.ts";
 import type { Quote } from "../protocol/api.ts";
+import { coinOf } from "../protocol/coin.ts";
 import {
   type AmountPool,
   allPools,
@@ -205,6 +206,16 @@ export function addUp(sums: readonly Sum[]): Sum[] {
   const totals = new Map<Sum["token"], bigint>();
   for (const { token, amount } of sums) totals.set(token, (totals.get(token) ?? 0n) + amount);
   return Array.from(totals, ([token, amount]) => ({ token, amount }));
+}
+
+/** The total of amounts that are all in one asset. */
+export const sumOf = (items: readonly { amount: bigint }[]): bigint =>
+  items.reduce((sum, { amount }) => sum + amount, 0n);
+
+/** The unit in which the deployment's contracts count an asset. */
+export function unitOf(deployment: Deployment, token: Address | null): Unit {
+  const contracts = [...allPools(deployment), ...(deployment.accounts ?? [])];
+  return contracts.find((each) => each.token === token) ?? coinOf(deployment);
 }
 
 export function poolAt(deployment: Deployment, address: Address): Pool {

@@ -1,7 +1,7 @@
 // What a typed amount becomes in each kind of pool. The first page needs this before the client has read the pools.
 import { splitAmount } from "../../protocol/amount.ts";
 import { type Deployment, isAmountPool, type Pool } from "../../protocol/deployment.ts";
-import { type PoolKind, poolsOf, takesAmount } from "../../sdk/plan.ts";
+import { type PoolKind, poolsOf, sumOf, takesAmount } from "../../sdk/plan.ts";
 
 /** A deposit that the user has asked for. `amount` is the sum of its notes. */
 export type Order = {
@@ -14,7 +14,7 @@ export type Order = {
 /** The order without its notes in some pools, if any others remain. */
 export function leaveOut(order: Order, pools: readonly string[]): Order | undefined {
   const notes = order.notes.filter(({ pool }) => !pools.includes(pool.address));
-  const amount = notes.reduce((sum, note) => sum + note.amount, 0n);
+  const amount = sumOf(notes);
   return notes.length > 0 ? { ...order, notes, amount } : undefined;
 }
 

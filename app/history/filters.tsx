@@ -1,8 +1,8 @@
 import { type ReactNode, useState } from "react";
 import { t } from "../../protocol/text.ts";
-import { unitOf } from "../../sdk/history/csv.ts";
 import { ITEM_KINDS } from "../../sdk/history/item.ts";
 import type { HistoryFilter, HistoryItem } from "../../sdk/index.ts";
+import { unitOf } from "../../sdk/plan.ts";
 import { useRuntime } from "../runtime/runtime.ts";
 import { Field, TextField } from "../ui/field.tsx";
 import { kindNames } from "./words.ts";

@@ -2,8 +2,9 @@
 import { Download } from "lucide-react";
 import { type ReactNode, useRef, useState } from "react";
 import { plural, t } from "../../protocol/text.ts";
-import { historyCsv, unitOf } from "../../sdk/history/csv.ts";
+import { historyCsv } from "../../sdk/history/csv.ts";
 import { addUpItems, filterItems, type HistoryFilter, type HistoryItem } from "../../sdk/history/item.ts";
+import { unitOf } from "../../sdk/plan.ts";
 import { useMakeReceipts } from "../receipt/receipt-button.tsx";
 import { type Owner, useRuntime } from "../runtime/runtime.ts";
 import { useTabState } from "../runtime/tab-state.tsx";

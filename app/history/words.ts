@@ -1,8 +1,8 @@
 // The items of a history, in words.
 import type { Deployment } from "../../protocol/deployment.ts";
 import { currentLocale, t } from "../../protocol/text.ts";
-import { unitOf } from "../../sdk/history/csv.ts";
 import type { HistoryItem } from "../../sdk/index.ts";
+import { unitOf } from "../../sdk/plan.ts";
 import { formatAmount } from "../ui/format.ts";
 
 export function kindNames(): Record<HistoryItem["kind"], string> {

@@ -1,9 +1,10 @@
 import type { ReactNode } from "react";
 import { t } from "../../protocol/text.ts";
 import type { AmountPool, NoteView } from "../../sdk/index.ts";
+import { sumOf } from "../../sdk/plan.ts";
 import { Fact, Facts } from "../ui/facts.tsx";
 import { formatAmount } from "../ui/format.ts";
-import { isInBalance, isWaitingChange, sumOf } from "./balance.ts";
+import { isInBalance, isWaitingChange } from "./balance.ts";
 
 const isToReclaim = ({ reclaims }: NoteView): boolean => reclaims.length > 0;
 

@@ -1,9 +1,6 @@
 // What the notes of the any-amount pools add up to.
 import type { NoteView, Sum } from "../../sdk/index.ts";
 
-export const sumOf = (items: readonly { amount: bigint }[]): bigint =>
-  items.reduce((sum, { amount }) => sum + amount, 0n);
-
 export const amountNotesOf = (notes: readonly NoteView[], token: Sum["token"]): NoteView[] =>
   notes.filter((note) => note.kind === "any" && note.token === token);
 

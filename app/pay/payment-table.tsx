@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import { type Address, checksumAddress } from "viem";
 import type { Unit } from "../../protocol/amount.ts";
 import { plural, t } from "../../protocol/text.ts";
-import { sumOf } from "../note/balance.ts";
+import { sumOf } from "../../sdk/plan.ts";
 import { formatAmount } from "../ui/format.ts";
 
 /** `remark` goes under the recipient. */

@@ -4,15 +4,14 @@ import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { t } from "../../protocol/text.ts";
 import type { AmountPool, NoteView, Operation, Plan, StepView } from "../../sdk/index.ts";
-import { poolAt } from "../../sdk/plan.ts";
+import { poolAt, sumOf } from "../../sdk/plan.ts";
 import { HistoryLink } from "../my-notes/history-link.tsx";
-import { amountNotesOf, isInBalance, sumOf } from "../note/balance.ts";
+import { amountNotesOf, isInBalance } from "../note/balance.ts";
 import { Badge, type NoteRow } from "../note/note-list.tsx";
 import { PROVING_STAGES } from "../note/public-action.tsx";
 import { StuckChange } from "../note/stuck-change.tsx";
 import { isRunning, type Run } from "../runtime/owner.ts";
 import { type Owner, useRuntime } from "../runtime/runtime.ts";
-
 import { Button } from "../ui/button.tsx";
 import { Screen } from "../ui/card.tsx";
 import { Fact, Facts } from "../ui/facts.tsx";

@@ -1,9 +1,8 @@
 import { type Address, checksumAddress, type Hex } from "viem";
 import { describeAmount, type Unit } from "../../protocol/amount.ts";
-import { coinOf } from "../../protocol/coin.ts";
-import { allPools, type Deployment, isAmountPool, type Pool } from "../../protocol/deployment.ts";
+import { type Deployment, isAmountPool, type Pool } from "../../protocol/deployment.ts";
 import { currentLocale, listOf, plural, t } from "../../protocol/text.ts";
-import { addUp, poolAt, type Step, type Sum } from "../../sdk/plan.ts";
+import { addUp, poolAt, type Step, type Sum, unitOf } from "../../sdk/plan.ts";
 
 /** Exact, never rounded, and never parted from its unit by a line break. */
 export function formatAmount(amount: bigint, unit: Unit): string {
@@ -12,9 +11,7 @@ export function formatAmount(amount: bigint, unit: Unit): string {
 
 /** One amount for each asset, and an empty text for none. */
 export function formatTotal(deployment: Deployment, sums: readonly Sum[]): string {
-  const unitOf = (token: Sum["token"]): Unit =>
-    allPools(deployment).find((pool) => pool.token === token) ?? coinOf(deployment);
-  return listOf(addUp(sums).map(({ token, amount }) => formatAmount(amount, unitOf(token))));
+  return listOf(addUp(sums).map(({ token, amount }) => formatAmount(amount, unitOf(deployment, token))));
 }
 
 /** Adds up one figure of some steps, which is by default what their notes hold. */

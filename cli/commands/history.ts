@@ -2,7 +2,6 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import { privateKeyToAddress } from "viem/accounts";
 import { describeAmount } from "../../protocol/amount.ts";
 import { allPools } from "../../protocol/deployment.ts";
-import { unitOf } from "../../sdk/history/csv.ts";
 import { addUpItems } from "../../sdk/history/item.ts";
 import {
   type Client,
@@ -13,6 +12,7 @@ import {
   type Secret,
   SlotpoolError,
 } from "../../sdk/index.ts";
+import { unitOf } from "../../sdk/plan.ts";
 import { withProgress } from "../../tools/progress.ts";
 import { formatTable } from "../../tools/table.ts";
 import { chooseAsset } from "../assets.ts";

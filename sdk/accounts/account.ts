@@ -8,7 +8,7 @@ import { t } from "../../protocol/text.ts";
 import { invalidInput, rethrow, SlotpoolError } from "../errors.ts";
 import { accountItems } from "../history/accounts.ts";
 import type { HistoryItem } from "../history/item.ts";
-import { randomId } from "../plan.ts";
+import { randomId, sumOf } from "../plan.ts";
 import type { PoolStatus } from "../pools.ts";
 import { type AccountOperation, openAccountJournal, viewOperation } from "./operations.ts";
 import { type AccountPlan, actionCount, checkOrder, type Order } from "./planning.ts";
@@ -98,7 +98,7 @@ export function createAccount(session: AccountSession): Account {
       }));
       if (payments.some(({ amount }) => typeof amount !== "bigint"))
         throw invalidInput("An amount must be a bigint.");
-      return plan("transfer", { payments, amount: payments.reduce((sum, { amount }) => sum + amount, 0n) });
+      return plan("transfer", { payments, amount: sumOf(payments) });
     }),
     planWithdrawal: method(({ amount } = {}) => {
       const { available, state } = viewAccount(session, currentReading(session));

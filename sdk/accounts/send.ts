@@ -15,7 +15,7 @@ import { SEAL } from "../chain/gas.ts";
 import { invalidInput, SlotpoolError, toSlotpoolError } from "../errors.ts";
 import { ACTION_WORDS } from "../funds.ts";
 import type { Attempt } from "../journal.ts";
-import { checkAccepted, randomId } from "../plan.ts";
+import { checkAccepted, randomId, sumOf } from "../plan.ts";
 import { type Approval, approvalCall, approvalsFor } from "../prompts.ts";
 import type { SendOptions } from "../send.ts";
 import { type Call, openWallet, type Wallet, walletFailed } from "../signer.ts";
@@ -208,7 +208,7 @@ export async function sendOrder(
 function readOrder({ contract, owner }: AccountSession, plan: AccountPlan): Order {
   const encoded = z.safeEncode(orderSchema, plan).data;
   const order = encoded && orderSchema.parse(encoded);
-  const sum = order?.payments.reduce((total, { amount }) => total + amount, 0n);
+  const sum = order && sumOf(order.payments);
   if (
     order?.contract === contract.address &&
     order.from === owner &&

@@ -10,7 +10,7 @@ import type { StepRecord } from "../journal.ts";
 import { notSpendable } from "../not-spendable.ts";
 import type { NoteView } from "../note-view.ts";
 import type { Known } from "../operations.ts";
-import type { PlanStep, Via } from "../plan.ts";
+import { type PlanStep, sumOf, type Via } from "../plan.ts";
 import { findPrice, type Price } from "../relaying.ts";
 import type { Session } from "../session.ts";
 import { pinnedNote } from "./effects.ts";
@@ -276,11 +276,9 @@ function fund(
   const steps = allocate(HEADROOM_PERCENT) ?? allocate(0n);
   if (steps) return steps;
   for (const pool of pools) session.pools.current(pool);
-  const isCovered = sumOf(sources.map(({ held }) => held)) >= sumOf(wants.map(({ amount }) => amount));
+  const isCovered = sumOf(sources.map(({ held }) => ({ amount: held }))) >= sumOf(wants);
   throw (isCovered && failures[0]) || explainShortfall(session, notes, wants, pools[0] as AmountPool);
 }
-
-const sumOf = (amounts: readonly bigint[]): bigint => amounts.reduce((sum, amount) => sum + amount, 0n);
 
 function explainShortfall(
   session: Session,
@@ -289,8 +287,8 @@ function explainShortfall(
   unit: AmountPool,
 ): SlotpoolError {
   const heldBy = (test: (view: NoteView) => boolean): bigint =>
-    sumOf(notes.filter(({ view }) => test(view)).map(({ view }) => view.amount));
-  const wanted = sumOf(wants.map(({ amount }) => amount));
+    sumOf(notes.filter(({ view }) => test(view)).map(({ view }) => view));
+  const wanted = sumOf(wants);
   const [balance, shutOut] = [heldBy(canPay), notes.find(({ view }) => view.state === "shut-out")?.note];
   if (shutOut && balance < wanted && balance + heldBy(({ state }) => state === "shut-out") >= wanted) {
     const lists = fitLists(session, session.pools.current(shutOut.pool), {

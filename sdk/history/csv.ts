@@ -1,21 +1,14 @@
 // A history as a CSV file for a spreadsheet. It is the same from the page and from the command, in every language.
 import Papa from "papaparse";
 import { type Address, checksumAddress, formatUnits } from "viem";
-import type { Unit } from "../../protocol/amount.ts";
-import { coinOf } from "../../protocol/coin.ts";
-import { allPools, type Deployment } from "../../protocol/deployment.ts";
+import type { Deployment } from "../../protocol/deployment.ts";
+import { unitOf } from "../plan.ts";
 import type { HistoryItem } from "./item.ts";
 
 /** Where a spreadsheet could see a formula begin. Some part cells at a semicolon or a tab, even between quotes. */
 const FORMULA = /(^|[;\t\r\n])(?=[\s\p{Cf}"]*[=+\-@＝＋－＠])/gu;
 /** What it would read as a number, a date or a truth value. */
 const VALUE = /^([\d\s.,:/%$€£()e+-]+|true|false)$/i;
-
-/** The unit in which the deployment's contracts count an asset. */
-export function unitOf(deployment: Deployment, token: Address | null): Unit {
-  const contracts = [...allPools(deployment), ...(deployment.accounts ?? [])];
-  return contracts.find((each) => each.token === token) ?? coinOf(deployment);
-}
 
 /** An apostrophe makes a spreadsheet take what follows for text. */
 function asText(text: string): string {
