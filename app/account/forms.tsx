@@ -14,10 +14,12 @@ import { Unfinished } from "./progress.tsx";
 import { BackToAccount, Fields, Review, usePlan } from "./review.tsx";
 import { Trust } from "./trust.tsx";
 
+type AmountProps = Parameters<typeof AmountField>[0];
+
 /** The draft's amount, and the props of its field. */
 export function useAmount(view: AccountProps["view"]): {
   amount?: bigint;
-  field: Parameters<typeof AmountField>[0];
+  field: AmountProps;
 } {
   const { draft, update } = useDraft(view);
   const reading = readAmount(draft.amount, view.contract);
@@ -25,6 +27,19 @@ export function useAmount(view: AccountProps["view"]): {
     amount: reading.state === "read" ? reading.amount : undefined,
     field: { text: draft.amount, unit: view.contract, reading, onChange: (amount) => update({ amount }) },
   };
+}
+
+/** The field of an amount that is paid in, and under it what the wallet holds. */
+function AmountFromWallet({
+  view: { contract },
+  ...field
+}: AmountProps & Pick<AccountProps, "view">): ReactNode {
+  return (
+    <Fields>
+      <AmountField {...field} />
+      <WalletBalance key={contract.address} asset={contract} into={contract} onMax={field.onChange} />
+    </Fields>
+  );
 }
 
 export function OpenForm({ assets, exits, ...props }: ScreenProps): ReactNode {
@@ -41,15 +56,7 @@ export function OpenForm({ assets, exits, ...props }: ScreenProps): ReactNode {
       >
         <Unfinished {...props} />
         {assets}
-        <Fields>
-          <AmountField {...field} isOptional />
-          <WalletBalance
-            key={view.contract.address}
-            asset={view.contract}
-            into={view.contract}
-            onMax={field.onChange}
-          />
-        </Fields>
+        <AmountFromWallet {...field} view={view} isOptional />
         <Review
           {...props}
           answer={answer}
@@ -74,15 +81,7 @@ export function TopUpForm({ account, view }: AccountProps): ReactNode {
       lead={t`The money comes from your wallet, and everyone sees how much. A round amount says least about the payments that follow.`}
     >
       <Unfinished account={account} view={view} />
-      <Fields>
-        <AmountField {...field} />
-        <WalletBalance
-          key={view.contract.address}
-          asset={view.contract}
-          into={view.contract}
-          onMax={field.onChange}
-        />
-      </Fields>
+      <AmountFromWallet {...field} view={view} />
       <Review
         account={account}
         view={view}

@@ -11,7 +11,7 @@ import { type Owner, useRuntime } from "../runtime/runtime.ts";
 import { useGoTo } from "../shell/go-to.ts";
 import { Button } from "../ui/button.tsx";
 import { formatSteps, formatTotal } from "../ui/format.ts";
-import { Notice } from "../ui/notice.tsx";
+import { LeftOut, Notice } from "../ui/notice.tsx";
 import { useShowWithdrawal } from "../withdraw/draft.ts";
 
 export const isBeingScreened = ({ state, isChange }: NoteView): boolean => state === "queued" && !isChange;
@@ -49,11 +49,7 @@ export function UnderWay({ owner, view }: { owner: Owner; view: OwnerView }): Re
   );
   return (
     <>
-      {problems.length > 0 && (
-        <Notice tone="warning" title={t`Something is left out`}>
-          {problems.join(" ")}
-        </Notice>
-      )}
+      <LeftOut problems={problems} />
       <UnfinishedDeposit owner={owner} />
       <UnfinishedPayments owner={owner} />
       {withdrawals.map(({ id, steps }) => (

@@ -12,7 +12,7 @@ import { type Owner, useRuntime } from "../runtime/runtime.ts";
 import { Button } from "../ui/button.tsx";
 import { Card, Screen } from "../ui/card.tsx";
 import { Heading } from "../ui/heading.tsx";
-import { Notice } from "../ui/notice.tsx";
+import { LeftOut, Notice } from "../ui/notice.tsx";
 import { Waiting } from "../ui/spinner.tsx";
 import { AssetNotes } from "./asset-notes.tsx";
 import { FixedNotes } from "./fixed-notes.tsx";
@@ -78,11 +78,7 @@ function Notes({ owner }: { owner: Owner }): ReactNode {
 
   return (
     <>
-      {problems.length > 0 && (
-        <Notice tone="warning" title={t`Something is left out`}>
-          {problems.join(" ")}
-        </Notice>
-      )}
+      <LeftOut problems={problems} />
       {isSearching && <Waiting>{t`Searching the other pools…`}</Waiting>}
       {notes.length === 0 && (
         <p className="text-muted">

@@ -49,12 +49,10 @@ export function useStartPayment(): (asset?: AmountPool, whole?: string[]) => voi
 /** Gives a function that goes to the Pay page, to pay out some any-amount notes of one asset whole. */
 export function usePayFromNotes(): (notes: readonly NoteView[]) => void {
   const { deployment } = useRuntime();
-  const [, update] = useDraft();
-  const goTo = useGoTo();
+  const startPayment = useStartPayment();
   return (notes) => {
     const asset = notes[0] && (poolAt(deployment, notes[0].pool) as AmountPool);
-    update({ ...BLANK_DRAFT, asset, whole: asset && notes.map(({ id }) => id) });
-    goTo("pay");
+    startPayment(asset, asset && notes.map(({ id }) => id));
   };
 }
 

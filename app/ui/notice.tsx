@@ -1,5 +1,6 @@
 import { CircleAlert, CircleCheck, Info, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
+import { t } from "../../protocol/text.ts";
 import { useInView } from "./in-view.ts";
 
 const TONES = {
@@ -23,5 +24,24 @@ export function Notice({ tone, title, action, children }: Props): ReactNode {
         {action}
       </div>
     </div>
+  );
+}
+
+/** Says what a view of the notes lacks, if anything. */
+export function LeftOut({ problems }: { problems: readonly string[] }): ReactNode {
+  if (problems.length === 0) return null;
+  return (
+    <Notice tone="warning" title={t`Something is left out`}>
+      {problems.join(" ")}
+    </Notice>
+  );
+}
+
+/** For a payment that has ended with no record of what left the device. */
+export function MayBeSent({ message }: { message: string }): ReactNode {
+  return (
+    <Notice tone="warning" title={t`May be under way`}>
+      {message}
+    </Notice>
   );
 }

@@ -14,7 +14,7 @@ import { type Owner, useRuntime } from "../runtime/runtime.ts";
 import { useGoTo } from "../shell/go-to.ts";
 import { Button } from "../ui/button.tsx";
 import { Screen } from "../ui/card.tsx";
-import { Notice } from "../ui/notice.tsx";
+import { LeftOut, Notice } from "../ui/notice.tsx";
 import { Waiting } from "../ui/spinner.tsx";
 import { TextOrFile } from "../ui/text-or-file.tsx";
 import { BLANK_DRAFT, useDraft } from "./draft.ts";
@@ -147,11 +147,7 @@ function Notes({ owner, chosen, unsent }: { owner: Owner; chosen?: string[]; uns
   return (
     <>
       {taken.some(isSpendable) && <Unsent run={unsent} cancelled={t`Withdrawal cancelled`} />}
-      {problems.length > 0 && (
-        <Notice tone="warning" title={t`Something is left out`}>
-          {problems.join(" ")}
-        </Notice>
-      )}
+      <LeftOut problems={problems} />
       <NoteList rows={notes.map((note) => noteRow(owner, note))} />
       {!chosen && taken.some(isSpendable) && (
         <p className="text-muted text-sm">{t`If someone gave you a note, they can withdraw it until you do, and will see where it is paid.`}</p>
