@@ -1,6 +1,5 @@
 import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
-
 import { t } from "../protocol/text.ts";
 import { ENGLISH, firstLanguage, loadLanguage } from "./language/language.ts";
 import { fetchDeployment } from "./runtime/deployment.ts";

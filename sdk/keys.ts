@@ -58,7 +58,7 @@ export function mirrorsOf({ mirrors }: Deployment): KeySource[] {
 }
 
 /** The circuit that withdraws from a pool. */
-export const circuitOf = (pool: Pool): CircuitName => (isAmountPool(pool) ? "spend" : "withdraw");
+const circuitOf = (pool: Pool): CircuitName => (isAmountPool(pool) ? "spend" : "withdraw");
 
 /** Fetches a manifest that must list these circuits. */
 export async function fetchManifest<Name extends CircuitName>(

@@ -18,9 +18,10 @@ import { Choice } from "../ui/choice.tsx";
 import { Waiting } from "../ui/spinner.tsx";
 import { Unsent } from "../withdraw/payment.tsx";
 import { useDraft } from "./draft.ts";
-import { ListOfPayments } from "./list-of-payments.tsx";
+import { ListField, usePaymentList } from "./list-field.tsx";
 import { OnePayment } from "./one-payment.tsx";
 import { Progress } from "./progress.tsx";
+import { amountProblem, type Funds, Review, usePlan } from "./review.tsx";
 import { UnfinishedPayments } from "./unfinished.tsx";
 
 export function PayPage(): ReactNode {
@@ -90,6 +91,33 @@ function PayForm({ owner, notes, unsent }: { owner: Owner; notes: NoteView[]; un
       </fieldset>
       {isList ? <ListOfPayments {...funds} /> : <OnePayment {...funds} isFirst={!hasSwitched} />}
     </Screen>
+  );
+}
+
+/** The list is pasted or loaded as CSV, and reviewed as a whole. */
+function ListOfPayments(funds: Funds): ReactNode {
+  const { owner, pool } = funds;
+  const [{ list }, update] = useDraft();
+  const { payments, problem } = usePaymentList(list, pool);
+  const answer = usePlan(owner, [pool.token, list], (remote, route, isReady) =>
+    payments && isReady ? remote.planPayments({ token: pool.token, payments, ...route }) : undefined,
+  );
+
+  return (
+    <>
+      <ListField
+        list={list}
+        unit={pool}
+        payments={payments}
+        problem={problem ?? amountProblem(answer)}
+        onChange={(text) => update({ list: text })}
+      />
+      <Review
+        {...funds}
+        answer={answer}
+        hint={(problem ?? amountProblem(answer)) && t`To go on, correct the list above.`}
+      />
+    </>
   );
 }
 
