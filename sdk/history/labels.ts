@@ -3,7 +3,7 @@ import { deriveKey } from "../../protocol/phrase.ts";
 import { t } from "../../protocol/text.ts";
 import type { Context } from "../context.ts";
 import { type Encrypted, openEncrypted } from "../encrypted.ts";
-import { invalidInput, type SlotpoolError } from "../errors.ts";
+import { invalidInput } from "../errors.ts";
 import { MAX_LABEL_LENGTH } from "./item.ts";
 
 /** By reference. */
@@ -22,11 +22,11 @@ export function openLabels(context: Context, secret: Uint8Array): Labels {
 
 /** Keeps the text as one line, with nothing that could steer a terminal or turn other text round. A blank one ends the label. */
 export async function setLabel(labels: Labels | undefined, reference: string, text: string): Promise<void> {
-  const invalid = (message: string): SlotpoolError => invalidInput(message);
-  if (!labels) throw invalid(t`Labels are kept for a phrase or a view key.`);
-  if (!/^[A-Z]-[\dA-F-]{1,30}$/.test(reference)) throw invalid(t`This is not the reference of an item.`);
+  if (!labels) throw invalidInput(t`Labels are kept for a phrase or a view key.`);
+  if (!/^[A-Z]-[\dA-F-]{1,30}$/.test(reference)) throw invalidInput(t`This is not the reference of an item.`);
   const label = text.replace(/[\p{Cc}\p{Cs}\p{Bidi_Control}\p{Zl}\p{Zp}]+/gu, " ").trim();
-  if (label.length > MAX_LABEL_LENGTH) throw invalid(t`A label has at most ${MAX_LABEL_LENGTH} characters.`);
+  if (label.length > MAX_LABEL_LENGTH)
+    throw invalidInput(t`A label has at most ${MAX_LABEL_LENGTH} characters.`);
   await labels.update((all) => {
     if (label) all[reference] = label;
     else delete all[reference];
