@@ -211,7 +211,7 @@ async function countOtherNotes(run: Run): Promise<number> {
     .length;
 }
 
-/** For all the steps at once, so that the account does not run dry half way. */
+/** Checks the funds for all the steps at once, so that the account does not run dry half way. */
 async function checkAccount({ deployment }: Run, account: Wallet, due: readonly StepCharge[]): Promise<void> {
   if (due.length === 0) return;
   const sums = addUp(due.map(({ pool, price }) => ({ token: pool.token, amount: price })));

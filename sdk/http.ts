@@ -27,7 +27,7 @@ export type HttpClient = {
 /** `answerMs` bounds the wait for an answer to begin. */
 export type HttpOptions = { fetch?: typeof fetch; answerMs?: number };
 
-/** For an answer to begin, unless `answerMs` says otherwise, and then again for it to end. */
+/** How long to wait for an answer to begin, unless `answerMs` says otherwise, and then again for it to end. */
 const TIMEOUT_MS = 20_000;
 
 export const isUrl = (pathOrUrl: string): boolean => /^https?:\/\//i.test(pathOrUrl);

@@ -13,7 +13,7 @@ import { headerSchema, stepSchema } from "./plan.ts";
 /** Which of a phrase's notes in a pool. One of version 1 has no depositor. */
 const derivationSchema = z.object({ depositor: z.optional(address), counter: count });
 
-/** It is written before the step is handed to a wallet or a relayer, and then gains what becomes known. */
+/** An attempt at a step. It is written before a wallet or a relayer gets it, and then gains what becomes known. */
 export const attemptSchema = z.object({
   id: z.string(),
   from: z.optional(address),

@@ -21,7 +21,7 @@ export function notSpendable(state: State): string {
   }[state];
 }
 
-/** For a note that was spendable when its plan was made. */
+/** The message for a note that was spendable when its plan was made. */
 export function noLongerSpendable(state: State): string {
   const messages: Partial<Record<State, string>> = {
     refused: t`A note is refused, and no longer spendable.`,

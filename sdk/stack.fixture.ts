@@ -20,7 +20,7 @@ const textOf = (value) =>
   JSON.stringify(value, (_, each) => (typeof each === "bigint" ? String(each) : each));
 
 const proofs = new Map();
-/** It proves each statement once, however often it is asked, and keeps its threads when a client stops. */
+/** A prover that proves each statement only once, and keeps its threads when a client stops. */
 export const thriftyProver = {
   verify,
   async prove(circuit, statement) {

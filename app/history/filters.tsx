@@ -12,7 +12,7 @@ type Props = { items: readonly HistoryItem[]; filter: HistoryFilter; onChange(fi
 export const isFiltering = (filter: HistoryFilter): boolean =>
   Object.values(filter).some((value) => value !== undefined && value !== "");
 
-/** It offers the assets and the kinds that `items` have. */
+/** The history's filters, which offer the assets and the kinds that `items` have. */
 export function Filters({ items, filter, onChange }: Props): ReactNode {
   const { deployment } = useRuntime();
   const [startsOpen] = useState(isFiltering(filter));

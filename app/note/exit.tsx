@@ -25,7 +25,7 @@ export function ShutOut({ note }: { note: NoteView & { state: "shut-out" } }): R
   );
 }
 
-/** It is offered unasked only for a note that is shut out. */
+/** A note's exit, which is offered unasked only if the note is shut out. */
 export function Exit({ owner, note }: { owner: Owner; note: DepositedNote }): ReactNode {
   const { deployment } = useRuntime();
   const [isAsked, setAsked] = useState(false);

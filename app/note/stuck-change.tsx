@@ -74,7 +74,7 @@ function Sealed({ expiresAt, ...props }: Props & { expiresAt: number }): ReactNo
   );
 }
 
-/** For change that is overdue, and for change that has been committed only alone. */
+/** Offers to commit change that is overdue, or that has been committed only alone. */
 export function LateCommit({ owner, note }: Props): ReactNode {
   const [isAlone, setAlone] = useState(false);
   const run = useRunFor("commit", note.id);

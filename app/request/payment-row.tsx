@@ -11,7 +11,7 @@ import { Reclaim } from "../note/reclaim.tsx";
 import { type Owner, useRuntime } from "../runtime/runtime.ts";
 import { Notice } from "../ui/notice.tsx";
 
-/** It reads as any other deposit does, and is reclaimed like one. Only its wait leads elsewhere. */
+/** The row of an ordinary deposit, with a name of its own and other details while it is queued. */
 export function paymentRow(owner: Owner, note: NoteView): NoteRow {
   const row = { ...noteRow(owner, note), name: t`Payment` };
   return note.state === "queued" ? { ...row, details: <Queued owner={owner} note={note} /> } : row;

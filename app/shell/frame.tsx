@@ -47,7 +47,7 @@ export function Frame({ links, corner, footerLinks, remarks, children }: Props):
   );
 }
 
-/** It opens in a new tab, since leaving this one would close the phrase. */
+/** A link that opens in a new tab, since leaving this one would close the phrase. */
 export function OutsideLink({ href, children }: { href: string; children: ReactNode }): ReactNode {
   return (
     <a href={href} target="_blank" rel="noreferrer" className={TEXT_LINK}>

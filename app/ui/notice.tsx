@@ -37,7 +37,7 @@ export function LeftOut({ problems }: { problems: readonly string[] }): ReactNod
   );
 }
 
-/** For a payment that has ended with no record of what left the device. */
+/** Warns of a payment that has ended with no record of what left the device. */
 export function MayBeSent({ message }: { message: string }): ReactNode {
   return (
     <Notice tone="warning" title={t`May be under way`}>

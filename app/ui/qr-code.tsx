@@ -4,7 +4,7 @@ import { encode } from "uqr";
 /** A scanner needs this many blank modules on each side. */
 const QUIET_ZONE = 4;
 
-/** It is black on white in both themes, since some scanners read nothing else. */
+/** A QR code, black on white in both themes, since some scanners read nothing else. */
 export function QrCode({ text, label }: { text: string; label: string }): ReactNode {
   const { data, size } = encode(text, { ecc: "M", border: QUIET_ZONE });
   const squares = data.flatMap((row, y) => row.flatMap((isDark, x) => (isDark ? `M${x} ${y}h1v1h-1z` : [])));

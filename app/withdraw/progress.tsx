@@ -68,7 +68,7 @@ export function Running({ operation, run }: { operation?: Operation; run: Run })
 
 type OutcomeProps = { owner: Owner; view: OwnerView; operation: Operation; run?: Run };
 
-/** It goes on following the chain, so a payment that arrives late shows as paid. */
+/** Shows a withdrawal and goes on following the chain, so a payment that arrives late shows as paid. */
 export function Outcome({ owner, view, operation, run }: OutcomeProps): ReactNode {
   const { deployment, reread } = useRuntime();
   const [, setDraft] = useDraft();

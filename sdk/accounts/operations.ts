@@ -15,7 +15,7 @@ import { attemptSchema, OPERATIONS_KEPT } from "../journal.ts";
 import { isCounted, type Order, orderSchema } from "./planning.ts";
 import { type AccountSession, actionsOf } from "./view.ts";
 
-/** It is written before the order is handed to a wallet. */
+/** An order's record, which is written before the order is handed to a wallet. */
 const recordSchema = z.object({
   order: orderSchema,
   createdAt: count,
