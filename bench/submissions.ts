@@ -3,8 +3,10 @@ import * as z from "zod/mini";
 import { count } from "../protocol/json.ts";
 import { ApiError, httpClient } from "../sdk/http.ts";
 import { type Cell, cellSchema, type SuiteName } from "./cell.ts";
+import { sizeOf } from "./estimate.ts";
 import { MAX_RUNS } from "./plan.ts";
 import { BROWSERS, DEVICE_CLASSES, RESULT_FORMAT, type Result, type Row } from "./result.ts";
+import { median } from "./statistics.ts";
 
 export const MAX_SUBMITTED_ROWS = 256;
 
@@ -238,4 +240,23 @@ export function resultsApi(resultsUrl: string): ResultsApi {
     },
     downloadUrl,
   };
+}
+
+const MAX_STAGE_MS = 24 * 3600 * 1000;
+/** A proving speed far beyond that of any browser, so that a better device or engine is never refused. */
+const MAX_CONSTRAINTS_PER_MS = 2000;
+
+/** Returns why no run can have measured these times, or `undefined` if one can. */
+export function flawOfTimes(
+  row: Cell & Pick<Row, "setupMs" | "coldMs" | "witnessMs" | "proveMs" | "verifyMs">,
+  suite: SuiteName,
+): string | undefined {
+  const { setupMs = 0, coldMs = 0, witnessMs, proveMs, verifyMs } = row;
+  if (verifyMs.length !== (suite === "engines" ? 0 : proveMs.length))
+    return "does not have one verification for each proof";
+  if (Math.max(setupMs, coldMs, ...witnessMs, ...proveMs, ...verifyMs) > MAX_STAGE_MS)
+    return "has a stage that took more than a day";
+  if (proveMs.length > 0 && median(proveMs) < sizeOf(row).constraints / MAX_CONSTRAINTS_PER_MS)
+    return "proves too fast for a circuit of its size";
+  return undefined;
 }

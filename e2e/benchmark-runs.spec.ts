@@ -21,7 +21,10 @@ const changed = (changes, ...rowChanges) => ({
   ...changes,
 });
 
-const around = (ms) => ({ proveMs: [-3, -2, -1, 0, 1, 2, 3].map((step) => ms + step) });
+const around = (ms) => ({
+  proveMs: [-3, -2, -1, 0, 1, 2, 3].map((step) => ms + step),
+  verifyMs: Array(7).fill(5),
+});
 
 const test = base.extend({
   async bench({ app, page }, use) {
@@ -184,6 +187,7 @@ test(
       huge: Buffer.alloc(4_000_001, " "),
       newer: changed({ format: 2 }),
       negative: changed({}, { proveMs: [-1] }),
+      instant: changed({}, { proveMs: [0], verifyMs: [1] }),
       endless: changed({}, { proveMs: [1e308] }),
       mixed: changed({ suite: "withdraw" }),
       twice: changed({}, { name: "poseidon2" }),
@@ -193,6 +197,7 @@ test(
       /huge.json: It is larger than 4\sMB/,
       /newer.json: .* a newer Slotpool/,
       /negative.json: .*rows.0.proveMs.0 must not be negative/,
+      /instant.json: .*rows.0 proves too fast/,
       /endless.json: .* a time that no run takes/,
       /mixed.json: .* a row of another benchmark/,
       /twice.json: .* the same cell twice/,

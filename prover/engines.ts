@@ -54,27 +54,27 @@ export function withSnarkjsCurve<T>(
   name: Engine | "plain" | "small",
   work: (curve: Curve) => Promise<T> | T,
 ): Promise<T> {
-  function run(curve: Curve): Promise<T> | T {
-    snarkjsGlobal.curve_bn128 = curve;
-    return work(curve);
-  }
-
-  async function choose(): Promise<T> {
+  const run = (curve: Curve): Promise<T> => withGlobalCurve(curve, () => work(curve));
+  return inTurn(async () => {
     if (name === "plain") return run(await loadBn254());
     if (name === "small") return run(smallCurve(await loadBn254()));
     if (name === "fast") return withKernel(async (kernel) => run(curveOn(kernel, await loadBn254())));
-    snarkjsGlobal.curve_bn128 = null;
-    stockCurve ??= await curves.getCurveFromName("bn128", { singleThread: false });
-    return run(stockCurve);
-  }
-
-  return inTurn(() => {
-    // A program's own copy of snarkjs has its curve in the same global.
-    const theirs = snarkjsGlobal.curve_bn128;
-    return choose().finally(() => {
-      snarkjsGlobal.curve_bn128 = theirs;
+    await withGlobalCurve(null, async () => {
+      stockCurve ??= await curves.getCurveFromName("bn128", { singleThread: false });
     });
+    return run(stockCurve as Curve);
   });
+}
+
+/** Puts back what was in the global before, since a program's own copy of snarkjs keeps its curve there too. */
+async function withGlobalCurve<T>(curve: Curve | null, work: () => Promise<T> | T): Promise<T> {
+  const theirs = snarkjsGlobal.curve_bn128;
+  snarkjsGlobal.curve_bn128 = curve;
+  try {
+    return await work();
+  } finally {
+    if ([curve, stockCurve].includes(snarkjsGlobal.curve_bn128)) snarkjsGlobal.curve_bn128 = theirs;
+  }
 }
 
 /** The stock curve, for arithmetic that does not go through snarkjs. */
@@ -99,7 +99,7 @@ export async function stopKernel(): Promise<void> {
 export async function stopThreads(): Promise<void> {
   await inTurn(async () => {
     // snarkjs's browser build, which the SDK bundles, starts no threads in Node, and would throw on ending them.
-    if (stockCurve && !stockCurve.tm.singleThread) await stockCurve.terminate();
+    if (stockCurve && !stockCurve.tm.singleThread) await withGlobalCurve(null, () => stockCurve?.terminate());
     stockCurve = undefined;
     preferred = "fast";
   });

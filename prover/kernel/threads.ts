@@ -64,6 +64,7 @@ function startThread(jobSource: string): Thread {
   }
 
   function onReply({ output, error }: Reply): void {
+    if (failure) return;
     const oldest = waiting.shift();
     // An idle thread does not keep Node alive.
     if (waiting.length === 0) worker.unref?.();

@@ -1,10 +1,9 @@
 // Which results the service takes, and the summary of those that it holds.
 import pLimit from "p-limit";
 import { cellId, cellSchema, isOf } from "../../bench/cell.ts";
-import { sizeOf } from "../../bench/estimate.ts";
-import { median } from "../../bench/statistics.ts";
 import {
   type DeletionKey,
+  flawOfTimes,
   hasOutcome,
   NO_SUCH_RESULT,
   type ResultsSummary,
@@ -86,9 +85,6 @@ export async function loadCollection(
 }
 
 const MAX_THREADS = 1024;
-const MAX_STAGE_MS = 24 * 3600 * 1000;
-/** A proving speed far beyond that of any browser, so that a better device or engine is never refused. */
-const MAX_CONSTRAINTS_PER_MS = 2000;
 
 /** Whether the benchmark page can run this cell. No other is taken, because each cell enlarges the summary. */
 function isRunnable(row: SubmittedRow, suite: Submission["suite"]): boolean {
@@ -98,17 +94,10 @@ function isRunnable(row: SubmittedRow, suite: Submission["suite"]): boolean {
 }
 
 function flawOfRow(row: SubmittedRow, suite: Submission["suite"]): string | undefined {
-  const { setupMs = 0, coldMs = 0, witnessMs, proveMs, verifyMs } = row;
   if (!isRunnable(row, suite)) return `is not a cell of the ${suite} suite`;
   if (!hasOutcome(row)) return "has neither a time nor a failure";
   if (!row.failed && !row.circuitSha256) return "has times but no circuit hash";
-  if (verifyMs.length !== (suite === "engines" ? 0 : proveMs.length))
-    return "does not have one verification for each proof";
-  if (Math.max(setupMs, coldMs, ...witnessMs, ...proveMs, ...verifyMs) > MAX_STAGE_MS)
-    return "has a stage that took more than a day";
-  if (proveMs.length > 0 && median(proveMs) < sizeOf(row).constraints / MAX_CONSTRAINTS_PER_MS)
-    return "proves too fast for a circuit of its size";
-  return undefined;
+  return flawOfTimes(row, suite);
 }
 
 /**

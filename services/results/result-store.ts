@@ -90,7 +90,11 @@ export async function openResultStore(storage: Storage): Promise<ResultStore> {
       }
     },
     version: async () =>
-      JSON.stringify(await db.select({ sum: sql`sum(hashtext(${results.id}::text))` }).from(results)),
+      JSON.stringify(
+        await db
+          .select({ sum: sql`sum(hashtext(${results.id}::text || ${results.fingerprint}))` })
+          .from(results),
+      ),
     ...database,
   };
 }

@@ -54,11 +54,12 @@ function isWithinLimit(runs: KeptRun[]): boolean {
   return runs.length <= LIMIT.runs && JSON.stringify(runs).length <= LIMIT.bytes;
 }
 
-/** Stores a run, for which the oldest unnamed ones give way. Returns why it could not, if so. */
+/** Stores a run, for which the oldest unnamed ones give way unless it is imported. Returns why it could not, if so. */
 function store(run: KeptRun): KeptRun["unstored"] {
   const others = readStored().filter(({ id }) => id !== run.id);
   const named = others.filter(({ name }) => name);
-  if (!isWithinLimit([run, ...named])) return "limit";
+  // What was measured here cannot be had again, as a file can.
+  if (!isWithinLimit([run, ...(run.isImported ? others : named)])) return "limit";
   const slot = slotOf(run.id);
   if (!slot.write(run) || !slot.read()) return "browser";
   const unnamed = others.filter(({ name }) => !name).sort(newestFirst);

@@ -3,7 +3,12 @@ import * as z from "zod/mini";
 import { cellId, cellSchema, isOf, SUITES } from "../../../bench/cell.ts";
 import { MAX_RUNS, STAGE_CHOICES } from "../../../bench/plan.ts";
 import { type Facts, RESULT_FORMAT, type Result, type Row } from "../../../bench/result.ts";
-import { MAX_SUBMITTED_ROWS, measuredSchema, submissionSchema } from "../../../bench/submissions.ts";
+import {
+  flawOfTimes,
+  MAX_SUBMITTED_ROWS,
+  measuredSchema,
+  submissionSchema,
+} from "../../../bench/submissions.ts";
 import { count, describeIssue } from "../../../protocol/json.ts";
 import { readText } from "../../ui/file-picker.tsx";
 import { formatBytes } from "../figures.ts";
@@ -50,7 +55,14 @@ const rowSchema = z.intersection(
   }),
 );
 
-const timesOf = (row: Row): number[] => [row.setupMs ?? 0, ...row.witnessMs, ...row.proveMs, ...row.verifyMs];
+const timesOf = (row: Row): number[] => [
+  row.setupMs ?? 0,
+  row.coldMs ?? 0,
+  row.downloadMs ?? 0,
+  ...row.witnessMs,
+  ...row.proveMs,
+  ...row.verifyMs,
+];
 
 const { format, seed, device, flags } = submissionSchema.shape;
 
@@ -98,5 +110,9 @@ export async function readResultFile(file: File): Promise<Result> {
     throw new Error("It is in the format of a newer Slotpool than this site's.");
   const { data, error } = resultSchema.safeParse(json);
   if (error) throw new Error(`It is not a benchmark's result: ${describeIssue(error)}.`);
+  for (const [at, row] of data.rows.entries()) {
+    const flaw = flawOfTimes(row, data.suite);
+    if (flaw) throw new Error(`It is not a benchmark's result: rows.${at} ${flaw}.`);
+  }
   return data;
 }
