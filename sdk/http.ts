@@ -21,6 +21,8 @@ export class ApiError extends Error {
 /** A request with a body is a POST, unless `method` says otherwise. */
 export type HttpClient = {
   request(path: string, body?: unknown, method?: string): Promise<Response>;
+  /** The answer's body, which is not copied as it is for a `Response`. */
+  bytes(path: string): Promise<Uint8Array>;
   json<T>(schema: z.ZodMiniType<T>, path: string, body?: unknown): Promise<T>;
 };
 
@@ -52,7 +54,10 @@ export function httpClient(baseUrl: string, service: () => string, options: Http
   const { fetch = globalThis.fetch, answerMs = TIMEOUT_MS } = options;
 
   /** Gives the answer once all of it has arrived. */
-  async function exchange(path: string, init: RequestInit): Promise<Response> {
+  async function exchange(
+    path: string,
+    init: RequestInit,
+  ): Promise<{ response: Response; body: ArrayBuffer }> {
     const controller = new AbortController();
     const abort = (): void => controller.abort();
     let timer = setTimeout(abort, answerMs);
@@ -64,7 +69,7 @@ export function httpClient(baseUrl: string, service: () => string, options: Http
       });
       clearTimeout(timer);
       timer = setTimeout(abort, TIMEOUT_MS);
-      return new Response(response.status === 204 ? null : await response.arrayBuffer(), response);
+      return { response, body: await response.arrayBuffer() };
     } catch (cause) {
       throw new ApiError(t`${service()} does not answer.`, { cause });
     } finally {
@@ -72,20 +77,28 @@ export function httpClient(baseUrl: string, service: () => string, options: Http
     }
   }
 
-  async function request(path: string, body?: unknown, method = "POST"): Promise<Response> {
-    const post = { method, headers: { "content-type": "application/json" }, body: JSON.stringify(body) };
-    const response = await exchange(path, body === undefined ? {} : post);
-    if (response.ok) return response;
+  async function exchangeOrThrow(path: string, init: RequestInit): ReturnType<typeof exchange> {
+    const { response, body } = await exchange(path, init);
+    if (response.ok) return { response, body };
     const { status } = response;
-    const refusal = z.object({ error: z.string() }).safeParse(await response.json().catch(() => null));
+    const refusal = z
+      .object({ error: z.string() })
+      .safeParse(await new Response(body).json().catch(() => null));
     throw new ApiError(refusal.data?.error ?? t`${service()} answered with status ${status}.`, {
       status,
       isQuoted: refusal.success,
     });
   }
 
+  async function request(path: string, sent?: unknown, method = "POST"): Promise<Response> {
+    const post = { method, headers: { "content-type": "application/json" }, body: JSON.stringify(sent) };
+    const { response, body } = await exchangeOrThrow(path, sent === undefined ? {} : post);
+    return new Response(response.status === 204 ? null : body, response);
+  }
+
   return {
     request,
+    bytes: async (path) => new Uint8Array((await exchangeOrThrow(path, {})).body),
     async json(schema, path, body) {
       const response = await request(path, body);
       const answer = schema.safeParse(await response.json().catch(() => null));

@@ -34,12 +34,9 @@ const operator = (): string => t`The operator`;
 
 export function sequencerApi(apiUrl: string, options: HttpOptions = {}): SequencerApi {
   const { json } = httpClient(apiUrl, operator, options);
-  const { request } = httpClient(apiUrl, operator, { answerMs: PAGE_ANSWER_MS, ...options });
+  const { bytes } = httpClient(apiUrl, operator, { answerMs: PAGE_ANSWER_MS, ...options });
   return {
-    async page(pool, number) {
-      const response = await request(`/pools/${pool}/pages/${number}`);
-      return new Uint8Array(await response.arrayBuffer());
-    },
+    page: (pool, number) => bytes(`/pools/${pool}/pages/${number}`),
     quotes: (pool) => json(quotesSchema, `/pools/${pool}/quotes`),
     costs: (pool) => json(costsSchema, `/pools/${pool}/costs`),
     refusals: (pool) => json(refusalsSchema, `/pools/${pool}/refusals`),

@@ -7,7 +7,7 @@ import { poseidon2Node } from "./poseidon2.ts";
 export type TreeHashes = {
   /** The tree's node hash, Poseidon2. Both children must be field elements. */
   node(left: bigint, right: bigint): bigint;
-  /** The roots of `count` slots under `node`. It asks for each slot's 32 leaves at once, and may hash them on other threads. */
+  /** The roots of `count` slots under `node`. It asks for a slot's 32 leaves in its turn, and may hash them on another thread. */
   slotRoots(count: number, leavesAt: (at: number) => bigint[]): Promise<bigint[]>;
   keccak(bytes: Uint8Array): Uint8Array;
 };
