@@ -34,8 +34,11 @@ export function serve(port) {
   let instance;
   port.onmessage = ({ data }) => {
     try {
-      if (instance) port.postMessage({ output: runJob(instance, data) });
-      else {
+      if (instance) {
+        port.postMessage({ output: runJob(instance, data) });
+        // A thread makes too little other garbage to be collected often, so it frees its inputs where the engine lets it.
+        for (const input of data.inputs) if (input.length > 0) input.buffer.transfer?.(0);
+      } else {
         instance = new WebAssembly.Instance(data);
         port.postMessage({});
       }
