@@ -1,5 +1,6 @@
 import { IntegerArray, PackedArray } from "./arrays";
-import { MAX_SIZE, sizeOf } from "./field";
+import { Fq, MAX_SIZE, sizeOf } from "./field";
+import { FqPair } from "./pair";
 import { Point } from "./point";
 
 /** The most additions in a batch: enough to make the inversion 3% of a batch, and few enough to stay in the cache. */
@@ -8,18 +9,23 @@ const CAPACITY = 2048;
 /**
  * Adds affine points in batches. An addition divides by one field element, and Montgomery's trick shares one
  * inversion among all of them, which leaves six multiplications each, where Jacobian points take eleven.
- * The additions go two at a time, through `Pair`: the field `F` side by side with itself.
+ * In G2 the trick works on the denominators' norms, which lie in the cheaper field Fq.
+ * The additions go two at a time, through `FPair`: the field `F` side by side with itself.
  */
 @unmanaged
-export class BatchAdder<F, Pair> {
-  static create<F, Pair>(): BatchAdder<F, Pair> {
-    const adder = changetype<BatchAdder<F, Pair>>(heap.alloc(offsetof<BatchAdder<F, Pair>>()));
+export class BatchAdder<F, FPair> {
+  static create<F, FPair>(): BatchAdder<F, FPair> {
+    const adder = changetype<BatchAdder<F, FPair>>(heap.alloc(offsetof<BatchAdder<F, FPair>>()));
     adder.count = 0;
     adder.targets = IntegerArray.allocate(CAPACITY);
     adder.addends = IntegerArray.allocate(CAPACITY);
-    adder.denominators = PackedArray.allocate<Pair>(CAPACITY / 2, sizeOf<Pair>());
-    adder.products = PackedArray.allocate<Pair>(CAPACITY / 2 + 1, sizeOf<Pair>());
-    const one = changetype<F>(memory.data(MAX_SIZE));
+    adder.denominators = PackedArray.allocate<FPair>(CAPACITY / 2, sizeOf<FPair>());
+    adder.norms =
+      sizeOf<F>() === sizeOf<Fq>()
+        ? changetype<PackedArray<FqPair>>(adder.denominators)
+        : PackedArray.allocate<FqPair>(CAPACITY / 2, sizeOf<FqPair>());
+    adder.products = PackedArray.allocate<FqPair>(CAPACITY / 2 + 1, sizeOf<FqPair>());
+    const one = changetype<Fq>(memory.data(MAX_SIZE));
     one.setOne();
     adder.products.at(0).join(one, one);
     return adder;
@@ -28,9 +34,11 @@ export class BatchAdder<F, Pair> {
   count: i32;
   targets: IntegerArray;
   addends: IntegerArray;
-  denominators: PackedArray<Pair>;
-  /** For each denominator, the product of those before it. */
-  products: PackedArray<Pair>;
+  denominators: PackedArray<FPair>;
+  /** In G1 these are the denominators themselves. */
+  norms: PackedArray<FqPair>;
+  /** For each denominator, the product of the norms of those before it. */
+  products: PackedArray<FqPair>;
 
   /** Adds `addend` to `target` by the next `flush`. Until then, no other addition may touch `target`. */
   add(target: Point<F>, addend: Point<F>): void {
@@ -47,26 +55,29 @@ export class BatchAdder<F, Pair> {
   flush(): void {
     if (this.count === 0) return;
     const pairs = (this.count + 1) / 2;
-    const target = changetype<Point<Pair>>(memory.data(2 * MAX_SIZE));
-    const addend = changetype<Point<Pair>>(memory.data(2 * MAX_SIZE));
+    const target = changetype<Point<FPair>>(memory.data(2 * MAX_SIZE));
+    const addend = changetype<Point<FPair>>(memory.data(2 * MAX_SIZE));
     for (let pair = 0; pair < pairs; pair++) {
       target.x.join(this.point(this.targets, pair, 0).x, this.point(this.targets, pair, 1).x);
       addend.x.join(this.point(this.addends, pair, 0).x, this.point(this.addends, pair, 1).x);
-      this.denominators.at(pair).sub(addend.x, target.x);
-      this.products.at(pair + 1).mul(this.products.at(pair), this.denominators.at(pair));
+      const denominator = this.denominators.at(pair);
+      denominator.sub(addend.x, target.x);
+      denominator.writeNorm(this.norms.at(pair));
+      this.products.at(pair + 1).mul(this.products.at(pair), this.norms.at(pair));
     }
 
     const inverse = this.invert(this.products.at(pairs));
-    const slope = changetype<Pair>(memory.data(MAX_SIZE));
+    const inverseNorm = changetype<FqPair>(memory.data(MAX_SIZE));
+    const slope = changetype<FPair>(memory.data(MAX_SIZE));
     for (let pair = pairs - 1; pair >= 0; pair--) {
       const first = this.point(this.targets, pair, 0);
       const second = this.point(this.targets, pair, 1);
       target.join(first, second);
       addend.join(this.point(this.addends, pair, 0), this.point(this.addends, pair, 1));
       slope.sub(addend.y, target.y);
-      slope.mul(slope, this.products.at(pair));
-      slope.mul(slope, inverse);
-      inverse.mul(inverse, this.denominators.at(pair));
+      inverseNorm.mul(this.products.at(pair), inverse);
+      inverse.mul(inverse, this.norms.at(pair));
+      slope.divide(slope, this.denominators.at(pair), inverseNorm);
       target.addAlong(slope, addend.x);
       target.split(first, second);
     }
@@ -80,10 +91,10 @@ export class BatchAdder<F, Pair> {
   }
 
   /** Inverts both of a pair in place, by the same trick once more: 1/a = b/ab. */
-  private invert(pair: Pair): Pair {
-    const a = changetype<F>(memory.data(MAX_SIZE));
-    const b = changetype<F>(memory.data(MAX_SIZE));
-    const both = changetype<F>(memory.data(MAX_SIZE));
+  private invert(pair: FqPair): FqPair {
+    const a = changetype<Fq>(memory.data(MAX_SIZE));
+    const b = changetype<Fq>(memory.data(MAX_SIZE));
+    const both = changetype<Fq>(memory.data(MAX_SIZE));
     pair.split(a, b);
     both.mul(a, b);
     both.invert(both);
@@ -95,7 +106,7 @@ export class BatchAdder<F, Pair> {
 
   /** Leaves the sum of each group in its first place. Group `g` runs from `bounds[g]` to `bounds[g + 1]`. */
   sumGroups(points: PackedArray<Point<F>>, bounds: IntegerArray, groups: i32): void {
-    // Pair by pair, as a tree, so that even one huge group fills batches.
+    // FPair by pair, as a tree, so that even one huge group fills batches.
     for (let stride = 1, busy = true; busy; stride *= 2) {
       busy = false;
       for (let group = 0; group < groups; group++) {

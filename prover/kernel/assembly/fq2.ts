@@ -100,10 +100,25 @@ export class Fq2<F> {
     this.real.mul(sum, difference);
   }
 
+  @inline
+  writeNorm(norm: F): void {
+    norm.mulTwice(this.real, this.real, this.imaginary, this.imaginary);
+  }
+
+  /** a/b, given the inverse of b's norm: a times b's conjugate, over that norm. */
+  divide(a: Fq2<F>, b: Fq2<F>, inverseNorm: F): void {
+    const imaginary = changetype<F>(memory.data(MAX_SIZE));
+    imaginary.neg(a.real);
+    imaginary.mulTwice(a.imaginary, b.real, imaginary, b.imaginary);
+    this.real.mulTwice(a.real, b.real, a.imaginary, b.imaginary);
+    this.real.mul(this.real, inverseNorm);
+    this.imaginary.mul(imaginary, inverseNorm);
+  }
+
   /** 1/a: the conjugate over the norm. */
   invert(a: Fq2<F>): void {
     const norm = changetype<F>(memory.data(MAX_SIZE));
-    norm.mulTwice(a.real, a.real, a.imaginary, a.imaginary);
+    a.writeNorm(norm);
     norm.invert(norm);
     this.real.mul(a.real, norm);
     norm.neg(norm);

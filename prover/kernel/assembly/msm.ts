@@ -18,7 +18,7 @@ const CUBE_ROOT = memory.data<u32>([
  * Takes the halves that `splitScalars` gives in windows of `width` bits (at most 16), and handles those from `first` up to `end`.
  * For each of their bits, the lowest first, it writes the point that the sum holds with that bit's weight.
  */
-export function msm<F, Pair>(
+export function msm<F, FPair>(
   out: usize,
   bases: usize,
   halves: usize,
@@ -35,7 +35,7 @@ export function msm<F, Pair>(
   const perWindow = (1 << (width - 1)) + 1;
   const windows = end - first;
   const buckets = Point.array<F>(windows * perWindow);
-  const adder = BatchAdder.create<F, Pair>();
+  const adder = BatchAdder.create<F, FPair>();
   const sorted = Point.array<F>(count);
   const digits = IntegerArray.allocate(count);
   const bounds = IntegerArray.allocate(perWindow + 1);
@@ -51,7 +51,7 @@ export function msm<F, Pair>(
     }
   }
 
-  sumByBit<F, Pair>(adder, buckets, windows, width);
+  sumByBit<F, FPair>(adder, buckets, windows, width);
   for (let bit = 0; bit < windows * width; bit++) {
     buckets.at((bit / width) * perWindow + (1 << (bit % width))).write(out + bit * Point.bytes<F>());
   }
@@ -135,8 +135,8 @@ function sortByDigit<F>(
  * drops the top bit, and the half that stays behind is that bit's group. This takes two additions a bucket,
  * as the usual running sum does, but they are independent and so can be batched.
  */
-function sumByBit<F, Pair>(
-  adder: BatchAdder<F, Pair>,
+function sumByBit<F, FPair>(
+  adder: BatchAdder<F, FPair>,
   buckets: PackedArray<Point<F>>,
   windows: i32,
   width: i32,

@@ -96,6 +96,18 @@ export class Pair<F> {
     this.mul(a, a);
   }
 
+  /** An element is its own norm. */
+  @inline
+  writeNorm(norm: Pair<F>): void {
+    if (norm !== this) norm.copy(this);
+  }
+
+  /** a/b, given the inverse of b's norm. */
+  @inline
+  divide(a: Pair<F>, _b: Pair<F>, inverseNorm: Pair<F>): void {
+    this.mul(a, inverseNorm);
+  }
+
   mulTwice(a: Pair<F>, b: Pair<F>, c: Pair<F>, d: Pair<F>): void {
     this.montgomery(a, b, c, d, true);
   }
