@@ -40,26 +40,20 @@ async function sumPoints(
   wires: Uint8Array,
   firstPrivate: number,
 ): Promise<Record<"a" | "b1" | "b2" | "c", Uint8Array>> {
-  // Each of these is with the threads before the next is prepared, so they are busy while this one works out the quotient.
-  const sums: Promise<Uint8Array>[] = [];
-  for (const [group, points] of [
-    ["G2", key.b2],
-    ["G1", key.a],
-    ["G1", key.b1],
-  ] as const) {
-    sums.push(kernel.msm(group, points, wires));
-    await Promise.resolve();
-  }
-  // The proof needs only the total of `c` and `h`, and one long MSM is cheaper than two.
-  async function sumRest(): Promise<Uint8Array> {
+  // The proof needs only the total of `c` and `h`, and one long MSM is cheaper than two. The short ones come last, to even
+  // out the threads.
+  function sumInG1(): Promise<[Uint8Array, Uint8Array, Uint8Array]> {
     const scalars = concatBytes(wires.subarray(firstPrivate), kernel.quotient(key, [[wires, wires]]));
-    return kernel.msm("G1", concatBytes(key.c, key.h), scalars);
+    return Promise.all([
+      kernel.msm("G1", concatBytes(key.c, key.h), scalars),
+      kernel.msm("G1", key.a, wires),
+      kernel.msm("G1", key.b1, wires),
+    ]);
   }
-  const [b2, a, b1, c] = (await Promise.all([...sums, sumRest()])) as [
-    Uint8Array,
-    Uint8Array,
-    Uint8Array,
-    Uint8Array,
-  ];
+  // The threads get the MSM in G2 once this synchronous code has run, and it keeps them busy during the quotient.
+  const [b2, [c, a, b1]] = await Promise.all([
+    kernel.msm("G2", key.b2, wires),
+    Promise.resolve().then(sumInG1),
+  ]);
   return { a, b1, b2, c };
 }

@@ -7,6 +7,7 @@ import { CORES, startThreads, type Threads } from "./threads.ts";
 
 /** The caller's thread cannot decode pages fast enough for more than eight. */
 const THREADS = Math.min(CORES, 8);
+const JOBS_EACH = 2;
 const SLOTS_PER_JOB = 64;
 /** How long idle threads wait for the next pages. */
 const IDLE_MS = 500;
@@ -14,7 +15,7 @@ const IDLE_MS = 500;
 /** `constants` are Poseidon2's. `node` hashes a few slots, and any that the threads fail to. */
 export function threadedSlotRoots(node: TreeHashes["node"], constants: Uint8Array): TreeHashes["slotRoots"] {
   // A job's leaves are written out only when a thread can take it, so a backlog takes no memory.
-  const inTurn = pLimit(2 * THREADS);
+  const inTurn = pLimit(JOBS_EACH * THREADS);
   let threads: Promise<Threads> | undefined;
   let calls = 0;
   let idle: ReturnType<typeof setTimeout> | undefined;
@@ -26,7 +27,7 @@ export function threadedSlotRoots(node: TreeHashes["node"], constants: Uint8Arra
 
   async function runJob(count: number, leavesAt: (at: number) => bigint[]): Promise<bigint[]> {
     try {
-      threads ??= startThreads(THREADS);
+      threads ??= startThreads(THREADS, JOBS_EACH);
       const { run } = await threads;
       const leaves = ([] as bigint[]).concat(...Array.from({ length: count }, (_, at) => leavesAt(at)));
       const inputs = [constants, encodeElements(leaves)];

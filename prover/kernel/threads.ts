@@ -23,7 +23,11 @@ type Thread = { ask(message: Job | WebAssembly.Module): Promise<Uint8Array>; sto
 
 type Listeners = { onReply(reply: Reply): void; onFailure(cause: unknown): void };
 
-export async function startThreads(count: number): Promise<Threads> {
+/**
+ * A thread holds up to `jobsEach`. With more than one it goes on while the caller is too busy to hand it the next, but long
+ * jobs are shared out less evenly.
+ */
+export async function startThreads(count: number, jobsEach = 1): Promise<Threads> {
   const { module, jobSource } = await loadKernel();
   const here = await WebAssembly.instantiate(module);
   const threads: Thread[] = [];
@@ -40,8 +44,7 @@ export async function startThreads(count: number): Promise<Threads> {
     throw error;
   }
 
-  // Each thread holds two more jobs, which it can start while the caller's thread is too busy to hand it one.
-  const free = [...threads, ...threads, ...threads];
+  const free = Array.from({ length: jobsEach }, () => threads).flat();
   const whenFree = pLimit(free.length);
   return {
     stop,
