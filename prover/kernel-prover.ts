@@ -8,6 +8,7 @@ import { concatBytes } from "@noble/hashes/utils.js";
 import { type Groth16Proof, groth16 } from "snarkjs";
 import { ELEMENT_BYTES, encodeElements, encodeSections, sectionBytes, uint32s } from "./binary-file.ts";
 import { withSnarkjsCurve } from "./engines.ts";
+import { release } from "./kernel/job.js";
 import type { Kernel } from "./kernel/kernel.ts";
 import { foldedKey, type ProvingKey, readProvingKey } from "./proving-key.ts";
 
@@ -43,12 +44,14 @@ async function sumPoints(
   // The proof needs only the total of `c` and `h`, and one long MSM is cheaper than two. The short ones come last, to even
   // out the threads.
   function sumInG1(): Promise<[Uint8Array, Uint8Array, Uint8Array]> {
-    const scalars = concatBytes(wires.subarray(firstPrivate), kernel.quotient(key, [[wires, wires]]));
-    return Promise.all([
-      kernel.msm("G1", concatBytes(key.c, key.h), scalars),
-      kernel.msm("G1", key.a, wires),
-      kernel.msm("G1", key.b1, wires),
-    ]);
+    const quotient = kernel.quotient(key, [[wires, wires]]);
+    const [points, scalars] = [
+      concatBytes(key.c, key.h),
+      concatBytes(wires.subarray(firstPrivate), quotient),
+    ];
+    const total = kernel.msm("G1", points, scalars);
+    release(quotient, points, scalars);
+    return Promise.all([total, kernel.msm("G1", key.a, wires), kernel.msm("G1", key.b1, wires)]);
   }
   // The threads get the MSM in G2 once this synchronous code has run, and it keeps them busy during the quotient.
   const [b2, [c, a, b1]] = await Promise.all([

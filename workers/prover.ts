@@ -1,11 +1,10 @@
 import { expose } from "comlink";
 import { prove, verify, warmUp } from "../prover/groth16.ts";
+import { release } from "../prover/kernel/job.js";
 
-/** Each call brings its own copy of the key. It is freed at once where the engine can, or many would wait to be collected. */
+/** Each call brings its own copy of the key. */
 const proveAndFree: typeof prove = (circuit, ...rest) =>
-  prove(circuit, ...rest).finally(() =>
-    (circuit.zkey.buffer as { transfer?(length: number): void }).transfer?.(0),
-  );
+  prove(circuit, ...rest).finally(() => release(circuit.zkey));
 
 const prover = { warmUp, prove: proveAndFree, verify };
 

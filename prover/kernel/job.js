@@ -26,6 +26,15 @@ export function runJob({ exports }, { name, outputBytes, inputs, numbers }) {
 }
 
 /**
+ * Frees the whole buffers under some bytes, where the engine can. A prover makes too little other garbage to be collected often.
+ * @param {Uint8Array[]} arrays
+ */
+export function release(...arrays) {
+  for (const { buffer } of arrays)
+    if (buffer.byteLength > 0) /** @type {{ transfer?(length: number): void }} */ (buffer).transfer?.(0);
+}
+
+/**
  * Makes a thread answer each message in order, with a `Reply`. The first is the kernel's module, and the rest are jobs.
  * @param {MessagePort} port
  */
@@ -36,8 +45,7 @@ export function serve(port) {
     try {
       if (instance) {
         port.postMessage({ output: runJob(instance, data) });
-        // A thread makes too little other garbage to be collected often, so it frees its inputs where the engine lets it.
-        for (const input of data.inputs) if (input.length > 0) input.buffer.transfer?.(0);
+        release(...data.inputs);
       } else {
         instance = new WebAssembly.Instance(data);
         port.postMessage({});

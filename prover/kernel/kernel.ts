@@ -9,6 +9,7 @@ import { FIELD_PRIME, invert, mod } from "../../protocol/field.ts";
 import { ELEMENT_BYTES, encodeElements } from "../binary-file.ts";
 import { loadBn254 } from "../bn254.ts";
 import { type ProvingKey, TERM_BYTES } from "../proving-key.ts";
+import { release } from "./job.js";
 import { CORES, startThreads, type Threads } from "./threads.ts";
 
 /** Any number of calls may be under way at once. Each has read its input by the time that it returns its promise. */
@@ -88,6 +89,8 @@ async function msm(
       });
     }),
   );
+
+  release(...inputs);
 
   // Asked for only now, so that a first proof builds it while the threads work.
   const group: Group<unknown> = (await loadBn254())[groupName];
