@@ -3,7 +3,9 @@ import { test } from "./app.ts";
 import { driveBenchmark } from "./benchmark.ts";
 import { slotpool } from "./stack.ts";
 
-test("a Poseidon path is proved as a Bulletproof, shown beside the paper's time, and submitted", { tag: "@long" }, async ({ app, page }) => {
+test("a Poseidon path is proved as a Bulletproof, shown beside the paper's time, and submitted", {
+  tag: "@long",
+}, async ({ app, page }) => {
   const bench = driveBenchmark(page, app);
   await page.goto("/benchmark.html");
   await page.getByRole("tab", { name: "Trees" }).click();

@@ -16,10 +16,15 @@ test("Poseidon's hashes on a whole path are the paper's, less an S-box for each 
   expect(subjects.map(({ levels, hashConstraints }) => levels * hashConstraints)).toEqual([7200, 4455, 4020]);
 });
 
-test.each(Object.entries(PLONK_LEVEL_GATES))("a level of %s has about %i gates under Plonk", async (name, expected) => {
-  const { gates } = await PROOF_SYSTEMS.plonk.measure((await compileText(pathSource(name, LEVELS), 1)).r1cs);
-  expect(gates / (LEVELS * expected)).toBeCloseTo(1, 1);
-});
+test.each(Object.entries(PLONK_LEVEL_GATES))(
+  "a level of %s has about %i gates under Plonk",
+  async (name, expected) => {
+    const { gates } = await PROOF_SYSTEMS.plonk.measure(
+      (await compileText(pathSource(name, LEVELS), 1)).r1cs,
+    );
+    expect(gates / (LEVELS * expected)).toBeCloseTo(1, 1);
+  },
+);
 
 describe.each(PATHS)("a %s path", (name) => {
   const { arity, hashConstraints, levelConstraints, fixedConstraints, levelTerms } = PATH_SUBJECTS[name];

@@ -41,8 +41,12 @@ test("the answer compares trees under one system, and systems on one tree", () =
     pathSystems: ["groth16", "plonk"],
   }).cells.map((cell, at) => ({ ...cell, verified: true, proveMs: Array(7).fill(times[at]) }));
   expect(conclusions({ suite: "paths", rows })).toEqual([
-    expect.stringMatching(/under Groth16 .*Poseidon 2:1 proves fastest here: 2.0 times as fast as Poseidon 4:1.$/),
-    expect.stringMatching(/under Plonk .*Poseidon 2:1 proves fastest here: 3.0 times as fast as Poseidon 4:1.$/),
+    expect.stringMatching(
+      /under Groth16 .*Poseidon 2:1 proves fastest here: 2.0 times as fast as Poseidon 4:1.$/,
+    ),
+    expect.stringMatching(
+      /under Plonk .*Poseidon 2:1 proves fastest here: 3.0 times as fast as Poseidon 4:1.$/,
+    ),
     expect.stringMatching(/^Among proof systems for Poseidon 2:1, Groth16 .* 30.0 times as fast as Plonk/),
     expect.stringMatching(/^Among proof systems for Poseidon 4:1, Groth16 .* 45.0 times as fast as Plonk/),
   ]);

@@ -46,7 +46,8 @@ export function poolCache(
     restore(state, bytes) {
       const view = viewOf(bytes);
       const nodes = new Map<number, bigint>();
-      for (let at = 4; at < bytes.length; at += NODE_BYTES) nodes.set(view.getUint32(at), readWord(view, at + 4));
+      for (let at = 4; at < bytes.length; at += NODE_BYTES)
+        nodes.set(view.getUint32(at), readWord(view, at + 4));
       return { ...state, hashedBatches: view.getUint32(0), era: { nodes } };
     },
   });
