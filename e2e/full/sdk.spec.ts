@@ -153,7 +153,7 @@ test("in an empty Node project the SDK is small, type-checks, pays privately and
     `
     import { groth16 } from "slotpool-sdk/prover";
     const { proof, publicSignals } = await groth16.fullProve({ product: 15, factors: [3, 5] }, "product.wasm", "product.zkey");
-    console.log(publicSignals.join(), await groth16.verify(${JSON.stringify(await exportVerificationKey(zkey))}, publicSignals, proof));
+    console.log([publicSignals, await groth16.verify(${JSON.stringify(await exportVerificationKey(zkey))}, publicSignals, proof)].join(" "));
     `,
   );
   expect(await project.compile({ module: "nodenext", lib: ["es2023"], types: ["node"] })).toEqual([]);
