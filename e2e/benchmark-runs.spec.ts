@@ -220,7 +220,7 @@ test(
 );
 
 test(
-  "at the limit an unnamed run gives way and a named one never does, and full storage loses nothing on screen",
+  "at the limit only an unnamed run gives way, and only to a new run, and full storage loses nothing on screen",
   LONG,
   async ({ app, bench, page }) => {
     async function rename(name, newName) {
@@ -235,8 +235,12 @@ test(
     await expect(bench.kept).toHaveCount(30);
     await rename("run 0", "first");
     await rename("run 5", "");
-    await bench.importFiles({ fits: RELEASED, spare: RELEASED });
-    await app.sees("Named runs fill the limit");
+    await bench.importFiles({ spare: RELEASED });
+    await app.sees("Kept runs fill the limit");
+    await expect(bench.kept).toHaveCount(31);
+    await app.button("Start the custom run").click();
+    await bench.result();
+    await expect(bench.kept.first()).not.toContainText("spare");
     await expect(bench.kept).toHaveCount(31);
     await expect(bench.kept.filter({ hasText: "not stored" })).toHaveText([/^spare/]);
 
@@ -245,7 +249,7 @@ test(
     await app.button("Undo").click();
     await page.reload();
     await expect(bench.kept).toHaveCount(30);
-    await expect(bench.kept).toContainText([/^spare/, /^fits/, /^run 2 /, /^first/]);
+    await expect(bench.kept).toContainText([/^spare/, /^run 2 /, /^first/]);
 
     await app.button("Delete spare").click();
     await page.evaluate(() => {

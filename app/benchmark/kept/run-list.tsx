@@ -14,7 +14,7 @@ import { readResultFile } from "./result-file.ts";
 import { describeDevice, marksOf, titleOf } from "./run-titles.ts";
 
 const UNSTORED = {
-  limit: "Named runs fill the limit, and none was dropped. Delete one to make room.",
+  limit: "Kept runs fill the limit, and none was dropped. Delete one to make room.",
   browser: "This browser's storage is full or blocked.",
 };
 
