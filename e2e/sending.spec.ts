@@ -121,6 +121,8 @@ test.describe("on a phone", { tag: "@long" }, () => {
     await expect(app.amountField).toBeFocused();
 
     await page.keyboard.type("200");
+    await expect(app.fact("Recipient gets")).toHaveText("200 TUSD");
+    await expect(pay).toBeEnabled();
     await page.keyboard.down("Enter");
     await expect(pay).toBeFocused();
     await page.keyboard.down("Enter");

@@ -33,7 +33,12 @@ export function useMoveOn({ isOutdated }: Answer<Plan | undefined>): {
 
   return {
     form,
-    onKeyDown: ({ key, target }) =>
-      setField(key === "Enter" && target instanceof HTMLInputElement ? target : undefined),
+    onKeyDown(event) {
+      const { key, target } = event;
+      if (key !== "Enter" || !(target instanceof HTMLInputElement)) return setField(undefined);
+      // If the plan is ready the focus moves at once, and this same press would go on to press the button that pays.
+      event.preventDefault();
+      setField(target);
+    },
   };
 }

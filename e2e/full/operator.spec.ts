@@ -237,8 +237,9 @@ test("a deployment on Hedera's units takes deposits and relays withdrawals, from
 
     await test.step("the benchmark's page has the circuits of every standard run", async () => {
       await page.goto(`${site}/benchmark.html`);
-      await expect(page.getByRole("tab")).toHaveCount(5);
-      for (const tab of await page.getByRole("tab").all()) {
+      const standard = page.getByRole("tab").filter({ hasNotText: "Your circuit" });
+      await expect(standard).toHaveCount(5);
+      for (const tab of await standard.all()) {
         await tab.click();
         await expect(app.button("Run the benchmark")).toBeEnabled();
         await expect(page.getByText("This site lacks")).toHaveCount(0);
