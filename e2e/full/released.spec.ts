@@ -179,7 +179,7 @@ test("finishing the unfinished deposit pays only for the note that no wallet was
   await app.sees("A deposit of 30 ETH is unfinished");
   await app.button("Go on with it").click();
   await app.pay();
-  await app.sees("In the pool: 2 of 3");
+  await app.sees("Notes in the pool: 2 of 3");
   await expect(app.button(/^Deposit \d/)).toBeHidden();
   expect(await payments()).toBe(before + 1);
 
