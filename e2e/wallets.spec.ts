@@ -1,7 +1,12 @@
 // Each kind of wallet that a visitor may bring, as a stand-in that sends real transactions.
 import { devices, expect } from "@playwright/test";
 import { formatEther, parseAbi, parseEther } from "viem";
-import { actAsBundler, actAsSafe, actAsSponsored, DECLINED_ON_DEVICE } from "../tools/wallets.fixture.ts";
+import {
+  actAsEip5792Wallet,
+  actAsSafe,
+  actAsSponsored,
+  DECLINED_ON_DEVICE,
+} from "../tools/wallets.fixture.ts";
 import { commitEverywhere, drive, test, visitAccount } from "./app.ts";
 import { DECLINED, installWallet, WALLET_NAME } from "./wallet.ts";
 
@@ -86,7 +91,7 @@ test(
   "a wallet with EIP-5792 asks once for an approval and three notes, also after a decline",
   LONG,
   async ({ app, page, chain }) => {
-    const wallet = await connectAs({ app, page, chain }, actAsBundler);
+    const wallet = await connectAs({ app, page, chain }, actAsEip5792Wallet);
     await mint(chain, wallet.address);
     await app.fillDeposit("300", { asset: "TUSD", plan: "Fixed sizes" });
     await expect(app.fact("Wallet prompts")).toHaveText(["1", "1"]);
@@ -101,7 +106,7 @@ test(
     await app.pay();
     await app.sees(ARRIVED);
     expect(asked(wallet)).toEqual(["wallet_sendCalls", "wallet_sendCalls"]);
-    expect(wallet.bundles.map(({ calls }) => calls.length)).toEqual([4]);
+    expect(wallet.callGroups.map(({ calls }) => calls.length)).toEqual([4]);
   },
 );
 
@@ -183,7 +188,7 @@ test(
   LONG,
   async ({ browser, chain }) => {
     const owner = await visitAccount(browser, chain);
-    const { answers, bundles } = await actAsBundler(chain.client, owner.wallet.address);
+    const { answers, callGroups } = await actAsEip5792Wallet(chain.client, owner.wallet.address);
     Object.assign(owner.wallet.answers, answers);
     await mint(chain, owner.wallet.address);
     await owner.prepareOpening("TUSD");
@@ -193,7 +198,7 @@ test(
     await owner.button(/^Open the account with/).click();
     await owner.finish("Your account is open");
     await expect(owner.balance.first()).toContainText("1000 TUSD");
-    expect([asked(owner.wallet), bundles[0].calls.length]).toEqual([["wallet_sendCalls"], 2]);
+    expect([asked(owner.wallet), callGroups[0].calls.length]).toEqual([["wallet_sendCalls"], 2]);
     await owner.leave();
   },
 );

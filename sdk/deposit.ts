@@ -14,7 +14,7 @@ import {
 import { depositsByCommitment } from "../protocol/state.ts";
 import { t } from "../protocol/text.ts";
 import { claimAmountDeposit, commitmentFor, poolForAmount } from "./any-amount/deposit.ts";
-import { handOverBundle, releaseAll } from "./bundle.ts";
+import { handOverCallGroup, releaseAll } from "./call-group.ts";
 import { SEAL } from "./chain/gas.ts";
 import { invalidInput, SlotpoolError } from "./errors.ts";
 import { storeIsFull } from "./failsafe-store.ts";
@@ -108,7 +108,7 @@ export async function sendDeposit(run: Run): Promise<void> {
   await checkAccount(run, account, due);
   await begin(run);
 
-  // A step that is sent again goes alone, which gets past a wallet that fails at every bundle.
+  // A step that is sent again goes alone, which gets past a wallet that fails at every call group.
   for (const round of plan.steps.some(({ repeats }) => repeats) ? [] : roundsOf(due, account))
     if (!(await sendTogether(run, account, round))) break;
 
@@ -146,7 +146,7 @@ async function sendTogether(run: Run, account: Wallet, round: readonly StepCharg
   // A transaction of its own has room in its gas limit for a seal.
   if (approvals.length + round.length === 1) return false;
 
-  const together = account.bundles === "atomic" ? new Set<bigint>() : undefined;
+  const together = account.callGroups === "atomic" ? new Set<bigint>() : undefined;
   const claims: Claim<Hex>[] = [];
   const calls = approvals.map(approvalCall);
   try {
@@ -170,7 +170,7 @@ async function sendTogether(run: Run, account: Wallet, round: readonly StepCharg
     return false;
   }
 
-  if (!(await handOverBundle(run, account, claims, calls))) return false;
+  if (!(await handOverCallGroup(run, account, claims, calls))) return false;
   for (const { step } of round) if (!(await awaitTransaction(run, account, step))) return false;
   return true;
 }
@@ -226,7 +226,7 @@ async function checkAccount({ deployment }: Run, account: Wallet, due: readonly 
 
 /**
  * The calldata that pays for a step now, or `undefined` if it is paid or may be. It runs under the journal's lock.
- * `together` gathers the commitments of an atomic bundle.
+ * `together` gathers the commitments of an atomic call group.
  */
 function claimDeposit(
   run: Run,

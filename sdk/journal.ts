@@ -19,9 +19,9 @@ export const attemptSchema = z.object({
   from: z.optional(address),
   transaction: z.optional(z.custom<Hex>()),
   nonce: z.optional(count),
-  /** The wallet's id of the bundle that the step went in. */
+  /** The wallet's id of the call group that the step went in. Journals have it under this name. */
   bundle: z.optional(z.string()),
-  /** A block by which the account had used `nonce`, or its bundle was over. If the pool lacks the step there, the transaction has failed. */
+  /** A block by which the account had used `nonce`, or its call group was over. If the pool lacks the step there, the transaction has failed. */
   nonceUsedIn: z.optional(count),
   /** When the relayer means to send it at the latest, in seconds since 1970. */
   sendBy: z.optional(count),

@@ -59,15 +59,15 @@ export async function approvalsFor(
 }
 
 /**
- * The charges that go into one bundle each. A restore finds a depositor's later notes only if one of the first has
- * arrived, so a wallet that may carry out only some calls of a bundle is given the first notes of each pool apart.
+ * The charges that go into one call group each. A restore finds a depositor's later notes only if one of the first has
+ * arrived, so a wallet that may carry out only some calls of a call group is given the first notes of each pool apart.
  */
-export function roundsOf<Each extends Charge>(charges: readonly Each[], { bundles }: Traits): Each[][] {
+export function roundsOf<Each extends Charge>(charges: readonly Each[], { callGroups }: Traits): Each[][] {
   const isFirst = ({ pool }: Charge, at: number): boolean =>
-    bundles === "atomic" ||
+    callGroups === "atomic" ||
     charges.slice(0, at).filter((each) => each.pool.address === pool.address).length < FIRST_COUNTERS;
   const rounds = [charges.filter(isFirst), charges.filter((each, at) => !isFirst(each, at))];
-  return bundles ? rounds.filter((round) => round.length > 0) : [];
+  return callGroups ? rounds.filter((round) => round.length > 0) : [];
 }
 
 export async function countPrompts(

@@ -161,7 +161,7 @@ export async function claim<Decision>(
 
 const keyOf = ({ header, step }: StepRecord): string => `${header.operation} ${step.position}`;
 
-/** What becomes known of a bundle holds for every step in it. */
+/** What becomes known of a call group holds for every step in it. */
 async function amendOutcome(run: Run, step: Step, id: string, facts: Partial<Attempt>): Promise<void> {
   const { attempt } = await readRecord(run, step);
   if (attempt?.id !== id || !attempt.bundle) return amend(run, step, id, facts);

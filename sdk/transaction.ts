@@ -242,21 +242,22 @@ export async function awaitOutcome(wait: Wait, account: Wallet, recorded: Record
 }
 
 async function inspect(account: Wallet, attempt: Attempt): Promise<Partial<Attempt>> {
-  if (attempt.bundle) return attempt.nonceUsedIn === undefined ? inspectBundle(account, attempt.bundle) : {};
+  if (attempt.bundle)
+    return attempt.nonceUsedIn === undefined ? inspectCallGroup(account, attempt.bundle) : {};
   const seen = await account.inspect(attempt);
   // If the pool lacks a transaction that has succeeded, a reorg has undone it, and it may well come back.
   return { nonce: seen.nonce, nonceUsedIn: seen.hasSucceeded ? undefined : seen.nonceUsedIn };
 }
 
-type BundleStatus = { status?: unknown; receipts?: { blockNumber?: string }[] };
+type CallsStatus = { status?: unknown; receipts?: { blockNumber?: string }[] };
 
 /**
- * What has become known of a bundle. It is over only once it has failed in a block, and the account has nothing pending.
+ * What has become known of a call group. It is over only once it has failed in a block, and the account has nothing pending.
  * Even then the pool says which of its steps are done.
  */
-async function inspectBundle(account: Wallet, id: string): Promise<Partial<Attempt>> {
+async function inspectCallGroup(account: Wallet, id: string): Promise<Partial<Attempt>> {
   try {
-    const answer: BundleStatus = await account.rpc.request({ method: "wallet_getCallsStatus", params: [id] });
+    const answer: CallsStatus = await account.rpc.request({ method: "wallet_getCallsStatus", params: [id] });
     const status = Number(answer.status);
     if (!(status >= 400 && status < 700)) return {};
     const blocks = (answer.receipts ?? []).map(({ blockNumber }) => Number(blockNumber));

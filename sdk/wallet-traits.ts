@@ -8,8 +8,8 @@ export type Traits = {
    * a Safe, sends no transaction itself: its calls travel in those of others, perhaps days later.
    */
   kind: "ordinary" | "sponsorable" | "contract";
-  /** An "atomic" bundle happens whole or not at all. Of a "loose" one, any call may fail alone. */
-  bundles?: "atomic" | "loose";
+  /** An "atomic" call group happens whole or not at all. Of a "loose" one, any call may fail alone. */
+  callGroups?: "atomic" | "loose";
 };
 
 type Capabilities = Record<string, { status?: string; supported?: boolean } | undefined>;
@@ -27,11 +27,11 @@ export async function readTraits(rpc: Client, address: Address, chainId: number)
   ]);
   // A Safe uses the name from the standard's draft.
   const status = capabilities.atomicBatch?.supported ? "supported" : capabilities.atomic?.status;
-  const bundles = status && (status === "supported" || status === "ready" ? "atomic" : "loose");
+  const callGroups = status && (status === "supported" || status === "ready" ? "atomic" : "loose");
   // A smart account has no code until its first transaction.
   const isSmart = code || status === "supported" || OTHER_FUNDS.some((name) => capabilities[name]?.supported);
   const kind = code && !code.startsWith(DELEGATION) ? "contract" : isSmart ? "sponsorable" : "ordinary";
-  return { kind, bundles: bundles || undefined };
+  return { kind, callGroups: callGroups || undefined };
 }
 
 async function readCapabilities(rpc: Client, address: Address, chainId: number): Promise<Capabilities> {

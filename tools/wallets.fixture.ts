@@ -42,7 +42,7 @@ async function delegate(client, address) {
   await client.setCode({ address, bytecode: concat(["0xef0100", executor]) });
 }
 
-/** The answer to `wallet_getCallsStatus` for a bundle with these receipts. */
+/** The answer to `wallet_getCallsStatus` for a call group with these receipts. */
 function statusOf(id, receipts) {
   const failed = receipts.filter(({ status }) => status !== "0x1").length;
   const status = failed === 0 ? 200 : failed === receipts.length ? 500 : 600;
@@ -53,7 +53,7 @@ function statusOf(id, receipts) {
  * Makes an address a Safe, and gives its `answers`, after Safe{Wallet}'s own provider. A call waits until `execute`.
  * Until then its hash is known to no node, and the provider makes up a transaction with nonce 0 for it.
  */
-export async function actAsSafe(client, address, { hasBundles = true } = {}) {
+export async function actAsSafe(client, address, { hasCallGroups = true } = {}) {
   await client.setCode({ address, bytecode: EXECUTOR });
   await client.setNonce({ address, nonce: 1 });
   const proposals = new Map();
@@ -68,7 +68,7 @@ export async function actAsSafe(client, address, { hasBundles = true } = {}) {
     eth_getTransactionByHash: ([hash]) =>
       proposals.has(hash) ? { result: { hash, from: address, nonce: 0, blockNumber: null } } : undefined,
     wallet_getCapabilities: ([asked]) => ({
-      result: hasBundles && asked === getAddress(address) ? capabilities : {},
+      result: hasCallGroups && asked === getAddress(address) ? capabilities : {},
     }),
     wallet_sendCalls: ([{ calls }]) => ({ result: { id: propose(calls) } }),
     wallet_getCallsStatus([id]) {
@@ -95,12 +95,16 @@ export async function actAsSponsored(client, address) {
 }
 
 /**
- * Gives the `answers` of a wallet with EIP-5792, and the `bundles` that it has taken. Unless it `isAtomic`, it sends each
+ * Gives the `answers` of a wallet with EIP-5792, and the `callGroups` that it has taken. Unless it `isAtomic`, it sends each
  * call in a transaction of its own, and goes on after a failure. `starves(at)` leaves a transaction too little gas.
  */
-export async function actAsBundler(client, address, { isAtomic = true, starves = (_at) => false } = {}) {
+export async function actAsEip5792Wallet(
+  client,
+  address,
+  { isAtomic = true, starves = (_at) => false } = {},
+) {
   if (isAtomic) await delegate(client, address);
-  const bundles = [];
+  const callGroups = [];
   let sent = 0;
   const atomic = { status: isAtomic ? "supported" : "unsupported" };
   const answers = {
@@ -113,13 +117,13 @@ export async function actAsBundler(client, address, { isAtomic = true, starves =
         const gas = starves(sent++) && { gas: numberToHex(21_000 + 40 * size(call.data)) };
         receipts.push(await mine(client, { ...call, ...gas }, from));
       }
-      bundles.push({ id, calls, receipts });
+      callGroups.push({ id, calls, receipts });
       return { result: { id } };
     },
     wallet_getCallsStatus([id]) {
-      const bundle = bundles.find((each) => each.id === id);
-      return bundle ? statusOf(id, bundle.receipts) : { error: { code: 5730, message: "Unknown bundle id" } };
+      const group = callGroups.find((each) => each.id === id);
+      return group ? statusOf(id, group.receipts) : { error: { code: 5730, message: "Unknown bundle id" } };
     },
   };
-  return { answers, bundles };
+  return { answers, callGroups };
 }

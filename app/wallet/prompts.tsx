@@ -9,7 +9,7 @@ import { useWalletQuery } from "./wallet-query.ts";
 type Props = {
   charges: readonly Charge[];
   look: "sentence" | "count";
-  /** What is sent again never goes in a bundle. */
+  /** What is sent again never goes in a call group. */
   isRepeat?: boolean;
   /** Shown until a wallet has answered. */
   fallback?: ReactNode;

@@ -9,7 +9,7 @@ import { hideBalance, randomSalt, sealAmount } from "../../protocol/accounts/cip
 import { accountsFor, settleInClear, type Task } from "../../protocol/accounts/settlement.ts";
 import { type ActionBatch, placeOfAction } from "../../protocol/accounts/state.ts";
 import { t } from "../../protocol/text.ts";
-import { handOverBundle } from "../bundle.ts";
+import { handOverCallGroup } from "../call-group.ts";
 import type { AccountsReading } from "../chain/accounts.ts";
 import { SEAL } from "../chain/gas.ts";
 import { invalidInput, SlotpoolError, toSlotpoolError } from "../errors.ts";
@@ -123,11 +123,11 @@ export async function sendOrder(
       check((await journal.read()).records);
       const approvals = await checkPayIn(session, wallet, order);
       const call = await callOf(session, wait, order);
-      if (wallet.bundles && approvals.length > 0) {
+      if (wallet.callGroups && approvals.length > 0) {
         wait.signal.throwIfAborted();
         const claimed = await claim();
         const calls = [...approvals.map(approvalCall), call];
-        if (!claimed || (await handOverBundle(wait, wallet, [claimed], calls))) continue;
+        if (!claimed || (await handOverCallGroup(wait, wallet, [claimed], calls))) continue;
       }
       for (const approval of approvals) await approve(wait, wallet, approval);
       wait.signal.throwIfAborted();

@@ -1,7 +1,12 @@
 // Deposits through each kind of wallet, whose stand-ins send real transactions.
 import { setTimeout } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { actAsBundler, actAsSafe, actAsSponsored, DECLINED_ON_DEVICE } from "../tools/wallets.fixture.ts";
+import {
+  actAsEip5792Wallet,
+  actAsSafe,
+  actAsSponsored,
+  DECLINED_ON_DEVICE,
+} from "../tools/wallets.fixture.ts";
 import { createPhrase } from "./index.ts";
 import { ETH, eventually, sendAll, startStack } from "./stack.fixture.ts";
 
@@ -40,13 +45,13 @@ async function depositor(actAs = async () => ({ answers: {} }), options = {}) {
 const restored = async ({ phrase }) => (await (await (await connect()).open({ phrase })).notes()).length;
 
 test("five notes take one prompt, and the phrase alone finds them all", async () => {
-  const me = await depositor(actAsBundler);
+  const me = await depositor(actAsEip5792Wallet);
   expect(await me.deposit(5)).toMatchObject({ state: "done" });
   expect([me.prompts, await me.paid(), await restored(me)]).toEqual([["wallet_sendCalls"], 5, 5]);
 });
 
 test("every step is recorded before the prompt, and a decline leaves them all unsent", async () => {
-  const me = await depositor(actAsBundler);
+  const me = await depositor(actAsEip5792Wallet);
   let during;
   me.answers.wallet_sendCalls = async () => {
     during = await me.states();
@@ -60,15 +65,15 @@ test("every step is recorded before the prompt, and a decline leaves them all un
 test.each([4200, 5740, 5750])(
   "after error %i, which proves that nothing was sent, notes go one by one",
   async (code) => {
-    const me = await depositor(actAsBundler);
+    const me = await depositor(actAsEip5792Wallet);
     me.answers.wallet_sendCalls = () => ({ error: { code, message: "No" } });
     expect(await me.deposit(2)).toMatchObject({ state: "done" });
     expect([me.prompts.length, await me.paid()]).toEqual([3, 2]);
   },
 );
 
-test("after any other error the bundle may be under way, and is found when it arrives", async () => {
-  const me = await depositor(actAsBundler);
+test("after any other error the call group may be under way, and is found when it arrives", async () => {
+  const me = await depositor(actAsEip5792Wallet);
   const sendCalls = me.answers.wallet_sendCalls;
   let request;
   me.answers.wallet_sendCalls = (params) => {
@@ -82,8 +87,8 @@ test("after any other error the bundle may be under way, and is found when it ar
   expect([me.prompts.length, await me.paid()]).toEqual([1, 3]);
 });
 
-test("a wallet's word that a bundle has failed, with no block to show, fails no step", async () => {
-  const me = await depositor(actAsBundler);
+test("a wallet's word that a call group has failed, with no block to show, fails no step", async () => {
+  const me = await depositor(actAsEip5792Wallet);
   me.answers.wallet_sendCalls = ([{ id }]) => ({ result: { id } });
   me.answers.wallet_getCallsStatus = () => ({ result: { status: 500, receipts: [] } });
   expect(await me.deposit(2)).toMatchObject({ code: "unconfirmed", sent: true });
@@ -92,8 +97,8 @@ test("a wallet's word that a bundle has failed, with no block to show, fails no 
   expect(me.prompts).toEqual(["wallet_sendCalls", "eth_sendTransaction", "eth_sendTransaction"]);
 });
 
-test("an atomic bundle that runs out of gas pays nothing, and can be sent again", async () => {
-  const me = await depositor(actAsBundler, { starves: (at) => at === 0 });
+test("an atomic call group that runs out of gas pays nothing, and can be sent again", async () => {
+  const me = await depositor(actAsEip5792Wallet, { starves: (at) => at === 0 });
   expect(await me.deposit(3)).toMatchObject({ code: "void" });
   expect([await me.states(), await me.paid()]).toEqual([Array(3).fill("void"), 0]);
   expect(await me.resume()).toMatchObject({ state: "done" });
@@ -101,9 +106,12 @@ test("an atomic bundle that runs out of gas pays nothing, and can be sent again"
 });
 
 test.each([[[0, 1]], [[0]], [[3]]])(
-  "a loose bundle whose calls %j fail hides no note from a restore, and only the rest is paid again",
+  "a loose call group whose calls %j fail hides no note from a restore, and only the rest is paid again",
   async (starved) => {
-    const me = await depositor(actAsBundler, { isAtomic: false, starves: (at) => starved.includes(at) });
+    const me = await depositor(actAsEip5792Wallet, {
+      isAtomic: false,
+      starves: (at) => starved.includes(at),
+    });
     expect(await me.deposit(5)).toMatchObject({ code: "void" });
     expect((await me.states()).flatMap((state, at) => (state === "void" ? [at] : []))).toEqual(starved);
     expect(await restored(me)).toBe(await me.paid());
@@ -112,8 +120,8 @@ test.each([[[0, 1]], [[0]], [[3]]])(
   },
 );
 
-test("a decline half way through a loose bundle does not forget the call that was sent", async () => {
-  const me = await depositor(actAsBundler, { isAtomic: false });
+test("a decline half way through a loose call group does not forget the call that was sent", async () => {
+  const me = await depositor(actAsEip5792Wallet, { isAtomic: false });
   const sendCalls = me.answers.wallet_sendCalls;
   me.answers.wallet_sendCalls = ([request]) =>
     sendCalls([{ ...request, calls: request.calls.slice(0, 1) }]).then(() => DECLINED);

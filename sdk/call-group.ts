@@ -1,4 +1,5 @@
-// Several calls in one prompt (EIP-5792). The wallet sets their gas, and its account of them is only its word.
+// A call group: several calls that a wallet takes in one prompt (EIP-5792). The wallet sets their gas. What it reports
+// of them is not trusted: only the chain says which have happened.
 import { randomBytes } from "@noble/hashes/utils.js";
 import { type Address, bytesToHex, getAddress, numberToHex } from "viem";
 import { getTransactionCount } from "viem/actions";
@@ -8,26 +9,26 @@ import { type Call, type Wallet, walletError, walletFailed } from "./signer.ts";
 import type { Claim, Wait } from "./transaction.ts";
 
 /**
- * The errors by which a wallet says that it has not taken a bundle up: it lacks the method (three codes), a capability
- * or the chain, the bundle is too large, the user refused an upgrade of the account, or it cannot be atomic.
+ * The errors by which a wallet says that it has not taken a call group up: it lacks the method (three codes), a capability
+ * or the chain, the call group is too large, the user refused an upgrade of the account, or it cannot be atomic.
  */
 const NOT_TAKEN: unknown[] = [4200, -32601, -32004, 5700, 5710, 5740, 5750, 5760];
-/** Of a loose bundle, this could be a node's answer to a later call. */
+/** Of a loose call group, this could be a node's answer to a later call. */
 const INVALID_PARAMS = -32602;
 
 /**
- * Hands the calls of some claimed steps to the wallet as one bundle. Gives false, with the steps released, if the
+ * Hands the calls of some claimed steps to the wallet as one call group. Gives false, with the steps released, if the
  * wallet has certainly sent none of them and may take them one by one.
  */
-export async function handOverBundle(
+export async function handOverCallGroup(
   wait: Wait,
   account: Wallet,
   claims: readonly Claim[],
   calls: readonly Call[],
 ): Promise<boolean> {
   const { rpc, address, chainId } = account;
-  const isAtomic = account.bundles === "atomic";
-  // With an id of our own, the wallet can be asked about a bundle whose reply was lost.
+  const isAtomic = account.callGroups === "atomic";
+  // With an id of our own, the wallet can be asked about a call group whose reply was lost.
   const id = bytesToHex(randomBytes(32));
   const countSent = (): Promise<number> => getTransactionCount(rpc, { address, blockTag: "pending" });
   async function amend(facts: Partial<Attempt>): Promise<true> {
