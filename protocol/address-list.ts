@@ -17,18 +17,18 @@ export const MAX_LIST_BYTES = 20_000_000;
 type Row = { place: string; cells: string[] };
 
 const ADDRESS = /^0x[0-9a-f]{40}$/;
-/** Cut off, mistyped, without its prefix, or turned into a number by a spreadsheet. */
+/** An address that is cut off, mistyped, without its prefix, or turned into a number by a spreadsheet. */
 const DAMAGED = /^(0x\w*|[\do]x[0-9a-f]{30,}|[0-9a-f]{38,42}|[\d.,]+e\+\d\d)$/;
 const OF_ANOTHER_CHAIN = /^(\w+:)?[0-9a-z_]{25,}$/;
-/** Both come along when a list is copied from a page or a chat. */
-const UNSEEN_OR_FENCE = /\p{Cf}|```\w*$/gmu;
+/** Invisible characters and code fences, which come along when a list is copied from a page or a chat. */
+const INVISIBLE_OR_FENCE = /\p{Cf}|```\w*$/gmu;
 const COMMENT = "#";
 const empty = (): string => t`It is empty. A list that is meant to be empty holds a ${COMMENT} comment.`;
 const DELIMITERS = [",", ";", "\t", "|"];
 
 export function parseAddressList(text: string): AddressList {
   if (text.length > MAX_LIST_BYTES) throw new ListError(t`It is too large: the limit is 20 MB.`);
-  const plain = text.replace(UNSEEN_OR_FENCE, "").toLowerCase();
+  const plain = text.replace(INVISIBLE_OR_FENCE, "").toLowerCase();
   const start = plain.trimStart();
   if (start === "") throw new ListError(empty());
   if (plain.includes("\0")) throw new ListError(t`It is not text. Save it as CSV, or as text in UTF-8.`);
@@ -135,7 +135,7 @@ function tidy(cell: string): string {
   return first.startsWith("0x") && !/0x[0-9a-f]{40}/.test(label.join()) ? first : bare.trim();
 }
 
-/** A line with no delimiter may have its columns lined up by spaces. */
+/** The cells of a line with no delimiter, whose columns may be lined up by spaces. */
 function spread(cell: string): string[] {
   const words = cell.split(/[\s"']+/);
   const addresses = words.filter((word) => word.startsWith("0x"));

@@ -1,3 +1,4 @@
+// Amounts as people write them, and their split into fixed notes.
 import { formatUnits } from "viem";
 import { currentLocale, t } from "./text.ts";
 
@@ -10,23 +11,23 @@ export type AmountReading =
   | { state: "ambiguous"; readings: [bigint, bigint] }
   | { state: "invalid"; problem: string };
 
-export type Split<Pool> = { parts: { pool: Pool; count: number }[]; remainder: bigint };
+type Split<Pool> = { parts: { pool: Pool; count: number }[]; remainder: bigint };
 
-/** Each note takes a wallet prompt on its way in, and a proof on its way out. */
+/** The most notes that one amount is split into. Each takes a wallet prompt on its way in, and a proof on its way out. */
 export const MAX_NOTES = 32;
 
-/** In one list. */
+/** The most payments in one list. */
 export const MAX_PAYMENTS = 200;
 
 const MAX_LENGTH = 100;
 
-/** Groups are of three, parted by one kind of sign, and no one starts them with a zero. */
+/** A whole part: plain digits, or groups of three with one kind of separator and no leading zero. */
 const WHOLE = /^(\d*|[1-9]\d{0,2}([ .,'’])\d{3}(\2\d{3})*)$/;
 const FRACTION = /^(\d*|(\d{3} )+\d{1,3})$/;
 
 type Digits = { whole: string; fraction: string };
 
-/** Reads both ways of writing a number, since a visitor's habit cannot be told from their browser's language. */
+/** Reads a number with either decimal mark, since a visitor's habit cannot be told from their browser's language. */
 export function readAmount(text: string, { symbol, decimals }: Unit): AmountReading {
   if (text.length > MAX_LENGTH) return invalid(t`This is too long to be an amount.`);
   const typed = tidy(text, symbol);

@@ -1,4 +1,4 @@
-// The calldata of what both kinds of pool do under one name, with different arguments.
+// The calldata of the pools' functions. Most have one name in both kinds of pool, but different arguments.
 import { type Address, encodeFunctionData, type Hex } from "viem";
 import { amountPoolAbi, poolAbi } from "./abi.ts";
 import type { Spend, Withdrawal } from "./api.ts";
@@ -8,7 +8,6 @@ import type { Proof } from "./proof.ts";
 
 type Insertion = { batch: number; entries: readonly Entry[]; newRoot: bigint; proof: Proof };
 
-/** For decoding what the pool reverts with. */
 export const abiOf = (pool: Pool): typeof poolAbi | typeof amountPoolAbi =>
   isAmountPool(pool) ? amountPoolAbi : poolAbi;
 

@@ -1,4 +1,4 @@
-// A catalog of translations as a language. Only a visitor who reads one downloads this, and Lingui with it.
+// Turns a catalog of translations into a `Language`. A visitor who reads English downloads neither this nor Lingui.
 import { setupI18n } from "@lingui/core";
 import { compileMessage } from "@lingui/message-utils/compileMessage";
 import type { Language } from "./text.ts";

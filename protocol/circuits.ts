@@ -61,17 +61,10 @@ export type ManifestEntry = z.infer<typeof entrySchema>;
 /** What it takes to prove a circuit's statements. */
 export type Circuit = { wasm: Uint8Array; zkey: Uint8Array; verificationKey: VerificationKeyJson };
 
-const FILE_TITLES = {
-  wasm: "witness program",
-  zkey: "proving key",
-  verificationKey: "verification key",
-  solver: "solver's program",
-};
-type KeyFile = keyof typeof FILE_TITLES;
+type KeyFile = "wasm" | "zkey" | "verificationKey" | "solver";
 
 export class DamagedKeyError extends Error {
   override name = "DamagedKeyError";
-  readonly path: string;
 
   constructor(file: KeyFile, path: string) {
     super(
@@ -82,7 +75,6 @@ export class DamagedKeyError extends Error {
         solver: t`The solver's program (${path}) is damaged: its hash is not the one in the manifest.`,
       }[file],
     );
-    this.path = path;
   }
 }
 
@@ -107,7 +99,7 @@ export async function loadFile(
   read: (path: string) => Promise<Uint8Array>,
 ): Promise<Uint8Array> {
   const artifact = entry[file];
-  if (!artifact) throw new Error(`The manifest lists no ${FILE_TITLES[file]}.`);
+  if (!artifact) throw new Error(`The manifest lists no ${file} file for this circuit.`);
   const bytes = await read(artifact.path);
   if ((await digest(bytes)) !== artifact.sha256) throw new DamagedKeyError(file, artifact.path);
   return bytes;

@@ -5,6 +5,7 @@ import { mod } from "./field.ts";
 /** What a withdrawal's proof is bound to. Changing any of it makes the proof fail. */
 export type Payment = { recipient: Address; relayer: Address; fee: bigint; refund: bigint };
 
+/** One pool on one chain. */
 export type Place = { chainId: number; pool: Address };
 
 const CONTEXT = parseAbiParameters("uint256, address, address, address, uint256, uint256");

@@ -1,3 +1,4 @@
+// The schema of deployment.json, and the questions that every party asks of a deployment.
 import { type Chain, defineChain } from "viem";
 import * as z from "zod/mini";
 import { type Note, NoteError } from "./fixed/note.ts";
@@ -65,7 +66,7 @@ export const deploymentSchema = z
     /** Where the site's source is published. Without it, the site links to its own archive. */
     sourceUrl: z.optional(webUrl),
     /** A block explorer, which History links to. `deploy` names the one that viem knows. */
-    explorerUrl: z.optional(z.url({ protocol: /^https?$/ })),
+    explorerUrl: z.optional(webUrl),
     /** The service that pools benchmark results. */
     resultsUrl: z.optional(z.url()),
     /** Local stack only: builds the benchmark's artifacts on demand. */
@@ -109,6 +110,13 @@ export const isAmountPool = (pool: Pool): pool is AmountPool => "maxDeposit" in 
 /** The fixed pools, and then the any-amount pools. */
 export function allPools({ pools, amountPools = [] }: Pick<Deployment, "pools" | "amountPools">): Pool[] {
   return [...pools, ...amountPools];
+}
+
+/** The pools, and then the contracts of private accounts. */
+export function allContracts(
+  deployment: Pick<Deployment, "pools" | "amountPools" | "accounts">,
+): (Pool | AccountsContract)[] {
+  return [...allPools(deployment), ...(deployment.accounts ?? [])];
 }
 
 export function chainOf(

@@ -8,12 +8,12 @@ export function mod(value: bigint): bigint {
   return remainder < 0n ? remainder + FIELD_PRIME : remainder;
 }
 
-/** Non-zero. Drawing twice the prime's length makes the bias of the reduction negligible. */
+/** A random non-zero element. Drawing twice the prime's length makes the bias of the reduction negligible. */
 export function randomElement(): bigint {
   return (BigInt(`0x${bytesToHex(randomBytes(64))}`) % (FIELD_PRIME - 1n)) + 1n;
 }
 
-/** By Fermat's little theorem. */
+/** The inverse in the field, by Fermat's little theorem. */
 export function invert(value: bigint): bigint {
   let result = 1n;
   for (const bit of (FIELD_PRIME - 2n).toString(2))

@@ -1,3 +1,4 @@
+// The schemas of values that JSON documents share, and the messages for a document that does not fit its schema.
 import { type Address, type Hex, maxUint256 } from "viem";
 import * as z from "zod/mini";
 

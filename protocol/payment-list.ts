@@ -10,7 +10,7 @@ import { t } from "./text.ts";
 /** `row` counts from 1, as a spreadsheet does. */
 export type ListedPayment = { to: Address; amount: bigint; row: number };
 
-export class PaymentListError extends Error {
+class PaymentListError extends Error {
   override name = "PaymentListError";
 }
 

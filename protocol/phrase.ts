@@ -21,7 +21,7 @@ const noteKeys = new WeakMap<Uint8Array, Uint8Array>();
 /** Whoever has the words, or their seed, can withdraw every note. */
 export type Phrase = { words: string[]; seed: Uint8Array };
 
-/** Names a word by its place alone, since a message may be copied into a report. */
+/** Its message names a word only by its place, since it may be copied into a report. */
 export class PhraseError extends Error {
   override name = "PhraseError";
 }
@@ -48,19 +48,19 @@ export function parsePhrase(text: string): Phrase {
       t`This is an account key, not a phrase. It opens one private account, and no notes.`,
     );
   const words = wordsIn(text);
-  const strangers = words.flatMap((word, at) => (wordlist.includes(word) ? [] : [at + 1]));
+  const unknown = words.flatMap((word, at) => (wordlist.includes(word) ? [] : [at + 1]));
   if (words.length !== PHRASE_WORDS) {
-    const isWallets = words.length > PHRASE_WORDS && words.length % 3 === 0 && strangers.length === 0;
+    const isWalletPhrase = words.length > PHRASE_WORDS && words.length % 3 === 0 && unknown.length === 0;
     throw new PhraseError(
-      isWallets
+      isWalletPhrase
         ? t`A Slotpool phrase has ${PHRASE_WORDS} words, and this has ${words.length}. It looks like a wallet's phrase: never enter that here.`
         : t`A Slotpool phrase has ${PHRASE_WORDS} words, and this has ${words.length}.`,
     );
   }
-  if (strangers.length > 0) {
-    const places = listOf(strangers.map(String));
+  if (unknown.length > 0) {
+    const places = listOf(unknown.map(String));
     throw new PhraseError(
-      strangers.length === 1
+      unknown.length === 1
         ? t`Word ${places} is not in the list of phrase words. Check the spelling in your backup.`
         : t`Words ${places} are not in the list of phrase words. Check the spelling in your backup.`,
     );
@@ -107,7 +107,7 @@ function numberedWords(text: string): string[] | undefined {
   return lists.length === 1 ? lists[0] : undefined;
 }
 
-/** No two words of the list start with the same four letters, and a metal backup holds only those. */
+/** Completes a word from its first four letters, which no two words share. A metal backup holds only those. */
 function complete(word: string): string {
   return word.length < 4 ? word : (wordlist.find((each) => each.startsWith(word)) ?? word);
 }

@@ -5,7 +5,7 @@ import { proofSchema } from "./api.ts";
 import type { Entry } from "./batch.ts";
 import { hashToField } from "./context.ts";
 import { address, count, describeIssue, uint256 } from "./json.ts";
-import type { Payout } from "./state.ts";
+import type { Payout, PoolState } from "./state.ts";
 import { t } from "./text.ts";
 
 export const MAX_ADDRESSEE_LENGTH = 200;
@@ -53,6 +53,9 @@ const receiptSchema = z.object({
 export type Receipt = z.output<typeof receiptSchema>;
 export type Claim = Receipt["claim"];
 
+/** What a receipt is about: a withdrawal, and what is claimed of it. */
+export type Subject = Pick<Receipt, "nullifierHash" | "claim">;
+
 /** What the chain says of a receipt's withdrawal and claim. Its proof must hold for `root`. */
 export type ReceiptEvidence = {
   root: bigint;
@@ -66,6 +69,12 @@ export type ReceiptEvidence = {
 
 export class ReceiptError extends Error {
   override name = "ReceiptError";
+}
+
+export function findPayout<P extends Payout>(state: PoolState<P>, nullifierHash: bigint): P {
+  const payout = state.withdrawals.get(nullifierHash);
+  if (!payout) throw new ReceiptError(t`The pool has paid no withdrawal with this nullifier hash.`);
+  return payout;
 }
 
 export function writeReceipt(receipt: Receipt): string {
@@ -111,7 +120,7 @@ export function splitReceipts(text: string): string[] {
   return texts;
 }
 
-/** The names in a JSON text, at any depth. */
+/** Counts the field names in a JSON text, at any depth. */
 function countFields(json: string): number {
   return [...json.matchAll(/"[^"\\]*(?:\\.[^"\\]*)*"(\s*:)?/g)].filter(([, colon]) => colon).length;
 }
@@ -124,18 +133,14 @@ export function receiptContext({ chainId, pool, addressee, claim }: Omit<Receipt
 }
 
 function hashClaim(claim: Claim): Hex {
+  const hashWith = (type: string, value: unknown): Hex =>
+    keccak256(encodeAbiParameters([{ type: "string" }, { type }], [claim.kind, value]));
   switch (claim.kind) {
     case "deposit":
-      return keccak256(
-        encodeAbiParameters(parseAbiParameters("string, uint256"), [claim.kind, BigInt(claim.index)]),
-      );
+      return hashWith("uint256", BigInt(claim.index));
     case "origin":
-      return keccak256(
-        encodeAbiParameters(parseAbiParameters("string, address"), [claim.kind, claim.address]),
-      );
+      return hashWith("address", claim.address);
     case "not-listed":
-      return keccak256(
-        encodeAbiParameters(parseAbiParameters("string, address[]"), [claim.kind, claim.addresses]),
-      );
+      return hashWith("address[]", claim.addresses);
   }
 }

@@ -1,5 +1,5 @@
 import { type Address, checksumAddress, isAddress } from "viem";
-import { allPools, type Deployment } from "./deployment.ts";
+import { allContracts, type Deployment } from "./deployment.ts";
 import { t } from "./text.ts";
 
 export class RecipientError extends Error {
@@ -37,8 +37,7 @@ export function parseRecipient(
   if (BigInt(recipient) < FIRST_ORDINARY_ADDRESS) {
     throw new RecipientError(t`Nobody owns this address, so money sent there is lost. Use one of your own.`);
   }
-  const contracts = [...allPools(deployment), ...(deployment.accounts ?? [])];
-  if (contracts.some(({ address, token }) => recipient === address || recipient === token)) {
+  if (allContracts(deployment).some(({ address, token }) => recipient === address || recipient === token)) {
     throw new RecipientError(t`This is the address of a pool or its token. Use one of your own.`);
   }
   return recipient;

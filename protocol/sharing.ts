@@ -1,24 +1,24 @@
-// What an owner can hand to others without handing over money: a view key, a payment request, and an account's key.
-// All are bech32m.
-import { bech32m } from "@scure/base";
-import { type Address, bytesToBigInt, bytesToHex, concatBytes, hexToBytes, numberToBytes } from "viem";
+// What an owner can hand to others without handing over money: a view key, a payment request, and an account key.
+
+import { type Address, bytesToBigInt, bytesToHex, hexToBytes, numberToBytes } from "viem";
+import { type Decoded, decodeText, encodeText, lettersAndDigits, textLength } from "./coded-text.ts";
 import type { Place } from "./context.ts";
 import { FIELD_PRIME } from "./field.ts";
 import { t } from "./text.ts";
 
-export type ViewKey = Place & { viewKey: bigint };
+type ViewKey = Place & { viewKey: bigint };
 
 /** `payer` is to deposit under `commitment`. From any other address, the payee would never find the note. */
 export type PaymentRequest = Place & { payer: Address; commitment: bigint };
 
 /** `pool` is the accounts' contract. */
-export type AccountKey = Place & { owner: Address; key: bigint };
+type AccountKey = Place & { owner: Address; key: bigint };
 
 export class SharingError extends Error {
   override name = "SharingError";
 }
 
-/** After its prefix, a text has a version byte, the chain id in 8 bytes, the pool, and `bodyBytes` more. */
+/** Each format spells its `problems` out, because only whole sentences can be translated. */
 type Format = {
   prefix: string;
   bodyBytes: number;
@@ -63,21 +63,18 @@ const ACCOUNT_KEY: Format = {
   }),
 };
 
-const VERSION = 1;
-const HEAD_BYTES = 29;
-const CHECKSUM_LENGTH = 6;
 const MAX_TEXT_LENGTH = 100_000;
 
 export function encodeViewKey({ viewKey, ...place }: ViewKey): string {
-  return encode(VIEW_KEY, place, numberToBytes(viewKey, { size: 32 }));
+  return encodeText(VIEW_KEY.prefix, place, numberToBytes(viewKey, { size: 32 }));
 }
 
 export function encodeRequest({ payer, commitment, ...place }: PaymentRequest): string {
-  return encode(REQUEST, place, concatBytes([hexToBytes(payer), numberToBytes(commitment, { size: 32 })]));
+  return encodeText(REQUEST.prefix, place, hexToBytes(payer), numberToBytes(commitment, { size: 32 }));
 }
 
 export function encodeAccountKey({ owner, key, ...place }: AccountKey): string {
-  return encode(ACCOUNT_KEY, place, concatBytes([hexToBytes(owner), numberToBytes(key, { size: 32 })]));
+  return encodeText(ACCOUNT_KEY.prefix, place, hexToBytes(owner), numberToBytes(key, { size: 32 }));
 }
 
 /** Reads every account key in a text. Each is for one address in one contract. */
@@ -107,59 +104,30 @@ export function readRequest(text: string): PaymentRequest {
 
 /** Which of these a text is meant as, even a damaged one. */
 export function sharedKindOf(text: string): "viewKey" | "request" | "accountKey" | undefined {
-  const bare = strip(text.slice(0, MAX_TEXT_LENGTH));
+  const bare = lettersAndDigits(text.slice(0, MAX_TEXT_LENGTH));
   if (bare.includes(startOf(VIEW_KEY))) return "viewKey";
   if (bare.includes(startOf(ACCOUNT_KEY))) return "accountKey";
   return bare.includes(startOf(REQUEST)) ? "request" : undefined;
 }
 
-/** The "q" starts the version byte. */
+/** How every text of a format begins. The "q" starts the version byte. */
 const startOf = ({ prefix }: Format): string => `${prefix}1q`;
 
-/** Dropping everything else is safe, because the checksum covers what remains. */
-const strip = (text: string): string =>
-  text
-    .normalize("NFKC")
-    .toLowerCase()
-    .replace(/[^a-z0-9]/g, "");
-
-function encode({ prefix }: Format, { chainId, pool }: Place, body: Uint8Array): string {
-  const payload = concatBytes([
-    Uint8Array.of(VERSION),
-    numberToBytes(chainId, { size: 8 }),
-    hexToBytes(pool),
-    body,
-  ]);
-  return bech32m.encode(prefix, bech32m.toWords(payload), false);
-}
-
-type Decoded = Place & { body: Uint8Array };
-
-const lengthOf = ({ prefix, bodyBytes }: Format): number =>
-  prefix.length + 1 + Math.ceil(((HEAD_BYTES + bodyBytes) * 8) / 5) + CHECKSUM_LENGTH;
-
 const refusal = (format: Format, fault: Fault): SharingError =>
-  new SharingError(format.problems(`${format.prefix}1`, lengthOf(format))[fault]);
+  new SharingError(format.problems(`${format.prefix}1`, textLength(format.prefix, format.bodyBytes))[fault]);
 
+/** Decodes each different text of this format in `text`. Throws if there is none, or if one is damaged. */
 function read(format: Format, text: string): [Decoded, ...Decoded[]] {
   if (text.length > MAX_TEXT_LENGTH) throw refusal(format, "tooLong");
   const start = startOf(format);
-  const length = lengthOf(format);
-  const [, ...tails] = strip(text).split(start);
-  const [first, ...others] = [...new Set(tails.map((tail) => (start + tail).slice(0, length)))].map(
-    (found) => {
-      const words = bech32m.decodeUnsafe(found, false)?.words;
-      const payload = words && bech32m.fromWordsUnsafe(words);
-      if (!payload || payload.length !== HEAD_BYTES + format.bodyBytes) throw refusal(format, "mistyped");
-      if (payload[0] !== VERSION) throw refusal(format, "newer");
-      const chainId = Number(bytesToBigInt(payload.subarray(1, 9)));
-      return {
-        chainId,
-        pool: bytesToHex(payload.subarray(9, HEAD_BYTES)),
-        body: payload.subarray(HEAD_BYTES),
-      };
-    },
-  );
+  const length = textLength(format.prefix, format.bodyBytes);
+  const [, ...tails] = lettersAndDigits(text).split(start);
+  const found = new Set(tails.map((tail) => (start + tail).slice(0, length)));
+  const [first, ...others] = Array.from(found, (each) => {
+    const decoded = decodeText(each, format.bodyBytes);
+    if (typeof decoded === "string") throw refusal(format, decoded);
+    return decoded;
+  });
   if (!first) throw refusal(format, "missing");
   return [first, ...others];
 }

@@ -27,7 +27,7 @@ export const shareRequestSchema = z.object({
   signature: z.custom<Hex>((text) => typeof text === "string" && /^0x([0-9a-f]{2})+$/i.test(text)),
 });
 
-export type ShareRequest = z.output<typeof shareRequestSchema>;
+type ShareRequest = z.output<typeof shareRequestSchema>;
 
 export const shareReplySchema = z.object({ share: z.string().check(z.regex(/^0x([0-9a-f]{2})+$/)) });
 
@@ -77,7 +77,7 @@ export function settlementMessage(task: Task, alpha: bigint): TypedDataDefinitio
   };
 }
 
-/** What an owner signs to get one node's share of their key. It names the node, which so cannot pass it on to the others. */
+/** What an owner signs to get one node's share of their key. It names the node, so that node cannot replay it to the others. */
 export function shareRequestMessage(
   place: Place,
   node: Address,

@@ -1,5 +1,5 @@
-// How an account's key hides its balance and the amounts that it sends. Each takes two outputs of the Poseidon2
-// permutation at most: the third, with those two, would give the key.
+// How an account's key hides its balance and the amounts that it sends. Both use at most two of the Poseidon2
+// permutation's three outputs, because all three together would give the key away.
 import { randomBytes } from "@noble/hashes/utils.js";
 import { bytesToBigInt } from "viem";
 import { mod } from "../field.ts";
@@ -14,7 +14,7 @@ const [FOR_BALANCE, FOR_AMOUNT] = [1n, 2n];
 /** An account's state. The contract keeps a hash of `cipher` and `tag`, and its events give all three. */
 export type HiddenBalance = { cipher: bigint; tag: bigint; nonce: bigint };
 
-/** Two states under one key and nonce would show the difference of their balances. */
+/** Encrypts a balance. A key must never reuse a nonce: two such states would show the difference of their balances. */
 export function hideBalance(key: bigint, nonce: bigint, balance: bigint): HiddenBalance {
   const [mask, tag] = poseidon2Permutation([key, nonce, FOR_BALANCE]);
   return { cipher: mod(balance + mask), tag, nonce };
@@ -30,7 +30,7 @@ export function sealAmount(key: bigint, salt: bigint, amount: bigint): bigint {
   return mod(amount + poseidon2Permutation([key, salt, FOR_AMOUNT])[0]);
 }
 
-/** Under another key than the one that sealed it, the result is a random element. */
+/** With any other key than the one that sealed the amount, the result is a random element. */
 export function unsealAmount(key: bigint, salt: bigint, sealedAmount: bigint): bigint {
   return mod(sealedAmount - sealAmount(key, salt, 0n));
 }

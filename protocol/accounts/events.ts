@@ -23,7 +23,7 @@ export type AccountsEvent =
   | Event<"Cancelled", { owner: Address }>
   | Event<"CreditChanged", { owner: Address; amount: bigint; fees: bigint }>;
 
-/** There is no limit on the batches, so an index takes more than 32 bits. */
+/** An index has as many bits as a time, 40, because the number of batches has no limit. */
 const index = time;
 
 export const ACCOUNTS_EVENTS = eventFormat<AccountsEvent>(

@@ -1,4 +1,4 @@
-// An account's key, which is born in three shares, and the nodes' own keys. docs/accounts.md has the derivations.
+// An account's key, which is the sum of three shares, and the nodes' own keys. docs/accounts.md has the derivations.
 import { x25519 } from "@noble/curves/ed25519.js";
 import { hkdf } from "@noble/hashes/hkdf.js";
 import { sha256 } from "@noble/hashes/sha2.js";
@@ -7,7 +7,7 @@ import { type Address, bytesToBigInt, bytesToHex, encodePacked, type Hex, hexToB
 import { privateKeyToAddress } from "viem/accounts";
 import { mod } from "../field.ts";
 
-/** One contract of accounts. */
+/** One contract of accounts on one chain. */
 export type Place = { chainId: number; contract: Address };
 
 /** The X25519 secret of an address's account, from a phrase's seed. */

@@ -74,7 +74,7 @@ export function mustDrop({ batches, accounts }: AccountsState, batch: number): n
   }, 0);
 }
 
-/** A task's `accounts`. */
+/** Collects a task's `accounts`: the present state of each party to an action that is not dropped. */
 export function accountsFor(
   state: AccountsState,
   actions: readonly Action[],
@@ -207,7 +207,7 @@ export function settleInClear(
   return { outcome, statement: { signals, publicSignals: [inputs.alpha, inputs.beta, inputs.gamma] } };
 }
 
-/** The lowest bit comes first. */
+/** The lowest `count` bits of a value, lowest first. */
 export function toBits(value: bigint, count: number): bigint[] {
   return Array.from({ length: count }, (_, at) => (value >> BigInt(at)) & 1n);
 }

@@ -8,7 +8,7 @@ import { type Action, actionOf, depositOf, nextDigest, sidesOf } from "./action.
 import { type HiddenBalance, nonceOf } from "./cipher.ts";
 import { type AccountsEvent, BATCH_ACTIONS, isQueued, type QueuedEvent } from "./events.ts";
 
-/** Each number has a bit for each action. Times are the chain's, in seconds since 1970. */
+/** `dropped`, `paid` and `reclaimed` have a bit for each action. Times are the chain's, in seconds since 1970. */
 export type ActionBatch = {
   actions: readonly Action[];
   digest: bigint;
@@ -104,7 +104,7 @@ export function actionState({ contract, state, clock }: AccountsSnapshot, index:
   return { state: ending.isPaid ? "settled" : "uncovered", time: ending.time };
 }
 
-/** Throws a `HistoryError` for an event that the contract could not have emitted now. */
+/** Advances `state` by the next event. Throws a `HistoryError` if the contract could not have emitted it now. */
 export function applyAccountsEvent(
   keccak: Hashes["keccak"],
   state: AccountsState,
@@ -128,7 +128,7 @@ function queue(keccak: Hashes["keccak"], state: AccountsState, event: QueuedEven
   state.batches[number] = { ...batch, actions: [...batch.actions, action], digest };
 }
 
-/** Returns what the event adds to the history hash. */
+/** Applies an event that queues nothing, and returns what it adds to the history hash. */
 function applyOther(state: AccountsState, event: Exclude<AccountsEvent, QueuedEvent>): HistoryWords {
   switch (event.kind) {
     case "Sealed": {
@@ -166,7 +166,7 @@ function applyOther(state: AccountsState, event: Exclude<AccountsEvent, QueuedEv
   }
 }
 
-/** Returns the batch's digest. */
+/** Applies a settlement, and returns the batch's digest. */
 function settle(state: AccountsState, event: AccountsEvent & { kind: "Settled" }): bigint {
   const { batch: number, dropped, paid, batchSalt, time, states } = event;
   const batch = state.batches[number];
@@ -203,7 +203,7 @@ function changeBalance(
   accounts.set(owner, { ...account, withdrawal, latest: { index, hidden, previous: account.latest } });
 }
 
-/** Returns the index of the withdrawal. */
+/** Records how an owner has ended their expired withdrawal, and returns its index. */
 function endWithdrawal(
   { accounts, batches }: AccountsState,
   event: AccountsEvent & { owner: Address },

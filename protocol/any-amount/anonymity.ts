@@ -8,7 +8,7 @@ import type { NodeHash } from "../tree.ts";
 import { type ListVersion, listedBy, listTree, usableLists } from "./lists.ts";
 import type { AmountState } from "./state.ts";
 
-export type Deposit = { index: number; depositor: Address; amount: bigint };
+type Deposit = { index: number; depositor: Address; amount: bigint };
 
 /** An amount is close to a deposit if it is within this share of it. */
 const CLOSE_PERCENT = 2n;
@@ -22,7 +22,7 @@ const SPARE_ADDRESSES = 1000;
 
 const gathered = new WeakMap<AmountState, { batches: number; deposits: Deposit[] }>();
 
-/** In the order of their indexes. */
+/** The pool's accepted deposits, without change, in the order of their indexes. */
 export function acceptedDeposits(state: AmountState): readonly Deposit[] {
   const { batches, deposits } = gathered.get(state) ?? { batches: 0, deposits: [] };
   for (const [offset, { entries, accepted }] of state.batches.slice(batches, state.nextBatch).entries()) {

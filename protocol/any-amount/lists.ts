@@ -9,12 +9,12 @@ export const LIST_DEPTH = 24;
 const ABOVE_EVERY_ADDRESS = 2n ** 160n;
 
 /** `bounds` are 0, the sorted addresses and 2^160. Each pair of neighbours is a leaf, and `levels` rise from those. */
-export type ListTree = { root: bigint; bounds: bigint[]; levels: { nodes: bigint[]; empty: bigint }[] };
+type ListTree = { root: bigint; bounds: bigint[]; levels: { nodes: bigint[]; empty: bigint }[] };
 
 /** The two neighbours on a list that an address stands between, and their leaf's way up to the list's root. */
 export type Gap = { listRoot: bigint; low: bigint; high: bigint; gapIndex: bigint; gapSiblings: bigint[] };
 
-/** For a proof that names its origin, and so needs no list. */
+/** The gap of a proof that names its origin, and so needs no list. */
 export const NO_GAP: Gap = {
   listRoot: 0n,
   low: 0n,
@@ -54,7 +54,7 @@ export function listedBy(
   return sets.get(last) as ReadonlySet<Address>;
 }
 
-/** The set must not change afterwards, since its tree is kept. */
+/** The tree of a list's gaps. It is cached, so the set must not change afterwards. */
 export function listTree(hash: NodeHash, listed: ReadonlySet<Address>): ListTree {
   const known = trees.get(listed);
   if (known) return known;
@@ -80,7 +80,7 @@ export function listTree(hash: NodeHash, listed: ReadonlySet<Address>): ListTree
   return tree;
 }
 
-/** Returns `undefined` if the address is on the list. */
+/** The gap that holds an address, or `undefined` if the address is on the list. */
 export function gapOf({ root, bounds, levels }: ListTree, address: Address): Gap | undefined {
   const value = BigInt(address);
   const index = bounds.findIndex((bound) => bound > value) - 1;

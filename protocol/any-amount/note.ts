@@ -11,7 +11,7 @@ import type { AmountState } from "./state.ts";
 /** A note in its entry. It says which entry is whose, so it stays on the device. */
 export type AmountNote = {
   index: number;
-  /** The address that deposited it, or the note that it is the change of. */
+  /** The address that made its deposit. Change keeps the origin of its parent. */
   origin: Address;
   held: bigint;
   nullifierHash: bigint;
@@ -19,13 +19,13 @@ export type AmountNote = {
   parent?: AmountNote;
 };
 
-/** Whoever has it can spend every note that its phrase has in this pool. */
+/** Derives the spend key. Whoever has it can spend every note that its phrase has in this pool. */
 export function deriveSpendKey(seed: Uint8Array, { chainId, pool }: Place): bigint {
   const info = concatBytes([numberToBytes(chainId, { size: 8 }), hexToBytes(pool)]);
   return mod(bytesToBigInt(hkdf(sha256, seed, stringToBytes("slotpool.spend"), info, 48)));
 }
 
-/** It shows the whole history of the spend key's notes, and can spend nothing. */
+/** The view key shows the whole history of the spend key's notes, and can spend nothing. */
 export function viewKeyOf(hash: NodeHash, spendKey: bigint): bigint {
   return hash(spendKey, 0n);
 }

@@ -1,6 +1,14 @@
 // A receipt of an any-amount pool: a `spend` proof for a paid withdrawal, whose list or exit is what it claims.
 import type { Address } from "viem";
-import { type Claim, type Receipt, ReceiptError, type ReceiptEvidence, receiptContext } from "../receipt.ts";
+import {
+  type Claim,
+  findPayout,
+  type Receipt,
+  ReceiptError,
+  type ReceiptEvidence,
+  receiptContext,
+  type Subject,
+} from "../receipt.ts";
 import { t } from "../text.ts";
 import type { NodeHash } from "../tree.ts";
 import { candidatesFor } from "./anonymity.ts";
@@ -8,11 +16,8 @@ import { gapOf, listTree, NO_GAP } from "./lists.ts";
 import type { AmountPayout, AmountState } from "./state.ts";
 import type { SpendClaim } from "./statements.ts";
 
-type Subject = Pick<Receipt, "nullifierHash" | "claim">;
-
 function paidBy(state: AmountState, { nullifierHash, claim }: Subject): AmountPayout {
-  const payout = state.withdrawals.get(nullifierHash);
-  if (!payout) throw new ReceiptError(t`The pool has paid no withdrawal with this nullifier hash.`);
+  const payout = findPayout(state, nullifierHash);
   if (claim.kind === "deposit") throw new ReceiptError(t`An any-amount pool has no receipts of this kind.`);
   return payout;
 }

@@ -9,7 +9,7 @@ import type { Path } from "./statements.ts";
 /** The two hashes by which the pool knows a note. Together they link its deposit to its withdrawal. */
 export type NoteHashes = { commitment: bigint; nullifierHash: bigint };
 
-export type NoteState = EntryState | { state: "unknown" } | { state: "spent"; index: number; payout: Payout };
+type NoteState = EntryState | { state: "unknown" } | { state: "spent"; index: number; payout: Payout };
 
 /** `reclaims` lists every deposit of the note that can go back, whatever the note's state. */
 export type NoteStatus = NoteState & { reclaims: Reclaim[] };

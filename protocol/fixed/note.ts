@@ -1,17 +1,19 @@
-import { bech32m } from "@scure/base";
-import { type Address, bytesToBigInt, bytesToHex, concatBytes, hexToBytes, numberToBytes } from "viem";
+// A fixed pool's note, and its form as text.
+
+import { type Address, bytesToBigInt, numberToBytes } from "viem";
+import { decodeText, encodeText, lettersAndDigits } from "../coded-text.ts";
 import { sharedKindOf } from "../sharing.ts";
 import { t } from "../text.ts";
 
 /** Whoever holds a note can withdraw its deposit. It must never reach a request, a log or an error. */
 export type Note = { chainId: number; pool: Address; nullifier: bigint; secret: bigint };
 
+/** The size of a note's nullifier, and of its secret. */
 export const HALF_BYTES = 31;
+
 export const MAX_BACKUP_LENGTH = 1_000_000;
 
 const PREFIX = "slotpool";
-const VERSION = 1;
-const PAYLOAD_BYTES = 91;
 
 /** The "q" starts the version byte, and tells a note from prose such as "Slotpool 1 ETH". */
 const NOTE = /slotpool1q(?:(?!slotpool1q).){0,151}/g;
@@ -33,15 +35,9 @@ export function createNote(chainId: number, pool: Address): Note {
   return { chainId, pool: pool.toLowerCase() as Address, nullifier: random(), secret: random() };
 }
 
-export function encodeNote({ chainId, pool, nullifier, secret }: Note): string {
-  const payload = concatBytes([
-    Uint8Array.of(VERSION),
-    numberToBytes(chainId, { size: 8 }),
-    hexToBytes(pool),
-    numberToBytes(nullifier, { size: HALF_BYTES }).reverse(),
-    numberToBytes(secret, { size: HALF_BYTES }).reverse(),
-  ]);
-  return bech32m.encode(PREFIX, bech32m.toWords(payload), false);
+export function encodeNote({ nullifier, secret, ...place }: Note): string {
+  const halves = [nullifier, secret].map((half) => numberToBytes(half, { size: HALF_BYTES }).reverse());
+  return encodeText(PREFIX, place, ...halves);
 }
 
 /**
@@ -55,11 +51,7 @@ export function readNotes(text: string): { notes: Note[]; problems: string[] } {
     );
   }
   const shared = sharedKindOf(text);
-  // Dropping everything else is safe, because the checksum covers what remains.
-  const bare = text
-    .normalize("NFKC")
-    .toLowerCase()
-    .replace(/[^a-z0-9]/g, "");
+  const bare = lettersAndDigits(text);
   const readings = [...new Set(bare.match(NOTE))].map(decode);
   if (MOST_OF_A_NOTE.test(bare.replace(NOTE, " "))) readings.push(mistyped());
   const notes = readings.filter((reading) => typeof reading !== "string");
@@ -80,17 +72,15 @@ export function readNotes(text: string): { notes: Note[]; problems: string[] } {
 
 /** Gives the note, or else what is wrong with it. */
 function decode(text: string): Note | string {
-  const words = bech32m.decodeUnsafe(text, false)?.words;
-  const payload = words && bech32m.fromWordsUnsafe(words);
-  if (!payload || payload.length !== PAYLOAD_BYTES) return mistyped();
-  if (payload[0] !== VERSION)
+  const decoded = decodeText(text, 2 * HALF_BYTES);
+  if (decoded === "mistyped") return mistyped();
+  if (decoded === "newer")
     return t`This note was made by a newer version of Slotpool. Open it with that version.`;
-  const chainId = Number(bytesToBigInt(payload.subarray(1, 9)));
-  if (!Number.isSafeInteger(chainId)) return t`This note names a chain that cannot exist.`;
+  const { body, ...place } = decoded;
+  if (!Number.isSafeInteger(place.chainId)) return t`This note names a chain that cannot exist.`;
   return {
-    chainId,
-    pool: bytesToHex(payload.subarray(9, 29)),
-    nullifier: bytesToBigInt(payload.slice(29, 60).reverse()),
-    secret: bytesToBigInt(payload.slice(60).reverse()),
+    ...place,
+    nullifier: bytesToBigInt(body.slice(0, HALF_BYTES).reverse()),
+    secret: bytesToBigInt(body.slice(HALF_BYTES).reverse()),
   };
 }

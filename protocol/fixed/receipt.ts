@@ -1,12 +1,10 @@
 // A receipt of a fixed pool: a `withdraw` proof against a tree of chosen leaves.
 import { BATCH_SIZE, hasBit, leavesOf, withBit } from "../batch.ts";
-import { type Receipt, ReceiptError, type ReceiptEvidence } from "../receipt.ts";
+import { findPayout, ReceiptError, type ReceiptEvidence, type Subject } from "../receipt.ts";
 import { type PoolState, placeOf } from "../state.ts";
 import { t } from "../text.ts";
 import { type Era, emptyEra, eraRoot, leafSiblings, type NodeHash, setSlots, slotRoot } from "../tree.ts";
 import type { Path } from "./statements.ts";
-
-export type Subject = Pick<Receipt, "nullifierHash" | "claim">;
 
 /** The leaves that a claim allows, as a slot of them for each batch. `own` is a leaf that must be among them. */
 export function chooseLeaves(
@@ -14,8 +12,7 @@ export function chooseLeaves(
   { nullifierHash, claim }: Subject,
   own?: number,
 ): Omit<ReceiptEvidence, "root"> & { slots: Map<number, bigint[]> } {
-  const payout = state.withdrawals.get(nullifierHash);
-  if (!payout) throw new ReceiptError(t`The pool has paid no withdrawal with this nullifier hash.`);
+  const payout = findPayout(state, nullifierHash);
   if (claim.kind === "origin") throw new ReceiptError(t`A fixed pool has no receipts of this kind.`);
   const listed = new Set(claim.kind === "not-listed" ? claim.addresses : []);
   const chosen: ReturnType<typeof chooseLeaves> = { payout, leaves: 0, candidates: 0, slots: new Map() };

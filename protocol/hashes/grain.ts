@@ -6,9 +6,9 @@ const WARM_UP_STEPS = 160;
 const TAPS = [0, 13, 23, 38, 51, 62];
 
 /** What tells one Poseidon or Poseidon2 instance's constants from another's. */
-export type GrainSeed = { width: number; fullRounds: number; partialRounds: number };
+type GrainSeed = { width: number; fullRounds: number; partialRounds: number };
 
-export type Grain = {
+type Grain = {
   /** The next 254 bits, which may exceed the prime. */
   drawRaw: () => bigint;
   /** The next raw draw that is below the prime. */

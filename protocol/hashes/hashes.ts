@@ -12,7 +12,7 @@ export type TreeHashes = {
   keccak(bytes: Uint8Array): Uint8Array;
 };
 
-/** Those, and the ones that finding notes takes. */
+/** The tree's hashes, and those that finding fixed notes takes. */
 export type Hashes = TreeHashes & {
   /** Each note's commitment. Many notes in one call cost less than a call for each. */
   commitments(notes: readonly Halves[]): bigint[];

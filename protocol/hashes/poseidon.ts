@@ -13,7 +13,7 @@ type Constants = { rounds: bigint[][]; matrix: bigint[][] };
 
 let constants: Constants | undefined;
 
-/** Missing inputs count as 0. */
+/** The hash of up to 16 field elements. Missing ones count as 0. */
 export function poseidon(inputs: readonly bigint[]): bigint {
   constants ??= drawConstants();
   const { rounds, matrix } = constants;

@@ -10,7 +10,7 @@ const PARTIAL_ROUNDS = 56;
 type State = readonly [bigint, bigint, bigint];
 
 /** A constant for each element in the opening and closing full rounds, and one in each partial round. */
-export type Poseidon2Constants = { opening: State[]; partial: bigint[]; closing: State[] };
+type Poseidon2Constants = { opening: State[]; partial: bigint[]; closing: State[] };
 
 let constants: Poseidon2Constants | undefined;
 
