@@ -1,21 +1,18 @@
-import { rm, stat, writeFile } from "node:fs/promises";
+import { stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { expect, test } from "@playwright/test";
+import { expect } from "@playwright/test";
 import { parseEther } from "viem";
-import { generatePrivateKey, privateKeyToAddress } from "viem/accounts";
-import { createPhrase } from "../protocol/phrase.ts";
-import { connect, unusedAddress } from "./chain.ts";
-import { awaitAccounts, scratchFolder, slotpool } from "./stack.ts";
+import { connect, newPhrase, unusedAddress } from "./chain.ts";
+import { awaitAccounts, failureOf, jsonOf, slotpool, test } from "./stack.ts";
 
 test("from the command line, an owner opens an account, pays a list, withdraws, and lets an accountant read it", {
   tag: "@long",
-}, async () => {
+}, async ({ cwd }) => {
   const url = process.env.SLOTPOOL_URL;
   const [first, second] = (await awaitAccounts(url)).demo.payees;
-  const [cwd, chain, key] = [await scratchFolder(), await connect(), generatePrivateKey()];
-  const address = privateKeyToAddress(key);
-  await chain.client.setBalance({ address, value: parseEther("10") });
-  for (const name of ["phrase", "other"]) await writeFile(join(cwd, name), createPhrase().words.join(" "));
+  const chain = await connect();
+  const { key, address } = await chain.fundedKey();
+  for (const name of ["phrase", "other"]) await writeFile(join(cwd, name), newPhrase());
   await writeFile(join(cwd, "list.csv"), `to,amount\n${first},1.25\n${second},0.5\n`);
 
   // A key comes through a pipe, which can be read only once.
@@ -31,15 +28,8 @@ test("from the command line, an owner opens an account, pays a list, withdraws, 
       ],
       { cwd, input },
     );
-  async function succeed(line, privateKey) {
-    const { exitCode, stdout, stderr } = await run(line, privateKey);
-    expect(exitCode, stderr).toBe(0);
-    return JSON.parse(stdout);
-  }
-  async function fail(line, message) {
-    const { exitCode, stderr } = await run(line, key);
-    expect([exitCode, stderr.split("\n").at(-1)]).toEqual([1, expect.stringMatching(message)]);
-  }
+  const succeed = (line, privateKey) => jsonOf(run(line, privateKey));
+  const fail = async (line, cause) => expect(await failureOf(run(line, key))).toMatch(cause);
   const wei = (amount) => String(parseEther(amount));
   const oneTransaction = [expect.stringMatching(/^0x[0-9a-f]{64}$/)];
 
@@ -74,5 +64,4 @@ test("from the command line, an owner opens an account, pays a list, withdraws, 
     { kind: "sent", party: second, amount: wei("0.5"), state: "settled" },
     { kind: "withdrawal", amount: wei("3"), balance: wei("0.25") },
   ]);
-  await rm(cwd, { recursive: true });
 });

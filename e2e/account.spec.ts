@@ -1,11 +1,11 @@
 import { writeFile } from "node:fs/promises";
 import { basename } from "node:path";
 import { expect } from "@playwright/test";
-import { parseAbi, parseUnits } from "viem";
-import { createPhrase } from "../protocol/phrase.ts";
+import { parseUnits } from "viem";
 import { test, visitAccount } from "./app.ts";
-import { anyAmount, connect, unusedAddress } from "./chain.ts";
+import { connectAnyAmount, newPhrase, unusedAddress } from "./chain.ts";
 import { describe, holding, recordRequests } from "./requests.ts";
+import { changeDeployment } from "./routes.ts";
 import { DECLINED, installWallet, SWALLOWED, WALLET_NAME } from "./wallet.ts";
 
 const inUnits = (amount) => [10, 16].map((radix) => parseUnits(amount, 6).toString(radix));
@@ -31,7 +31,7 @@ async function editionAt({ url }) {
 test("one account pays another 1,234.56, both see it, nobody else does, and the receiver withdraws", async ({
   browser,
 }) => {
-  const tusd = await connect(undefined, anyAmount("TUSD"));
+  const tusd = await connectAnyAmount("TUSD");
   const first = await tusd.client.getBlockNumber();
   const [alice, bob] = await Promise.all([visitAccount(browser, tusd), visitAccount(browser, tusd)]);
   const requests = [alice, bob].map(({ context }) => recordRequests(context));
@@ -42,8 +42,7 @@ test("one account pays another 1,234.56, both see it, nobody else does, and the 
       if (!/\/(assets|circuits)\//.test(response.url())) answers.push(response.text().catch(() => ""));
     });
   }
-  const faucet = { address: tusd.pool.token, abi: parseAbi(["function faucet()"]) };
-  for (let draws = 0; draws < 2; draws++) await tusd.send(alice.wallet.address, "faucet", [], faucet);
+  for (let draws = 0; draws < 2; draws++) await tusd.drawTokens(alice.wallet.address);
 
   await Promise.all([alice.prepareOpening("TUSD", "2000"), bob.prepareOpening("TUSD")]);
   await Promise.all([alice, bob].map((each) => each.button(/^Open the account/).click()));
@@ -155,7 +154,7 @@ test.describe("an open account", { tag: "@long" }, () => {
   });
 
   test("refuses another phrase, and gives its key back for three signatures", async () => {
-    await owner.comeBack(createPhrase().words.join(" "));
+    await owner.comeBack(newPhrase());
     await owner.sees("This address opened its account with another phrase");
     await owner.button("Recover the key with my wallet").click();
     await owner.button("Sign three requests").click();
@@ -195,7 +194,7 @@ test.describe("an open account", { tag: "@long" }, () => {
   test("gives a dropped top-up back, and shows no filled form if that is declined first", async () => {
     delete owner.wallet.answers.eth_sendTransaction;
     await owner.button(/^Top up$/).click();
-    await owner.page.getByLabel("Amount in").fill("2");
+    await owner.amountField.fill("2");
     await owner.button(/^Top up 2\sETH/).click();
     await owner.sees("This was not carried out");
     owner.wallet.answers.eth_sendTransaction = DECLINED;
@@ -213,9 +212,7 @@ test("the page follows what its site has: accounts to come, none, or no pool", {
 }) => {
   await installWallet(page, chain);
   let change = { accounts: undefined, accountsProgress: "Making the accounts' keys" };
-  await page.route("**/deployment.json", async (route) =>
-    route.fulfill({ json: { ...(await (await route.fetch()).json()), ...change } }),
-  );
+  await changeDeployment(page, () => change);
   await page.goto("/");
   await app.goTo("Account");
   await app.sees("Making the accounts' keys");

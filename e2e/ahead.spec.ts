@@ -1,10 +1,9 @@
 // A form's plan is proved before the click, and no server can tell.
 import { expect } from "@playwright/test";
-import { createPhrase } from "../protocol/phrase.ts";
 import { test } from "./app.ts";
-import { unusedAddress } from "./chain.ts";
-import { changeQuotes } from "./quotes.ts";
+import { connectAnyAmount, newPhrase, unusedAddress } from "./chain.ts";
 import { recordRequests } from "./requests.ts";
+import { changeQuotes } from "./routes.ts";
 import { stillPools } from "./still-pools.ts";
 
 /** Runs in the page. It counts the proofs, times the last click, and unless `isAhead` drops the wish to prove ahead. */
@@ -29,13 +28,13 @@ function watchProofs(isAhead) {
 
 /** For each form: makes a note, and gives how to fill the form in. */
 const FORMS = {
-  async withdraw(chains) {
-    const { text } = await chains[0].deposit();
+  async withdraw(chain) {
+    const { text } = await chain.deposit();
     return (app) => app.fillWithdrawal(text, unusedAddress());
   },
-  async pay(chains) {
-    const phrase = createPhrase().words.join(" ");
-    await chains.find(({ pool }) => pool.maxDeposit && !pool.token).depositAmount(phrase, "3.37");
+  async pay() {
+    const phrase = newPhrase();
+    await (await connectAnyAmount("ETH")).depositAmount(phrase, "3.37");
     return async (app) => {
       await app.enterPhrase(phrase);
       await app.fillPayment(unusedAddress(), "1");
@@ -46,8 +45,8 @@ const FORMS = {
 for (const [form, prepare] of Object.entries(FORMS)) {
   test(`proving ahead changes no request, and leaves the click no proof to make: ${form}`, {
     tag: "@long",
-  }, async ({ browser, chains }) => {
-    const fill = await prepare(chains);
+  }, async ({ browser, chain, chains }) => {
+    const fill = await prepare(chain);
     const requestsOf = await stillPools(browser, chains);
 
     const visit = (isAhead) =>

@@ -76,7 +76,7 @@ test("1.2 ETH goes in as three notes and comes out through batched relaying", { 
   await app.button("Withdraw 3 notes together").click();
   await expect(app.noteStates()).toContainText([/1\sETH/, /0\.1\sETH/, /0\.1\sETH/]);
   await app.recipientField.fill(recipient);
-  const net = async () => parseEther((await app.fact("Recipient gets").innerText()).split(/\s/)[0]);
+  const net = async () => parseEther(await app.figure("Recipient gets"));
   const netNow = await net();
   await page.getByLabel("The relayer, batched").check();
   await expect.poll(net).toBeGreaterThan(netNow);
@@ -142,7 +142,7 @@ test("a token goes in on an exact allowance, and comes out at an unused address 
   await expect(page.getByLabel("of gas money")).toBeChecked();
   await app.accept("One recipient links these 2 notes");
   await app.withdraw();
-  const [promised] = (await app.fact("Recipient gets").innerText()).split(/\s/);
+  const promised = await app.figure("Recipient gets");
   await app.sees("Withdrawal complete");
   const [tokens, coins] = [await chain.tokenBalance(recipient), await chain.balance(recipient)];
   expect(coins).toBe(parseEther("0.001"));

@@ -3,16 +3,15 @@
 import { writeFile } from "node:fs/promises";
 import { expect } from "@playwright/test";
 import { formatUnits, zeroAddress } from "viem";
-import { createPhrase } from "../protocol/phrase.ts";
-import { drive, test } from "./app.ts";
-import { anyAmount, connect, unusedAddress } from "./chain.ts";
+import { ARRIVED, drive, test } from "./app.ts";
+import { connectAnyAmount, newPhrase, unusedAddress } from "./chain.ts";
 import { installWallet, WALLET_NAME } from "./wallet.ts";
 
-const [payer, listed, bad] = [1, 2, 3].map(() => createPhrase().words.join(" "));
+const [payer, listed, bad] = [1, 2, 3].map(newPhrase);
 let tusd;
 
 test.beforeAll(async () => {
-  tusd = await connect(undefined, anyAmount("TUSD"));
+  tusd = await connectAnyAmount("TUSD");
 });
 
 const shown = (amount) => `${formatUnits(amount, tusd.pool.decimals)} TUSD`;
@@ -37,7 +36,7 @@ test("one deposit pays three invoices to the cent, across a reload, and the phra
   const backup = await app.prepareDeposit();
   await app.button("Demo account").click();
   await app.pay();
-  await app.sees(/Your deposit is (in the pool|ready)/);
+  await app.sees(ARRIVED);
   await tusd.commitAll();
 
   await app.goTo("Pay");

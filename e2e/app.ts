@@ -8,12 +8,17 @@ import { parsePhrase } from "../protocol/phrase.ts";
 import { connect } from "./chain.ts";
 import { installWallet, WALLET_NAME } from "./wallet.ts";
 
+/** The title of a deposit that has arrived, whether or not screening has accepted it yet. */
+export const ARRIVED = /Your deposit is (in the pool|ready)/;
+
 /** The app in one tab, as a visitor drives it. */
 export function drive(page, pool) {
   const main = page.getByRole("main");
   const button = (name) => main.getByRole("button", { name, exact: typeof name === "string" });
   const noteField = page.getByLabel("Your note");
   const recipientField = page.getByLabel("Recipient", { exact: true });
+  const amountField = page.getByLabel("Amount in");
+  const fact = (label) => main.locator("dl > div", { hasText: label }).getByRole("definition");
   const sees = (text) => expect(main).toContainText(text);
 
   const open = (name) => page.goto(`/#/${pool.address}/${name}`);
@@ -33,19 +38,24 @@ export function drive(page, pool) {
     await button("Confirm").click();
   }
 
-  /** Goes from the amount in the form to its review, with a new phrase, and gives the backup file's text. */
-  async function prepareDeposit() {
-    await button("Continue").click();
+  /** Creates a phrase and confirms it, and gives the backup file's text. */
+  async function createPhrase() {
     await button("Create a recovery phrase").click();
     const backup = await download("Download backup");
     await answerQuiz(backup);
     return backup;
   }
 
+  /** Goes from the amount in the form to its review, with a new phrase, and gives the backup file's text. */
+  async function prepareDeposit() {
+    await button("Continue").click();
+    return createPhrase();
+  }
+
   /** Fills in the deposit form. `plan` is "Any amount" or "Fixed sizes", and by default the page's own choice. */
   async function fillDeposit(amount, { asset = undefined, plan = undefined } = {}) {
     if (asset) await main.getByRole("radio", { name: asset, exact: true }).check();
-    await page.getByLabel("Amount in").fill(amount);
+    await amountField.fill(amount);
     if (plan) await main.getByRole("radio", { name: plan, exact: true }).check();
   }
 
@@ -69,7 +79,7 @@ export function drive(page, pool) {
 
   async function fillPayment(recipient, amount) {
     await recipientField.fill(recipient);
-    await page.getByLabel("Amount in").fill(amount);
+    await amountField.fill(amount);
   }
 
   /** Accepts whatever the plan warns of, such as a fee that is high at today's gas price, and pays. */
@@ -103,11 +113,12 @@ export function drive(page, pool) {
     goTo,
     download,
     answerQuiz,
+    createPhrase,
     fillDeposit,
     prepareDeposit,
     enterPhrase,
     chooseFile,
-    amountField: page.getByLabel("Amount in"),
+    amountField,
     noteStates: () => main.getByRole("list", { name: "Notes" }).locator("summary"),
     fillWithdrawal,
     fillPayment,
@@ -116,7 +127,9 @@ export function drive(page, pool) {
     accept,
     pay: () => button(/^Deposit \d/).click(),
     withdraw: () => button("Prove and withdraw").click(),
-    fact: (label) => main.locator("dl > div", { hasText: label }).getByRole("definition"),
+    fact,
+    /** The number that a fact shows, without its unit. */
+    figure: async (label) => (await fact(label).innerText()).split(/\s/)[0],
   };
 }
 
@@ -151,9 +164,7 @@ export async function visitAccount(browser, chain, baseURL = process.env.SLOTPOO
     await app.button(WALLET_NAME).click();
     await page.getByRole("radio", { name: asset, exact: true }).check();
     await app.button(`Open an account in ${asset}`).click();
-    await app.button("Create a recovery phrase").click();
-    const backup = await app.download("Download backup");
-    await app.answerQuiz(backup);
+    const backup = await app.createPhrase();
     await app.amountField.fill(amount);
     await expect(app.button(amount ? /^Open the account with/ : /^Open the account/)).toBeEnabled();
     return backup;
@@ -173,7 +184,8 @@ export async function visitAccount(browser, chain, baseURL = process.env.SLOTPOO
   }
 
   return {
-    ...{ ...app, page, context, wallet, prepareOpening, comeBack, finish },
+    ...app,
+    ...{ page, context, wallet, prepareOpening, comeBack, finish },
     balance: page.locator("main header dd"),
     history: page.getByRole("list", { name: "History" }).getByRole("listitem"),
     async leave() {

@@ -1,12 +1,10 @@
 import { expect } from "@playwright/test";
-import { test } from "./app.ts";
-import { driveBenchmark } from "./benchmark.ts";
+import { test } from "./benchmark.ts";
 import { slotpool } from "./stack.ts";
 
 test("a Poseidon path is proved as a Bulletproof, shown beside the paper's time, and submitted", {
   tag: "@long",
-}, async ({ app, page }) => {
-  const bench = driveBenchmark(page, app);
+}, async ({ app, bench, page }) => {
   await page.goto("/benchmark.html");
   await page.getByRole("tab", { name: "Trees" }).click();
   await bench.customise({ Trees: ["Poseidon 8:1"], "Proof systems": ["Bulletproofs"], "Warm runs": ["1"] });

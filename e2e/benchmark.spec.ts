@@ -1,13 +1,13 @@
 import { expect } from "@playwright/test";
 import Papa from "papaparse";
-import { test as base } from "./app.ts";
-import { driveBenchmark } from "./benchmark.ts";
+import { test as base } from "./benchmark.ts";
 import { recordRequests } from "./requests.ts";
 
 const SMALL = { Hashes: ["Poseidon", "Poseidon2"], Depths: ["0"] };
 
+/** A test that routes the builder or deployment.json itself uses `base`. */
 const test = base.extend({
-  async bench({ app, page }, use) {
+  async bench({ bench, page }, use) {
     // The page has the one-button run's circuits built as it opens. These tests do not wait for those.
     await page.route("**/deployment.json", async (route) => {
       const { builderUrl } = await (await route.fetch()).json();
@@ -20,7 +20,7 @@ const test = base.extend({
       });
       await route.continue();
     });
-    await use(driveBenchmark(page, app));
+    await use(bench);
   },
 });
 
@@ -155,7 +155,7 @@ base("a builder's failure is shown, as text", async ({ app, page }) => {
 
 base(
   "under a folder of a static host with no deployment, the page offers only what is built",
-  async ({ app, page }) => {
+  async ({ app, bench, page }) => {
     const { builderUrl } = await (await page.request.get("/deployment.json")).json();
     const cell = { name: "poseidon2", system: "groth16", engine: "stock", opt: 2, depth: 0 };
     const id = "poseidon2-d0-O2-groth16";
@@ -177,7 +177,6 @@ base(
     await app.sees("slotpool bench build");
     await expect(app.button("Run the benchmark")).toBeDisabled();
 
-    const bench = driveBenchmark(page, app);
     await bench.customise({ Depths: ["0"], "Warm runs": ["1"] });
     await expect(page.getByLabel("Fflonk")).toBeDisabled();
     await app.button("Start the custom run").click();

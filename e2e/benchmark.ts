@@ -1,8 +1,11 @@
-import { readFile } from "node:fs/promises";
 import { expect } from "@playwright/test";
+import { test as base } from "./app.ts";
+
+/** The link of a run that needs no build, and takes a moment. */
+export const QUICK_RUN = "systems?provers=stark&rounds=15&runs=1";
 
 /** The benchmark page, as a visitor drives it. `app` comes from `drive`. */
-export function driveBenchmark(page, { button, sees }) {
+export function driveBenchmark(page, { button, download, sees }) {
   /** Opens the custom run, and leaves exactly the named options checked in each named group. */
   async function customise(groups) {
     await button("Set up a custom run").click();
@@ -15,13 +18,30 @@ export function driveBenchmark(page, { button, sees }) {
     }
   }
 
+  /** Starts the custom run that a link sets up. `link` is what follows "#/". */
+  async function start(link) {
+    await page.goto(`/benchmark.html#/${link}`);
+    await button("Start the custom run").click();
+  }
+
+  /** Each file is given by its name, as bytes or as what to write as JSON. */
+  async function importFiles(files) {
+    const [chooser] = await Promise.all([page.waitForEvent("filechooser"), button("Import JSON").click()]);
+    await chooser.setFiles(
+      Object.entries(files).map(([name, content]) => ({
+        name: `${name}.json`,
+        mimeType: "application/json",
+        buffer: Buffer.isBuffer(content) ? content : Buffer.from(JSON.stringify(content)),
+      })),
+    );
+  }
+
   async function exported(format) {
-    const [download] = await Promise.all([page.waitForEvent("download"), button(`Export ${format}`).click()]);
-    const text = await readFile(await download.path(), "utf8");
+    const text = await download(`Export ${format}`);
     return format === "JSON" ? JSON.parse(text) : text;
   }
 
-  /** The wait may include building the circuits. */
+  /** Waits for the run to end, which may include building its circuits, and gives its export. */
   async function result() {
     await expect(page.getByRole("heading", { name: "Your results" })).toBeVisible({ timeout: 600_000 });
     return exported("JSON");
@@ -45,5 +65,12 @@ export function driveBenchmark(page, { button, sees }) {
       .getByRole("row")
       .filter({ has: page.getByText(name, { exact: true }) });
 
-  return { customise, exported, result, submit, summaryRow };
+  const kept = page.getByRole("list", { name: "Kept runs" }).getByRole("listitem");
+  const resultOf = (link) => start(link).then(result);
+
+  return { customise, start, importFiles, exported, result, resultOf, submit, summaryRow, kept };
 }
+
+export const test = base.extend({
+  bench: ({ app, page }, use) => use(driveBenchmark(page, app)),
+});

@@ -1,9 +1,7 @@
 import { expect } from "@playwright/test";
 import {
   createTestClient,
-  erc20Abi,
   http,
-  parseAbiItem,
   parseEther,
   parseUnits,
   publicActions,
@@ -11,7 +9,7 @@ import {
   zeroAddress,
 } from "viem";
 import { generatePrivateKey, privateKeyToAddress } from "viem/accounts";
-import { amountPoolAbi, poolAbi } from "../protocol/abi.ts";
+import { amountPoolAbi, poolAbi, testTokenAbi } from "../protocol/abi.ts";
 import { AMOUNT_EVENTS } from "../protocol/any-amount/events.ts";
 import { depositCommitment, deriveSpendKey, viewKeyOf } from "../protocol/any-amount/note.ts";
 import { loadCircuit } from "../protocol/circuits.ts";
@@ -24,7 +22,7 @@ import { plainHashes } from "../protocol/hashes/hashes.ts";
 import { hashNote } from "../protocol/hashes/pedersen.ts";
 import { poseidon2Node } from "../protocol/hashes/poseidon2.ts";
 import { decodePage } from "../protocol/pages.ts";
-import { deriveNote, parsePhrase } from "../protocol/phrase.ts";
+import { createPhrase, deriveNote, parsePhrase } from "../protocol/phrase.ts";
 import { entryState } from "../protocol/snapshot.ts";
 import { prove } from "../prover/groth16.ts";
 import { followPool, poolSystem } from "../sdk/chain/pool.ts";
@@ -32,9 +30,11 @@ import { sequencerApi } from "../sdk/sequencer-api.ts";
 
 export const unusedAddress = () => privateKeyToAddress(generatePrivateKey());
 
-/** Chooses the any-amount pool of an asset, for `connect`. */
-export const anyAmount = (symbol) => (pools) =>
-  pools.find((pool) => isAmountPool(pool) && pool.symbol === symbol);
+export const newPhrase = () => createPhrase().words.join(" ");
+
+/** Connects to the any-amount pool of an asset. */
+export const connectAnyAmount = (symbol, url = undefined) =>
+  connect(url, (pools) => pools.find((pool) => isAmountPool(pool) && pool.symbol === symbol));
 
 const FAUCET_DRAW = "1000";
 
@@ -67,6 +67,14 @@ export async function connect(url = process.env.SLOTPOOL_URL, choose = (pools) =
     return address;
   }
 
+  /** A new private key, whose address has 10 ETH. */
+  async function fundedKey() {
+    const key = generatePrivateKey();
+    const address = privateKeyToAddress(key);
+    await client.setBalance({ address, value: parseEther("10") });
+    return { key, address };
+  }
+
   async function send(account, functionName, args, extra = {}) {
     const hash = await client.writeContract({ ...contract, account, functionName, args, ...extra });
     const receipt = await client.waitForTransactionReceipt({ hash });
@@ -86,12 +94,14 @@ export async function connect(url = process.env.SLOTPOOL_URL, choose = (pools) =
 
   const units = (text) => parseUnits(text, pool.decimals);
 
+  const tokenContract = { address: allPools(deployment).find(({ token }) => token).token, abi: testTokenAbi };
+  const drawTokens = (account) => send(account, "faucet", [], tokenContract);
+
   async function sendDeposit(from, amount, args) {
     const price = amount + pool.commitFee;
     if (!pool.token) return send(from, "deposit", args, { value: price, gas: 80_000n });
-    const token = { address: pool.token, abi: [...erc20Abi, parseAbiItem("function faucet()")] };
-    for (let drawn = 0n; drawn < price; drawn += units(FAUCET_DRAW)) await send(from, "faucet", [], token);
-    await send(from, "approve", [pool.address, price], token);
+    for (let drawn = 0n; drawn < price; drawn += units(FAUCET_DRAW)) await drawTokens(from);
+    await send(from, "approve", [pool.address, price], tokenContract);
     return send(from, "deposit", args, { gas: 200_000n });
   }
 
@@ -167,7 +177,7 @@ export async function connect(url = process.env.SLOTPOOL_URL, choose = (pools) =
   }
 
   const tokenBalance = (address) =>
-    client.readContract({ address: pool.token, abi: erc20Abi, functionName: "balanceOf", args: [address] });
+    client.readContract({ ...tokenContract, functionName: "balanceOf", args: [address] });
   const status = (note) => read((snapshot) => noteStatus(snapshot, note));
   const firstPage = async (of = pool) =>
     decodePage((isAmountPool(of) ? AMOUNT_EVENTS : FIXED_EVENTS).pages, await api.page(of.address, 0));
@@ -180,7 +190,9 @@ export async function connect(url = process.env.SLOTPOOL_URL, choose = (pools) =
     contract,
     api,
     fundedAccount,
+    fundedKey,
     send,
+    drawTokens,
     newNote,
     noteOf,
     deposit,

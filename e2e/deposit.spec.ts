@@ -1,12 +1,12 @@
 import { expect } from "@playwright/test";
 import { numberToHex, parseEther, toFunctionSelector } from "viem";
-import { drive, test } from "./app.ts";
+import { ARRIVED, drive, test } from "./app.ts";
 import { unusedAddress } from "./chain.ts";
+import { holdRequests } from "./routes.ts";
 import { DECLINED, installWallet, SWALLOWED, WALLET_NAME } from "./wallet.ts";
 
 const SOME_HASH = numberToHex(1, { size: 32 });
 const LOST_REPLY = { error: { code: -32603, message: "The reply was lost" } };
-const IN_POOL = /Your deposit is (in the pool|ready)/;
 
 /** Follows the main buttons from the first page, with a phrase that has notes. */
 async function reachReview(app, phrase) {
@@ -92,7 +92,7 @@ test("a wallet that declines, or is not as reviewed, sends nothing and costs no 
   await app.sees("The reply was lost");
   await expect(app.button(/^Deposit \d/)).toBeHidden();
   await wallet.broadcast();
-  await app.sees(IN_POOL);
+  await app.sees(ARRIVED);
   expect(await chain.status(await chain.noteOf(backup, 0, wallet.address))).not.toMatchObject({
     state: "unknown",
   });
@@ -117,14 +117,9 @@ test("a closed tab with the second note pending pays nothing twice, whichever ma
   // Until every pool has been searched, there is no button to pay with.
   const page = await context.newPage();
   const later = drive(page, chain.pool);
-  let endSearch;
-  const search = new Promise((resolve) => {
-    endSearch = resolve;
-  });
-  await page.route("**/rpc", async (route) => {
-    if (route.request().postData().includes(chain.deployment.pools.at(-1).address)) await search;
-    await route.continue();
-  });
+  const endSearch = await holdRequests(page, "**/rpc", (request) =>
+    request.postData().includes(chain.deployment.pools.at(-1).address),
+  );
   await reachReview(later, backup);
   await later.sees("Looking for earlier deposits");
   await expect(later.button(/^Deposit \d/)).toBeHidden();
@@ -142,7 +137,7 @@ test("a closed tab with the second note pending pays nothing twice, whichever ma
   await expect(later.button(/^Resend/)).toBeEnabled();
 
   await wallet.broadcast();
-  await later.sees(IN_POOL);
+  await later.sees(ARRIVED);
 
   // Someone who comes back after it has arrived is told so, and pays anew only by choice.
   await page.reload();
@@ -175,8 +170,8 @@ test("a tab that is left open shows the note that another tab has paid for", { t
   await reachReview(second, backup);
   await second.button("Go on with it").click();
   await second.button(/^Deposit 1\.0001/).click();
-  await second.sees(IN_POOL);
-  await app.sees(IN_POOL);
+  await second.sees(ARRIVED);
+  await app.sees(ARRIVED);
   await expect(page.getByText("Not paid")).toBeHidden();
   expect(await chain.client.getTransactionCount(wallet)).toBe(2);
 });
@@ -241,7 +236,7 @@ test("any amount goes in with one transaction, which survives a reload and can b
   await app.fillDeposit("1.2345");
   await app.button("Continue").click();
   await app.pay();
-  await app.sees(IN_POOL);
+  await app.sees(ARRIVED);
   await chain.skipTime(pool.maxWait);
   await app.sees("Your deposit is ready");
   await expect(app.noteStates()).toContainText([/1\.2345\sETH/]);

@@ -1,24 +1,21 @@
 import { expect } from "@playwright/test";
 import { parseEther } from "viem";
-import { test } from "./app.ts";
-import { anyAmount, connect, unusedAddress } from "./chain.ts";
+import { ARRIVED, test } from "./app.ts";
+import { connectAnyAmount, unusedAddress } from "./chain.ts";
+import { holdRequests, prependToScript } from "./routes.ts";
 import { installTranslator } from "./translator.ts";
 import { installWallet, WALLET_NAME } from "./wallet.ts";
 
 test.afterEach(({ page }) => page.unrouteAll({ behavior: "ignoreErrors" }));
 
-const LONG = { tag: "@long" };
 const [MINUTE, DAY] = [60_000, 86_400_000];
 const CLIENT_SCRIPT = "**/assets/client-*.js";
 const PROVER_SCRIPT = "**/assets/prover-*.js";
 const FULL = "This browser's storage is full or blocked";
 
-/** Runs a function as the client's worker starts, which an init script does not reach. */
+/** Runs a function as the client's worker starts. */
 const inClientWorker = (page, script, argument = undefined) =>
-  page.route(CLIENT_SCRIPT, async (route) => {
-    const response = await route.fetch();
-    await route.fulfill({ response, body: `(${script})(${argument});${await response.text()}` });
-  });
+  prependToScript(page, CLIENT_SCRIPT, `(${script})(${argument})`);
 
 async function shiftClock(page, ms) {
   const shift = (by) => {
@@ -36,7 +33,7 @@ async function quotaOf(page) {
   return (quotaSize = undefined) => browser.send("Storage.overrideQuotaForOrigin", { origin, quotaSize });
 }
 
-/** Chromium goes by the room that it last saw, for 30 seconds or until a write is larger than that. */
+/** Makes Chromium notice a new quota. It goes by the room that it last saw, for 30 seconds or until a write exceeds that. */
 const noticeQuota = (page) =>
   page.evaluate(
     () =>
@@ -86,10 +83,10 @@ test("with site data blocked, the app starts and connects a wallet", { tag: "@lo
   await app.open("deposit");
   await app.prepareDeposit();
   await app.button("Demo account").click();
-  await app.button(/^Deposit \d/).waitFor();
+  await expect(app.button(/^Deposit \d/)).toBeVisible();
 });
 
-test.describe("storage", LONG, () => {
+test.describe("storage", { tag: "@long" }, () => {
   test("that is full shows before a phrase is made, lets a withdrawal through, and can be checked again", async ({
     app,
     page,
@@ -149,7 +146,7 @@ test.describe("storage", LONG, () => {
     await app.button("Check again").click();
     await expect(page.getByText(FULL)).toBeHidden();
     await app.pay();
-    await app.sees(/Your deposit is (in the pool|ready)/);
+    await app.sees(ARRIVED);
     expect(wallet.sent()).toHaveLength(1);
   });
 
@@ -164,7 +161,7 @@ test.describe("storage", LONG, () => {
     await setQuota(3_000_000);
     await noticeQuota(page);
     await app.pay();
-    await app.sees(/Your deposit is (in the pool|ready)/);
+    await app.sees(ARRIVED);
     expect(await usage()).toBeLessThan(3_000_000);
   });
 });
@@ -174,7 +171,7 @@ for (const [name, fastBy, blockAge] of [
   ["a clock that is 6 minutes fast does not make the chain look stuck", 6 * MINUTE, 0],
   ["a clock that is a day slow does not hide an RPC that is stuck", -DAY, 10 * MINUTE],
 ]) {
-  test(name, LONG, async ({ app, page, chain }) => {
+  test(name, { tag: "@long" }, async ({ app, page, chain }) => {
     const trueTime = 1000 * Number((await chain.client.getBlock()).timestamp) + blockAge;
     await shiftClock(page, trueTime + fastBy - Date.now());
     await page.route("**/deployment.json", async (route) => {
@@ -191,17 +188,13 @@ for (const [name, fastBy, blockAge] of [
   });
 }
 
-test.describe("a worker that does not answer", LONG, () => {
+test.describe("a worker that does not answer", { tag: "@long" }, () => {
   test("at the start is called slow, and the page goes on once its script arrives", async ({ app, page }) => {
-    let arrive;
-    const arrival = new Promise((resolve) => {
-      arrive = resolve;
-    });
-    await page.route(CLIENT_SCRIPT, (route) => arrival.then(() => route.continue()));
+    const releaseScript = await holdRequests(page, CLIENT_SCRIPT);
     await page.clock.install();
     await app.open("pool");
     await waitLongFor(page, "This page is slow to answer");
-    arrive();
+    releaseScript();
     await app.sees("Anonymity set");
     await expect(app.button("Reload the page")).toBeHidden();
   });
@@ -244,30 +237,28 @@ test.describe("a worker that does not answer", LONG, () => {
   });
 });
 
-test(
-  "under a browser's translator and a clock that is a day fast, a deposit and a payment show current figures",
-  LONG,
-  async ({ app, page }) => {
-    const eth = await connect(undefined, anyAmount("ETH"));
-    const looseTexts = await installTranslator(page);
-    await shiftClock(page, DAY);
-    await app.open("deposit");
-    await app.fillDeposit("2.5", { plan: "Any amount" });
-    await app.prepareDeposit();
-    await app.button("Demo account").click();
-    await app.button(/^Deposit 2\.5/).click();
-    await app.sees(/Your deposit is (in the pool|ready)/);
-    await eth.commitAll();
+test("under a browser's translator and a clock that is a day fast, a deposit and a payment show current figures", {
+  tag: "@long",
+}, async ({ app, page }) => {
+  const eth = await connectAnyAmount("ETH");
+  const looseTexts = await installTranslator(page);
+  await shiftClock(page, DAY);
+  await app.open("deposit");
+  await app.fillDeposit("2.5", { plan: "Any amount" });
+  await app.prepareDeposit();
+  await app.button("Demo account").click();
+  await app.button(/^Deposit 2\.5/).click();
+  await app.sees(ARRIVED);
+  await eth.commitAll();
 
-    const recipient = unusedAddress();
-    await app.goTo("Pay");
-    for (const amount of ["0.4", "0.73", "0.61"]) {
-      await app.fillPayment(recipient, amount);
-      await expect(app.fact("Recipient gets").locator("font font")).toHaveText(`${amount} ETH`);
-    }
-    await app.acceptAndPay();
-    await app.sees(/Payments? complete/);
-    expect(await eth.balance(recipient)).toBe(parseEther("0.61"));
-    expect(looseTexts()).toEqual([]);
-  },
-);
+  const recipient = unusedAddress();
+  await app.goTo("Pay");
+  for (const amount of ["0.4", "0.73", "0.61"]) {
+    await app.fillPayment(recipient, amount);
+    await expect(app.fact("Recipient gets").locator("font font")).toHaveText(`${amount} ETH`);
+  }
+  await app.acceptAndPay();
+  await app.sees(/Payments? complete/);
+  expect(await eth.balance(recipient)).toBe(parseEther("0.61"));
+  expect(looseTexts()).toEqual([]);
+});

@@ -2,6 +2,7 @@ import { gzipSync } from "node:zlib";
 import { expect } from "@playwright/test";
 import { test } from "./app.ts";
 import { unusedAddress } from "./chain.ts";
+import { prependToScript } from "./routes.ts";
 
 let note;
 
@@ -10,10 +11,10 @@ test.beforeAll(async ({ chain }) => {
   await chain.commitAll();
 });
 
-/** Changes every record of a store, once the app has written one. */
-const tamper = (page, database, store, change) =>
+/** Waits until the app has written to a store, and then flips the bits of `mask` in the middle byte of each record. */
+const flipBits = (page, database, store, mask) =>
   page.evaluate(
-    async ([database, store, change]) => {
+    async ([database, store, mask]) => {
       const settled = (request) =>
         new Promise((resolve) => request.addEventListener("success", () => resolve(request.result)));
       const connection = await settled(indexedDB.open(database));
@@ -21,11 +22,11 @@ const tamper = (page, database, store, change) =>
       while ((await settled(records("readonly").count())) === 0);
       for (const key of await settled(records("readonly").getAllKeys())) {
         const record = await settled(records("readonly").get(key));
-        if (change === "bytes") record[record.length >> 1] ^= 1;
+        record[record.length >> 1] ^= mask;
         await settled(records("readwrite").put(record, key));
       }
     },
-    [database, store, change],
+    [database, store, mask],
   );
 
 test("a later visit takes the key from its cache, and damaged caches are rebuilt unasked", async ({
@@ -44,13 +45,14 @@ test("a later visit takes the key from its cache, and damaged caches are rebuilt
 
   await app.open("withdraw");
   await expect(page.getByRole("contentinfo")).toContainText("Development keys");
-  await tamper(page, "slotpool-keys", "files");
+  // This changes nothing, and only waits for the cache.
+  await flipBits(page, "slotpool-keys", "files", 0);
   await visit();
   // One key for each kind of pool.
   expect(downloads).toBe(2);
 
-  await tamper(page, "slotpool-keys", "files", "bytes");
-  await tamper(page, "slotpool-pools", "replicas", "bytes");
+  await flipBits(page, "slotpool-keys", "files", 1);
+  await flipBits(page, "slotpool-pools", "replicas", 1);
   await visit();
   expect(downloads).toBe(4);
   await page.route("**/withdrawals", (route) => route.abort());
@@ -79,12 +81,7 @@ test("a fixed pool's first proof needs at most 4 MB of compressed download", asy
   expect(bytes).toBeLessThanOrEqual(4_000_000);
 });
 
-/** Runs `script` first in the prover's worker. */
-const rigProver = (page, script) =>
-  page.route("**/assets/prover-*.js", async (route) => {
-    const response = await route.fetch();
-    await route.fulfill({ response, body: `${script};${await response.text()}` });
-  });
+const inProverWorker = (page, code) => prependToScript(page, "**/assets/prover-*.js", code);
 
 async function tryToProve({ app, page }) {
   await page.route("**/withdrawals", (route) => route.abort());
@@ -102,7 +99,10 @@ for (const [cores, threads] of [
     app,
     page,
   }) => {
-    await rigProver(page, `Object.defineProperty(navigator, "hardwareConcurrency", { value: ${cores} })`);
+    await inProverWorker(
+      page,
+      `Object.defineProperty(navigator, "hardwareConcurrency", { value: ${cores} })`,
+    );
     await tryToProve({ app, page });
     await app.sees("The relayer does not answer");
     expect(page.workers().filter((worker) => /thread|^blob/.test(worker.url()))).toHaveLength(threads);
@@ -110,7 +110,7 @@ for (const [cores, threads] of [
 }
 
 test("a device that runs out of memory is told so, and nothing is sent", async ({ app, page }) => {
-  await rigProver(
+  await inProverWorker(
     page,
     `addEventListener("message", ({ data }) => {
       if (data.path?.[0] === "prove") WebAssembly.instantiate = () => Promise.reject(new RangeError("Out of memory"));

@@ -1,7 +1,8 @@
 import { expect } from "@playwright/test";
 import { parseEther } from "viem";
-import { test } from "./app.ts";
-import { unusedAddress } from "./chain.ts";
+import { ARRIVED, test } from "./app.ts";
+import { connectAnyAmount, unusedAddress } from "./chain.ts";
+import { changeQuotes } from "./routes.ts";
 import { installWallet, WALLET_NAME } from "./wallet.ts";
 
 const JARGON = /\b(sequencer|slot|era|seal|sealed|nullifier)s?\b/i;
@@ -9,10 +10,8 @@ const JARGON = /\b(sequencer|slot|era|seal|sealed|nullifier)s?\b/i;
 test("from Home, a newcomer deposits in 8 clicks, pays an exact amount in 4 more, and meets no jargon", async ({
   app,
   page,
-  chain,
-  chains,
 }) => {
-  const [pool] = chain.deployment.amountPools;
+  const chain = await connectAnyAmount("ETH");
   const recipient = unusedAddress();
   await installWallet(page, chain);
   // It counts the pointer's presses, and keeps every text that a screen has shown, however briefly.
@@ -48,10 +47,10 @@ test("from Home, a newcomer deposits in 8 clicks, pays an exact amount in 4 more
   await app.button("Confirm").click();
   await app.button(WALLET_NAME).click();
   await app.pay();
-  await app.sees(/Your deposit is (in the pool|ready)/);
+  await app.sees(ARRIVED);
   expect(await takeClicks()).toBeLessThanOrEqual(8);
 
-  await chains.find((each) => each.pool.address === pool.address).commitAll();
+  await chain.commitAll();
   await app.button("Make a payment").click();
   await typeInto(app.recipientField, `${recipient}\n`);
   await typeInto(app.amountField, "0.7531");
@@ -94,11 +93,7 @@ test("notes that the fee to withdraw would use up are deposited only by choice",
   page,
 }) => {
   const plan = (name) => page.getByRole("radio", { name, exact: true });
-  await page.route("**/quotes", async (route) => {
-    const { quotes } = await (await route.fetch()).json();
-    const fee = String(parseEther("0.1"));
-    await route.fulfill({ json: { quotes: quotes.map((quote) => ({ ...quote, fee })) } });
-  });
+  await changeQuotes(page, () => ({ fee: String(parseEther("0.1")) }));
   await app.open("deposit");
   await app.amountField.fill("1.2");
   await expect(plan("Any amount")).toBeChecked();

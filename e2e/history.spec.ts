@@ -2,32 +2,24 @@ import { expect } from "@playwright/test";
 import Papa from "papaparse";
 import { createWalletClient, http, parseEther } from "viem";
 import { chainOf } from "../protocol/deployment.ts";
-import { createPhrase } from "../protocol/phrase.ts";
 import { createClient, memoryStore } from "../sdk/index.ts";
 import { commitEverywhere, test, visitAccount } from "./app.ts";
-import { anyAmount, connect, unusedAddress } from "./chain.ts";
+import { connectAnyAmount, newPhrase, unusedAddress } from "./chain.ts";
 import { recordRequests } from "./requests.ts";
-import { awaitAccounts, slotpool } from "./stack.ts";
+import { changeDeployment } from "./routes.ts";
+import { awaitAccounts, outputOf, slotpool } from "./stack.ts";
 
 const deploymentUrl = () => `${process.env.SLOTPOOL_URL}/deployment.json`;
-const newPhrase = () => createPhrase().words.join(" ");
 const rowsOf = (page) => page.getByRole("list", { name: "History" }).getByRole("listitem");
 const read = (csv) => Papa.parse(csv.trim(), { header: true }).data;
 const totalOf = (rows) => rows.reduce((sum, row) => sum + parseEther(row.balance_change), 0n);
 const todayOn = async ({ client }) =>
   new Date(1000 * Number((await client.getBlock()).timestamp)).toISOString().slice(0, 10);
 
-async function run(command, input, ...args) {
-  const { exitCode, stdout, stderr } = await slotpool(
-    [command, "-", "--deployment", deploymentUrl(), ...args],
-    {
-      input,
-      stripFinalNewline: false,
-    },
+const run = (command, input, ...args) =>
+  outputOf(
+    slotpool([command, "-", "--deployment", deploymentUrl(), ...args], { input, stripFinalNewline: false }),
   );
-  expect(exitCode, stderr).toBe(0);
-  return stdout;
-}
 
 async function openHistory({ app, page }, phrase) {
   await page.goto("/#/history");
@@ -39,11 +31,7 @@ test("a label stays text, outlasts a reload, and goes into the CSV, and an explo
   page,
   context,
 }) => {
-  const [phrase, amounts, label] = [
-    newPhrase(),
-    await connect(undefined, anyAmount("ETH")),
-    '=1+1, "<b>rent</b>"',
-  ];
+  const [phrase, amounts, label] = [newPhrase(), await connectAnyAmount("ETH"), '=1+1, "<b>rent</b>"'];
   await amounts.depositAmount(phrase, "1.5");
   const requests = recordRequests(context);
   await openHistory({ app, page }, phrase);
@@ -54,11 +42,7 @@ test("a label stays text, outlasts a reload, and goes into the CSV, and an explo
   await expect(app.button(/explorer/)).toHaveCount(0);
   expect(JSON.stringify(await context.storageState({ indexedDB: true }))).not.toContain("rent</b>");
 
-  await page.route("**/deployment.json", async (route) =>
-    route.fulfill({
-      json: { ...(await (await route.fetch()).json()), explorerUrl: "https://explorer.example" },
-    }),
-  );
+  await changeDeployment(page, () => ({ explorerUrl: "https://explorer.example" }));
   await page.reload();
   await app.enterPhrase(phrase);
   expect(read(await app.download("Export CSV"))).toMatchObject([
@@ -78,7 +62,7 @@ test("a history has every kind of item on its day, pays from chosen notes, makes
 }, async ({ app, page, chain }) => {
   const [phrase, amounts, depositor] = [
     newPhrase(),
-    await connect(undefined, anyAmount("ETH")),
+    await connectAnyAmount("ETH"),
     await chain.fundedAccount(),
   ];
   const denied = chain.deployment.demo.deniedAccount;
@@ -192,7 +176,7 @@ test("an unlocked private account is part of the history, on the page and in the
   await awaitAccounts(process.env.SLOTPOOL_URL);
   const visitor = await visitAccount(browser, chain);
   const backup = await visitor.prepareOpening("ETH", "2.5");
-  await (await connect(undefined, anyAmount("ETH"))).depositAmount(backup, "1");
+  await (await connectAnyAmount("ETH")).depositAmount(backup, "1");
   await visitor.button(/^Open the account with/).click();
   await visitor.button("Back to the account").click();
   await visitor.goTo("History");

@@ -2,10 +2,9 @@ import { readFile } from "node:fs/promises";
 import { gunzipSync } from "node:zlib";
 import { expect } from "@playwright/test";
 import { formatEther } from "viem";
-import { isAmountPool } from "../protocol/deployment.ts";
-import { createPhrase } from "../protocol/phrase.ts";
 import { test, visitAccount } from "./app.ts";
-import { unusedAddress } from "./chain.ts";
+import { connectAnyAmount, newPhrase, unusedAddress } from "./chain.ts";
+import { changeDeployment } from "./routes.ts";
 
 const PHONE = { width: 360, height: 640 };
 
@@ -14,9 +13,7 @@ const waysToPay = (page) => page.getByRole("list", { name: "Ways to pay" }).getB
 
 /** Serves the deployment with some fields changed, and opens Home. */
 async function openWith(page, change) {
-  await page.route("**/deployment.json", async (route) =>
-    route.fulfill({ json: { ...(await (await route.fetch()).json()), ...change } }),
-  );
+  await changeDeployment(page, () => change);
   await page.goto("/");
 }
 
@@ -96,10 +93,10 @@ test("Home offers only what the site has, and names its operator as text or says
 
 test("Home adds up both kinds of note, says what is under way, and never shows an unread pool as empty", {
   tag: "@long",
-}, async ({ app, page, chain, chains }) => {
-  const any = chains.find(({ pool }) => isAmountPool(pool));
+}, async ({ app, page, chain }) => {
+  const any = await connectAnyAmount("ETH");
   const { deniedAccount } = chain.deployment.demo;
-  const phrase = createPhrase().words.join(" ");
+  const phrase = newPhrase();
   await chain.deposit({ note: await chain.noteOf(phrase, 0) });
   await any.depositAmount(phrase, "0.25");
   await any.depositAmount(phrase, "3", deniedAccount);
@@ -139,9 +136,9 @@ test("Home adds up both kinds of note, says what is under way, and never shows a
 
 test("at 360 px with 200% text no page overflows, and a new screen and a warning come into view", {
   tag: "@long",
-}, async ({ app, page, chains }) => {
-  const any = chains.find(({ pool }) => isAmountPool(pool));
-  const phrase = createPhrase().words.join(" ");
+}, async ({ app, page }) => {
+  const any = await connectAnyAmount("ETH");
+  const phrase = newPhrase();
   await any.depositAmount(phrase, "123.456789012345678");
   await any.commitAll();
   const title = page.getByRole("heading", { level: 1 });

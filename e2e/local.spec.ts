@@ -1,13 +1,16 @@
-import { readFile, rm, writeFile } from "node:fs/promises";
+import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { expect, test } from "@playwright/test";
+import { expect } from "@playwright/test";
 import { createPublicClient, http, parseEther } from "viem";
 import { accountsAbi, amountPoolAbi } from "../protocol/abi.ts";
 import { toVerifyingKey, verifyingKeyHash } from "../protocol/proof.ts";
-import { awaitAccounts, scratchFolder, slotpool } from "./stack.ts";
+import { awaitAccounts, slotpool, test } from "./stack.ts";
 
-test("a port in use and a bad deny list are each named in one line, before anything is reset", async () => {
-  const data = await scratchFolder();
+const get = async (path) => (await fetch(new URL(path, process.env.SLOTPOOL_URL))).json();
+
+test("a port in use and a bad deny list are each named in one line, before anything is reset", async ({
+  cwd: data,
+}) => {
   const { port } = new URL(process.env.SLOTPOOL_URL);
   expect(await slotpool(["local", "--reset", "--data", data, "--port", port])).toMatchObject({
     exitCode: 1,
@@ -23,11 +26,9 @@ test("a port in use and a bad deny list are each named in one line, before anyth
     "did not make",
   );
   expect(await readFile(join(data, "chain.json"), "utf8")).toBe("someone's file");
-  await rm(data, { recursive: true });
 });
 
-test("each any-amount pool checks its proofs with the keys that the site serves", async ({ request }) => {
-  const get = async (path) => (await request.get(path)).json();
+test("each any-amount pool checks its proofs with the keys that the site serves", async () => {
   const [{ amountPools, rpcUrl }, manifest] = [
     await get("/deployment.json"),
     await get("/circuits/manifest.json"),
@@ -47,7 +48,6 @@ test("each any-amount pool checks its proofs with the keys that the site serves"
 });
 
 test("the accounts have the served settle key, demo accounts to pay, and three nodes behind the gateway", async () => {
-  const get = async (url) => (await fetch(new URL(url, process.env.SLOTPOOL_URL))).json();
   const { accounts, accountsProgress, demo, rpcUrl } = await awaitAccounts(process.env.SLOTPOOL_URL);
   expect(accountsProgress).toBeUndefined();
   expect(accounts).toMatchObject([{ symbol: "ETH" }, { symbol: "TUSD" }]);

@@ -5,8 +5,6 @@ import which from "which";
 import { test, watchFaults } from "./app.ts";
 import { byKeyboard, doMainJob, inEnglish, PAYMENT, readerOf } from "./main-job.ts";
 
-const LONG = { tag: "@long" };
-
 const LANGUAGES = [
   { code: "es", locale: "es-ES", lang: "es", mark: ",", date: /^\d+ [a-z]+ \d{4}$/ },
   { code: "zh", locale: "zh-CN", lang: "zh-Hans", mark: ".", date: /^\d{4}年\d+月\d+日$/ },
@@ -42,41 +40,41 @@ for (const { code, locale, lang, mark, date } of LANGUAGES) {
   test.describe(() => {
     test.use({ locale });
 
-    test(
-      `a browser that is set to ${locale} does the main job in its language`,
-      LONG,
-      async ({ app, page, context }) => {
-        const catalogs = watchCatalogs(context);
-        const own = await readerOf(code);
-        let read = own;
+    test(`a browser that is set to ${locale} does the main job in its language`, { tag: "@long" }, async ({
+      app,
+      page,
+      context,
+    }) => {
+      const catalogs = watchCatalogs(context);
+      const own = await readerOf(code);
+      let read = own;
 
-        async function choose(next, reader) {
-          await page.getByLabel(read("Language"), { exact: true }).selectOption(next);
-          read = reader;
-          await expect(page.getByLabel(read("Language"), { exact: true })).toBeVisible();
-        }
-        /** The job goes on to pay, which takes the phrase that was open before. */
-        async function switchAndBack() {
-          await choose("en", inEnglish);
-          await app.sees("Your deposit is ready");
-          await choose(code, own);
-        }
+      async function choose(next, reader) {
+        await page.getByLabel(read("Language"), { exact: true }).selectOption(next);
+        read = reader;
+        await expect(page.getByLabel(read("Language"), { exact: true })).toBeVisible();
+      }
+      /** The job goes on to pay, which takes the phrase that was open before. */
+      async function switchAndBack() {
+        await choose("en", inEnglish);
+        await app.sees("Your deposit is ready");
+        await choose(code, own);
+      }
 
-        const row = await doMainJob(page, {
-          read: (...message) => read(...message),
-          async onScreen(name) {
-            if (code === "es" && name === "screened") await switchAndBack();
-            await expect(page.locator("html")).toHaveAttribute("lang", lang);
-            await expect(page.getByText(read(LABEL))).toBeVisible();
-            if (code !== "es") expect.soft(await englishOn(page), `English on ${name}`).toEqual([]);
-          },
-        });
+      const row = await doMainJob(page, {
+        read: (...message) => read(...message),
+        async onScreen(name) {
+          if (code === "es" && name === "screened") await switchAndBack();
+          await expect(page.locator("html")).toHaveAttribute("lang", lang);
+          await expect(page.getByText(read(LABEL))).toBeVisible();
+          if (code !== "es") expect.soft(await englishOn(page), `English on ${name}`).toEqual([]);
+        },
+      });
 
-        await expect(row).toContainText(`${PAYMENT.replace(".", mark)} ETH`);
-        await expect(row.locator("time")).toHaveText(date);
-        expect([...catalogs]).toEqual([code]);
-      },
-    );
+      await expect(row).toContainText(`${PAYMENT.replace(".", mark)} ETH`);
+      await expect(row.locator("time")).toHaveText(date);
+      expect([...catalogs]).toEqual([code]);
+    });
   });
 }
 
@@ -84,34 +82,33 @@ test.describe(() => {
   const WIDTH = 360;
   test.use({ viewport: { width: WIDTH, height: 640 } });
 
-  test(
-    "the main job and a receipt need only a keyboard, at 360 px with 200% text",
-    LONG,
-    async ({ app, page }) => {
-      // The browser's own setting, so that media queries in rem follow it too.
-      const session = await page.context().newCDPSession(page);
-      await session.send("Page.setFontSizes", { fontSizes: { standard: 32, fixed: 26 } });
-      const hands = byKeyboard(page);
-      async function onScreen(name) {
-        await expect(page.locator("html")).toHaveCSS("font-size", "32px");
-        const width = await page.evaluate(() => document.documentElement.scrollWidth);
-        expect.soft(width, `The width of ${name}`).toBeLessThanOrEqual(WIDTH);
-      }
-      const row = await doMainJob(page, { hands, onScreen });
+  test("the main job and a receipt need only a keyboard, at 360 px with 200% text", { tag: "@long" }, async ({
+    app,
+    page,
+  }) => {
+    // The browser's own setting, so that media queries in rem follow it too.
+    const session = await page.context().newCDPSession(page);
+    await session.send("Page.setFontSizes", { fontSizes: { standard: 32, fixed: 26 } });
+    const hands = byKeyboard(page);
+    async function onScreen(name) {
+      await expect(page.locator("html")).toHaveCSS("font-size", "32px");
+      const width = await page.evaluate(() => document.documentElement.scrollWidth);
+      expect.soft(width, `The width of ${name}`).toBeLessThanOrEqual(WIDTH);
+    }
+    const row = await doMainJob(page, { hands, onScreen });
 
-      await hands.tick(row.getByRole("checkbox"));
-      await onScreen("the choice");
-      await hands.press(app.button("Make 1 receipt"));
-      await hands.type(page.getByLabel("Made for", { exact: true }), "An auditor");
-      await onScreen("the receipt's form");
-      await hands.press(app.button("Prove it"));
-      await hands.tabTo(app.button("Download receipt"));
-      await onScreen("the receipt");
-    },
-  );
+    await hands.tick(row.getByRole("checkbox"));
+    await onScreen("the choice");
+    await hands.press(app.button("Make 1 receipt"));
+    await hands.type(page.getByLabel("Made for", { exact: true }), "An auditor");
+    await onScreen("the receipt's form");
+    await hands.press(app.button("Prove it"));
+    await hands.tabTo(app.button("Download receipt"));
+    await onScreen("the receipt");
+  });
 });
 
-test("the main job works in Firefox", LONG, async ({ baseURL }) => {
+test("the main job works in Firefox", { tag: "@long" }, async ({ baseURL }) => {
   const names = process.env.SLOTPOOL_FIREFOX ? [process.env.SLOTPOOL_FIREFOX] : ["firefox-esr", "firefox"];
   const path = names.map((name) => which.sync(name, { nothrow: true })).find(Boolean);
   if (!path)

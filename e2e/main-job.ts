@@ -4,7 +4,7 @@ import { expect } from "@playwright/test";
 import { wordlist } from "@scure/bip39/wordlists/english.js";
 import { languageOf } from "../protocol/catalog.ts";
 import { PHRASE_WORDS } from "../protocol/phrase.ts";
-import { anyAmount, connect, unusedAddress } from "./chain.ts";
+import { connectAnyAmount, unusedAddress } from "./chain.ts";
 import { installWallet, WALLET_NAME } from "./wallet.ts";
 
 const DEPOSIT = "2.63";
@@ -67,7 +67,7 @@ export async function doMainJob(
   { read = inEnglish, hands = byPointer, onScreen = async (_) => {} } = {},
 ) {
   const { press, tick, type } = hands;
-  const chain = await connect(undefined, anyAmount("ETH"));
+  const chain = await connectAnyAmount("ETH");
   const recipient = unusedAddress();
   const main = page.getByRole("main");
   const button = (name) => main.getByRole("button", { name, exact: true });

@@ -1,9 +1,8 @@
 // Fixed notes on the My notes page, and as files.
 import { readFile } from "node:fs/promises";
 import { expect } from "@playwright/test";
-import { createPhrase } from "../protocol/phrase.ts";
 import { test } from "./app.ts";
-import { unusedAddress } from "./chain.ts";
+import { newPhrase, unusedAddress } from "./chain.ts";
 
 test("a second note file adds to the first, and a repeated or a bad one changes nothing", async ({
   app,
@@ -27,7 +26,7 @@ test("a second note file adds to the first, and a repeated or a bad one changes 
 test("many notes are folded into groups, go out as they are ticked, and export as what they are", {
   tag: "@long",
 }, async ({ app, page, chain }) => {
-  const phrase = createPhrase().words.join(" ");
+  const phrase = newPhrase();
   for (let at = 0; at < 9; at++) await chain.deposit({ note: await chain.noteOf(phrase, at) });
   await chain.commitAll();
   const rows = page.locator("main summary:visible");

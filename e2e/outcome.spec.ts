@@ -2,12 +2,11 @@
 import { expect } from "@playwright/test";
 import { formatEther, parseEther, zeroAddress } from "viem";
 import { submissionSchema } from "../protocol/api.ts";
-import { createPhrase } from "../protocol/phrase.ts";
 import { test } from "./app.ts";
-import { unusedAddress } from "./chain.ts";
+import { newPhrase, unusedAddress } from "./chain.ts";
 import { DECLINED, installWallet, SWALLOWED, WALLET_NAME } from "./wallet.ts";
 
-const phrase = createPhrase().words.join(" ");
+const phrase = newPhrase();
 const spares = [];
 
 test.beforeAll(async ({ chain }) => {

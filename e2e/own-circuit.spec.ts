@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { once } from "node:events";
 import { rm, truncate, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { test as base, expect } from "@playwright/test";
 import { Hono } from "hono";
 import { buildOwnCircuit, FACTOR, inputText } from "../bench/own/circuit.fixture.ts";
@@ -12,10 +13,9 @@ import { serveOnLoopback } from "../tools/serve.ts";
 import { drive, watchFaults } from "./app.ts";
 import { driveBenchmark } from "./benchmark.ts";
 import { describe, holding, leavesDevice, recordRequests } from "./requests.ts";
-import { scratchFolder, slotpool } from "./stack.ts";
+import { jsonOf, scratchFolder, slotpool } from "./stack.ts";
 
 const MARKUP = "<img src=x onerror=alert(1)>.wasm";
-const long = { tag: "@long" };
 const sha256 = (bytes) => createHash("sha256").update(bytes).digest("hex");
 
 const test = base.extend({
@@ -72,105 +72,90 @@ const test = base.extend({
   },
 });
 
-test(
-  "on a static host, dropped files prove on both engines, and nothing of them leaves",
-  long,
-  async ({ context, own, page, tab }) => {
-    const host = await serveOnLoopback(
-      new Hono().get("/deployment.json", (c) => c.notFound()).use(builtSite()),
-    );
-    const requests = recordRequests(context);
-    await page.goto(`${host.url}/benchmark.html#/circuit?runs=3`);
-    await tab.drop("input.json");
+test("on a static host, dropped files prove on both engines, and nothing of them leaves", {
+  tag: "@long",
+}, async ({ context, own, page, tab }) => {
+  const host = await serveOnLoopback(
+    new Hono().get("/deployment.json", (c) => c.notFound()).use(builtSite()),
+  );
+  const requests = recordRequests(context);
+  await page.goto(`${host.url}/benchmark.html#/circuit?runs=3`);
+  await tab.drop("input.json");
+  await expect(tab.run).toBeDisabled();
+  await tab.drop("own.zkey", MARKUP);
+  await tab.run.click();
+
+  const result = await tab.result();
+  expect(result).toMatchObject({ suite: "circuit", rows: own.rows });
+  await tab.isAccessible();
+  const csv = await tab.exported("CSV");
+  expect(csv).toContain(own.rows[0].keySha256);
+  const stored = await page.evaluate(() => JSON.stringify([localStorage, sessionStorage]));
+  const secrets = [`${FACTOR}`, `${3n * FACTOR}`, "onerror", "own.zkey", "input.json"];
+  expect(holding([JSON.stringify(result), csv, stored], secrets)).toEqual([]);
+  const sent = requests.filter(leavesDevice).map(describe);
+  expect(sent.filter((request) => !/^GET \S+\/[\w.-]+ $/.test(request.replace(/#\S*/, "")))).toEqual([]);
+  expect(holding(sent, [...secrets, own.rows[0].keySha256, own.rows[0].wasmSha256])).toEqual([]);
+  await host.close();
+});
+
+test("wrong files are declined with the reason, an endless witness is cancelled, and no run can be submitted", {
+  tag: "@long",
+}, async ({ page, tab }) => {
+  await page.goto("/benchmark.html#/circuit?runs=1");
+  await tab.drop(MARKUP, "own.r1cs", "input.json");
+  await tab.sees("own.r1cs is a constraint system");
+  for (const [name, reason] of [
+    ["cut.zkey", "cut.zkey is cut off"],
+    ["huge.zkey", "huge.zkey is too large for this device"],
+  ]) {
+    await tab.drop(name);
+    await tab.sees(reason);
     await expect(tab.run).toBeDisabled();
-    await tab.drop("own.zkey", MARKUP);
+  }
+  for (const [names, reason] of [
+    [["other.zkey"], "the program computes 7 wires, and the key is for 4"],
+    [["twin.zkey"], "A proof did not verify. The witness program and the key do not belong together"],
+    [["own.zkey", "wrong.json"], "wrong.json fails a constraint of the circuit, in template Factors"],
+  ]) {
+    await tab.drop(...names);
     await tab.run.click();
+    await tab.sees(reason);
+  }
 
-    const result = await tab.result();
-    expect(result).toMatchObject({ suite: "circuit", rows: own.rows });
-    await tab.isAccessible();
-    const csv = await tab.exported("CSV");
-    expect(csv).toContain(own.rows[0].keySha256);
-    const stored = await page.evaluate(() => JSON.stringify([localStorage, sessionStorage]));
-    const secrets = [`${FACTOR}`, `${3n * FACTOR}`, "onerror", "own.zkey", "input.json"];
-    expect(holding([JSON.stringify(result), csv, stored], secrets)).toEqual([]);
-    const sent = requests.filter(leavesDevice).map(describe);
-    expect(sent.filter((request) => !/^GET \S+\/[\w.-]+ $/.test(request.replace(/#\S*/, "")))).toEqual([]);
-    expect(holding(sent, [...secrets, own.rows[0].keySha256, own.rows[0].wasmSha256])).toEqual([]);
-    await host.close();
-  },
-);
+  await tab.drop("endless.json");
+  const [worker] = await Promise.all([page.waitForEvent("worker"), tab.run.click()]);
+  // The program is in its loop once its worker answers no more.
+  await expect
+    .poll(() => Promise.race([worker.evaluate(() => "answers").catch(() => {}), page.waitForTimeout(1000)]))
+    .toBeUndefined();
+  await tab.button("Cancel").click();
+  await tab.sees("The run was cancelled");
+  await expect.poll(() => page.workers()).toEqual([]);
 
-test(
-  "wrong files are declined with the reason, an endless witness is cancelled, and no run can be submitted",
-  long,
-  async ({ page, tab }) => {
-    await page.goto("/benchmark.html#/circuit?runs=1");
-    await tab.drop(MARKUP, "own.r1cs", "input.json");
-    await tab.sees("own.r1cs is a constraint system");
-    for (const [name, reason] of [
-      ["cut.zkey", "cut.zkey is cut off"],
-      ["huge.zkey", "huge.zkey is too large for this device"],
-    ]) {
-      await tab.drop(name);
-      await tab.sees(reason);
-      await expect(tab.run).toBeDisabled();
-    }
-    for (const [names, reason] of [
-      [["other.zkey"], "the program computes 7 wires, and the key is for 4"],
-      [["twin.zkey"], "A proof did not verify. The witness program and the key do not belong together"],
-      [["own.zkey", "wrong.json"], "wrong.json fails a constraint of the circuit, in template Factors"],
-    ]) {
-      await tab.drop(...names);
-      await tab.run.click();
-      await tab.sees(reason);
-    }
+  await tab.drop("input.json");
+  await tab.run.click();
+  await tab.sees("too few runs");
+  await expect(tab.button(/share|Submit/)).toHaveCount(0);
+});
 
-    await tab.drop("endless.json");
-    const [worker] = await Promise.all([page.waitForEvent("worker"), tab.run.click()]);
-    // The program is in its loop once its worker answers no more.
-    await expect
-      .poll(() => Promise.race([worker.evaluate(() => "answers").catch(() => {}), page.waitForTimeout(1000)]))
-      .toBeUndefined();
-    await tab.button("Cancel").click();
-    await tab.sees("The run was cancelled");
-    await expect.poll(() => page.workers()).toEqual([]);
+test("the command takes the files in any order, in Node and in a browser, and names a missing one", {
+  tag: "@long",
+}, async ({ own }) => {
+  const files = [own.path("input.json"), "--wasm", own.path(MARKUP), own.path("own.zkey")];
+  for (const where of [[], ["--browser"]]) {
+    const args = ["bench", "circuit", ...files, "--runs=3", "--json", ...where];
+    expect(await jsonOf(slotpool(args))).toMatchObject({ suite: "circuit", rows: own.rows });
+  }
+  expect(await slotpool(["bench", "circuit", ...files.slice(0, 3)])).toMatchObject({
+    exitCode: 1,
+    stderr: expect.stringContaining("Give the proving key (.zkey) too."),
+  });
+});
 
-    await tab.drop("input.json");
-    await tab.run.click();
-    await tab.sees("too few runs");
-    await expect(tab.button(/share|Submit/)).toHaveCount(0);
-
-    await page.goto("/benchmark.html#/withdraw?custom");
-    await expect(page.getByLabel("Any-amount spend")).toBeChecked();
-  },
-);
-
-test(
-  "the command takes the files in any order, in Node and in a browser, and names a missing one",
-  long,
-  async ({ own }) => {
-    const files = [own.path("input.json"), "--wasm", own.path(MARKUP), own.path("own.zkey")];
-    for (const where of [[], ["--browser"]]) {
-      const { stdout, stderr, exitCode } = await slotpool([
-        "bench",
-        "circuit",
-        ...files,
-        "--runs=3",
-        "--json",
-        ...where,
-      ]);
-      expect(exitCode, stderr).toBe(0);
-      expect(JSON.parse(stdout)).toMatchObject({ suite: "circuit", rows: own.rows });
-    }
-    expect(await slotpool(["bench", "circuit", ...files.slice(0, 3)])).toMatchObject({
-      exitCode: 1,
-      stderr: expect.stringContaining("Give the proving key (.zkey) too."),
-    });
-  },
-);
-
-test("Ctrl-C ends a witness program that never does, and leaves no process", long, async ({ own, page }) => {
+test("Ctrl-C ends a witness program that never does, and leaves no process", { tag: "@long" }, async ({
+  own,
+}) => {
   const files = [MARKUP, "own.zkey", "endless.json"].map(own.path);
   const command = slotpool(["bench", "circuit", ...files], {
     detached: true,
@@ -178,7 +163,8 @@ test("Ctrl-C ends a witness program that never does, and leaves no process", lon
     killSignal: "SIGKILL",
   });
   await once(command.stderr, "data");
-  await page.waitForTimeout(1500);
+  // The program gives no sign of reaching its loop. A signal that comes sooner must end the command too.
+  await setTimeout(1500);
   command.kill("SIGINT");
   expect(await command).toMatchObject({
     signal: "SIGINT",

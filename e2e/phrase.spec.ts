@@ -1,15 +1,13 @@
 import { expect } from "@playwright/test";
 import { readNotes } from "../protocol/fixed/note.ts";
-import { createPhrase, parsePhrase } from "../protocol/phrase.ts";
-import { commitEverywhere, test } from "./app.ts";
-import { unusedAddress } from "./chain.ts";
+import { parsePhrase } from "../protocol/phrase.ts";
+import { ARRIVED, commitEverywhere, test } from "./app.ts";
+import { newPhrase, unusedAddress } from "./chain.ts";
 import { installWallet, SWALLOWED, WALLET_NAME } from "./wallet.ts";
-
-const IN_POOL = /Your deposit is (in the pool|ready)/;
 
 /** A phrase whose first note is in the pool. */
 async function usedPhrase(chain) {
-  const phrase = createPhrase().words.join(" ");
+  const phrase = newPhrase();
   await chain.deposit({ note: await chain.noteOf(phrase, 0) });
   return phrase;
 }
@@ -25,7 +23,7 @@ test("after all storage is wiped, the phrase alone finds every note, and withdra
   const backup = await app.prepareDeposit();
   await app.button("Demo account").click();
   await app.pay();
-  await app.sees(IN_POOL);
+  await app.sees(ARRIVED);
   await commitEverywhere(chains);
 
   const { origin } = new URL(page.url());
@@ -66,7 +64,7 @@ test("after all storage is wiped, the phrase alone finds every note, and withdra
 test("a typed phrase with no notes may be a wrong one, and takes no money until it is confirmed", async ({
   app,
 }) => {
-  const phrase = createPhrase().words.join(" ");
+  const phrase = newPhrase();
   await app.open("deposit");
   await app.button("Continue").click();
   await app.button("I already have one").click();
@@ -157,7 +155,7 @@ test("Forget deletes its own phrase's records, open or locked, and by default no
   const other = await app.prepareDeposit();
   await app.button(WALLET_NAME).click();
   await app.pay();
-  await app.sees(IN_POOL);
+  await app.sees(ARRIVED);
   const others = await records();
   expect(others).not.toEqual([]);
 

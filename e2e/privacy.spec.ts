@@ -1,9 +1,9 @@
 import { expect } from "@playwright/test";
 import { bytesToBigInt, zeroAddress } from "viem";
 import { encodeNote } from "../protocol/fixed/note.ts";
-import { createPhrase, parsePhrase } from "../protocol/phrase.ts";
+import { parsePhrase } from "../protocol/phrase.ts";
 import { commitEverywhere, test } from "./app.ts";
-import { unusedAddress } from "./chain.ts";
+import { connectAnyAmount, newPhrase, unusedAddress } from "./chain.ts";
 import { describe, holding, recordRequests, spellings } from "./requests.ts";
 import { stillPools } from "./still-pools.ts";
 
@@ -36,10 +36,8 @@ test("a withdrawal's requests are the same whichever note, pool, recipient and w
 test("a payment's requests are the same whichever balance, amount, recipient and kind of pool it has", {
   tag: "@long",
 }, async ({ browser, chain, chains }) => {
-  const [coin, token] = ["ETH", "TUSD"].map((symbol) =>
-    chains.find(({ pool }) => pool.maxDeposit && pool.symbol === symbol),
-  );
-  const [first, second, third] = [1, 2, 3].map(() => createPhrase().words.join(" "));
+  const [coin, token] = [await connectAnyAmount("ETH"), await connectAnyAmount("TUSD")];
+  const [first, second, third] = [1, 2, 3].map(newPhrase);
   const depositor = await chain.fundedAccount();
   const keys = [await coin.depositAmount(first, "1.37", depositor), await token.depositAmount(second, "900")];
   await chain.deposit({ note: await chain.noteOf(third, 0) });
@@ -85,7 +83,7 @@ test("the requests of a restore, a receipt and its check are the same for any ph
   const owners = [chain, chains.find(({ pool }) => pool.token)].map((pool, at) => ({
     pool,
     counter: at,
-    phrase: createPhrase().words.join(" "),
+    phrase: newPhrase(),
   }));
   for (const { pool, phrase, counter } of owners)
     await pool.deposit({ note: await pool.noteOf(phrase, counter) });

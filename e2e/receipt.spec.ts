@@ -2,10 +2,9 @@ import { expect } from "@playwright/test";
 import { zeroAddress } from "viem";
 import { evidenceOf } from "../protocol/fixed/receipt.ts";
 import { poseidon2Node } from "../protocol/hashes/poseidon2.ts";
-import { createPhrase } from "../protocol/phrase.ts";
 import { parseReceipt } from "../protocol/receipt.ts";
-import { test } from "./app.ts";
-import { anyAmount, connect, unusedAddress } from "./chain.ts";
+import { commitEverywhere, test } from "./app.ts";
+import { connectAnyAmount, newPhrase, unusedAddress } from "./chain.ts";
 import { slotpool } from "./stack.ts";
 
 const ADDRESSEE = "<b>Tax office</b>, 2026";
@@ -120,8 +119,8 @@ test("an any-amount payment has a receipt of its origin and one against a list, 
   tag: "@long",
 }, async ({ app, page, chain }) => {
   const listed = chain.deployment.demo.depositors.slice(0, 3);
-  const phrase = createPhrase().words.join(" ");
-  const amounts = await connect(undefined, anyAmount("ETH"));
+  const phrase = newPhrase();
+  const amounts = await connectAnyAmount("ETH");
   await amounts.depositAmount(phrase, "1", depositor);
   await amounts.commitAll();
   await app.open("pay");
@@ -165,7 +164,7 @@ test("the pool rejects a receipt's proof, even where its root is the pool's and 
   tag: "@long",
 }, async ({ app, page, chain, chains }) => {
   const note = await chain.deposit();
-  for (const each of chains) await each.commitAll();
+  await commitEverywhere(chains);
   const withdrawal = await chain.proveWithdrawal(note, { recipient });
   const id = await chain.client.snapshot();
   await chain.send(depositor, "withdraw", [withdrawal, zeroAddress]);

@@ -1,6 +1,6 @@
 import { expect } from "@playwright/test";
-import { createPhrase } from "../protocol/phrase.ts";
 import { test } from "./app.ts";
+import { newPhrase } from "./chain.ts";
 
 const price = ({ pool }) => pool.denomination + pool.commitFee;
 
@@ -35,7 +35,7 @@ test("a denied depositor is refused, cannot withdraw, and gets everything back",
 
 test("a stranger's copy of a note cannot bait its owner into a reclaim", async ({ app, page, chain }) => {
   const { account, deniedAccount } = chain.deployment.demo;
-  const phrase = createPhrase().words.join(" ");
+  const phrase = newPhrase();
   const note = await chain.deposit({ from: account, note: await chain.noteOf(phrase, 0, account) });
   await chain.deposit({ from: deniedAccount, note });
   await chain.commitAll();

@@ -92,8 +92,7 @@ test("a requested payment arrives once, and its payer never sees where it goes",
   await context.grantPermissions(["clipboard-read", "clipboard-write"]);
   await app.open("deposit");
   await app.button("Or ask someone to pay you").click();
-  await app.button("Create a recovery phrase").click();
-  await app.answerQuiz(await app.download("Download backup"));
+  await app.createPhrase();
   await page.getByLabel("Payer's address").fill(wallet.address.slice(0, -1));
   await app.amountField.fill("0,75");
   await app.button("Make the request").click();

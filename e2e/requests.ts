@@ -15,6 +15,7 @@ export function describe(request) {
 
 export const leavesDevice = (request) => !request.url().startsWith("blob:");
 
+/** The ways in which a number of `size` bytes could be written in a request or a store. */
 export function spellings(value, size) {
   const bytes = numberToBytes(value, { size });
   return [bytes, bytes.toReversed()]
@@ -26,5 +27,6 @@ export function spellings(value, size) {
     .concat(value.toString(16), value.toString());
 }
 
+/** The texts that contain any of the needles, in any case. */
 export const holding = (texts, needles) =>
   texts.filter((text) => needles.some((needle) => text.toLowerCase().includes(needle.toLowerCase())));

@@ -1,12 +1,11 @@
 // The last step of a payment or a withdrawal: the fee that a click agrees to, and the taps and keys that count as one.
 import { expect } from "@playwright/test";
 import { parseEther } from "viem";
-import { createPhrase } from "../protocol/phrase.ts";
 import { test } from "./app.ts";
-import { anyAmount, connect, unusedAddress } from "./chain.ts";
-import { aboutToExpire, changeQuotes, hurryQuotes } from "./quotes.ts";
+import { connectAnyAmount, newPhrase, unusedAddress } from "./chain.ts";
+import { aboutToExpire, changeQuotes, hurryQuotes } from "./routes.ts";
 
-const phrase = createPhrase().words.join(" ");
+const phrase = newPhrase();
 let notes;
 let tusd;
 
@@ -18,7 +17,7 @@ test.describe("on a phone", { tag: "@long" }, () => {
   });
 
   test.beforeAll(async ({ chain }) => {
-    tusd = await connect(undefined, anyAmount("TUSD"));
+    tusd = await connectAnyAmount("TUSD");
     notes = [await chain.deposit(), await chain.deposit()];
     await tusd.depositAmount(phrase, "613.37");
     await chain.commitAll();

@@ -2,6 +2,7 @@ import { expect } from "@playwright/test";
 import { test } from "./app.ts";
 import { unusedAddress } from "./chain.ts";
 import { recordRequests } from "./requests.ts";
+import { changeDeployment } from "./routes.ts";
 import { installWallet, WALLET_NAME } from "./wallet.ts";
 
 test("the chain can be read through the wallet, and the withdrawal go to another relayer", {
@@ -9,10 +10,7 @@ test("the chain can be read through the wallet, and the withdrawal go to another
 }, async ({ app, page, context, chain, baseURL }) => {
   const note = await chain.deposit();
   await chain.commitAll();
-  await page.route("**/deployment.json", async (route) => {
-    const deployment = await (await route.fetch()).json();
-    await route.fulfill({ json: { ...deployment, otherRelayers: [`${baseURL}/second`] } });
-  });
+  await changeDeployment(page, () => ({ otherRelayers: [`${baseURL}/second`] }));
   await page.route("**/second/**", async (route) =>
     route.fulfill({
       response: await route.fetch({ url: route.request().url().replace("/second/", "/api/") }),

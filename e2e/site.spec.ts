@@ -2,6 +2,7 @@ import { gzipSync } from "node:zlib";
 import { expect } from "@playwright/test";
 import { test } from "./app.ts";
 import { unusedAddress } from "./chain.ts";
+import { changeDeployment } from "./routes.ts";
 
 test("the site works under a folder, and its first page takes at most 250 kB of script", async ({
   app,
@@ -54,10 +55,7 @@ test("a link to another pool, and a damaged deployment file, are each explained"
 });
 
 test("demo accounts are offered on the local chain only", async ({ app, page }) => {
-  await page.route("**/deployment.json", async (route) => {
-    const deployment = await (await route.fetch()).json();
-    await route.fulfill({ json: { ...deployment, chainId: 11155111 } });
-  });
+  await changeDeployment(page, () => ({ chainId: 11155111 }));
   await app.open("deposit");
   await page.getByRole("button", { name: "Connect wallet" }).click();
   await expect(page.getByRole("dialog")).toContainText("No wallet found");

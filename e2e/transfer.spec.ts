@@ -31,7 +31,7 @@ test("a visitor with no wallet deposits, and the relayer pays an unused address 
   await app.withdraw();
   await app.sees("Withdrawal complete");
   await app.isAccessible();
-  const fee = parseEther((await app.fact("Relayer's fee").innerText()).split(/\s/)[0]);
+  const fee = parseEther(await app.figure("Relayer's fee"));
   expect(fee).toBeGreaterThan(0n);
   expect(await chain.balance(recipient)).toBe(chain.pool.denomination - fee);
 

@@ -1,10 +1,9 @@
 import { expect } from "@playwright/test";
 import { numberToHex, zeroAddress } from "viem";
 import { encodeNote } from "../protocol/fixed/note.ts";
-import { createPhrase } from "../protocol/phrase.ts";
 import { test } from "./app.ts";
-import { unusedAddress } from "./chain.ts";
-import { aboutToExpire, changeQuotes, hurryQuotes } from "./quotes.ts";
+import { newPhrase, unusedAddress } from "./chain.ts";
+import { aboutToExpire, changeDeployment, changeQuotes, holdRequests, hurryQuotes } from "./routes.ts";
 import { installWallet, WALLET_NAME } from "./wallet.ts";
 
 const SPENDABLE = "This note holds";
@@ -153,7 +152,7 @@ test("one pool that cannot be read is named, and hides no other pool's notes", {
   chains,
 }) => {
   const broken = chains.find(({ pool }) => pool.token);
-  const phrase = createPhrase().words.join(" ");
+  const phrase = newPhrase();
   for (const each of [chain, broken]) await each.deposit({ note: await each.noteOf(phrase, 0) });
   await chain.commitAll();
   await page.route("**/rpc", (route) =>
@@ -188,11 +187,10 @@ test("a sequencer that hangs blanks nothing, and a dead relayer is moved on from
   page,
   baseURL,
 }) => {
-  await page.route("**/deployment.json", async (route) => {
-    const deployment = await (await route.fetch()).json();
-    const otherRelayers = [`${baseURL}/dying`, deployment.apiUrl];
-    await route.fulfill({ json: { ...deployment, apiUrl: `${baseURL}/hanging`, otherRelayers } });
-  });
+  await changeDeployment(page, ({ apiUrl }) => ({
+    apiUrl: `${baseURL}/hanging`,
+    otherRelayers: [`${baseURL}/dying`, apiUrl],
+  }));
   await page.route("**/hanging/**", () => {});
   await page.route("**/dying/**", async (route) =>
     route.request().url().endsWith("/quotes")
@@ -214,11 +212,7 @@ test("the page answers while it proves, and a cancelled proof sends nothing", as
   page.on("request", (request) => requests.push(request.url()));
   const count = (ending) => requests.filter((url) => url.endsWith(ending)).length;
   // The key arrives only after the click, so that no proof is made ahead.
-  let arrive;
-  const arrival = new Promise((resolve) => {
-    arrive = resolve;
-  });
-  await page.route("**/*.zkey", (route) => arrival.then(() => route.continue()));
+  const releaseKey = await holdRequests(page, "**/*.zkey");
   await app.open("withdraw");
   await app.fillWithdrawal(spares.pop().text, unusedAddress());
   const prover = () => page.workers().find((worker) => worker.url().includes("prover"));
@@ -233,7 +227,7 @@ test("the page answers while it proves, and a cancelled proof sends nothing", as
   });
   await app.withdraw();
   await app.sees("Proving your withdrawal");
-  arrive();
+  releaseKey();
   await Promise.all([cancelled, proverEnded]);
   await app.sees("Withdrawal cancelled");
 

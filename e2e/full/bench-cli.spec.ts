@@ -1,11 +1,8 @@
 import { expect, test } from "@playwright/test";
-import { slotpool } from "../stack.ts";
+import { jsonOf, slotpool } from "../stack.ts";
 
-async function rowsOf(command) {
-  const { stdout, stderr, exitCode } = await slotpool(["bench", ...command.split(" "), "--json"]);
-  expect(exitCode, stderr).toBe(0);
-  return JSON.parse(stdout).rows;
-}
+const bench = (command) => jsonOf(slotpool(["bench", ...command.split(" "), "--json"]));
+const rowsOf = async (command) => (await bench(command)).rows;
 
 test("all 15 pairs of hash and proof system prove and verify", async () => {
   const rows = await rowsOf("hashes --system groth16,plonk,fflonk --depth 0 --runs 1 --no-memory");
@@ -38,11 +35,7 @@ test("a synthetic pool of several pages opens from either source, and again from
 });
 
 test("three nodes are timed through a delaying network, in stages whose traffic adds up", async () => {
-  const { stdout, stderr, exitCode } = await slotpool(
-    "bench accounts --batches 1 --delay 1 --json".split(" "),
-  );
-  expect(exitCode, stderr).toBe(0);
-  const { rows, networks } = JSON.parse(stdout);
+  const { rows, networks } = await bench("accounts --batches 1 --delay 1");
   expect(rows).toHaveLength(12);
   const [outcome, witness, proof, all] = rows.filter(({ kind }) => kind === "transfer");
   for (const figure of ["rounds", "bytes"]) {

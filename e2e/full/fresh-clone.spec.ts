@@ -1,13 +1,13 @@
-import { rm } from "node:fs/promises";
 import { join } from "node:path";
-import { createInterface } from "node:readline";
-import { expect, test } from "@playwright/test";
+import { expect } from "@playwright/test";
 import { execa } from "execa";
 import { ROOT } from "../../tools/paths.ts";
-import { copyBuild, scratchFolder } from "../stack.ts";
+import { copyBuild, printedUrl, test } from "../stack.ts";
 
-test("in a fresh clone, `npm start` alone reaches the page, and `npm run dev` does too", async ({ page }) => {
-  const cwd = await scratchFolder();
+test("in a fresh clone, `npm start` alone reaches the page, and `npm run dev` does too", async ({
+  cwd,
+  page,
+}) => {
   await execa("git", ["clone", "--quiet", ROOT, cwd]);
   // This checkout's own build has made those from nothing, and install.spec.ts has `local` run each compiler.
   await copyBuild(join(cwd, ".build"));
@@ -20,8 +20,7 @@ test("in a fresh clone, `npm start` alone reaches the page, and `npm run dev` do
       stderr: "inherit",
     });
     try {
-      const { value } = await createInterface({ input: npm.stdout })[Symbol.asyncIterator]().next();
-      await page.goto(JSON.parse(value).url);
+      await page.goto(await printedUrl(npm));
       await expect(page.getByRole("heading", { level: 1 })).toContainText("Pay in private");
     } finally {
       process.kill(-npm.pid, "SIGINT");
@@ -29,5 +28,4 @@ test("in a fresh clone, `npm start` alone reaches the page, and `npm run dev` do
     }
   }
   expect((await execa("git", ["status", "--porcelain"], { cwd })).stdout).toBe("");
-  await rm(cwd, { recursive: true });
 });

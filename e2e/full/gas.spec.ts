@@ -10,14 +10,13 @@ import { settleWork } from "../../tools/deploy/accounts-plan.ts";
 import { slotConstraints, withdrawConstraints } from "../../tools/gas/depths.ts";
 import type { GasReport } from "../../tools/gas/report.ts";
 import { startGeth } from "../../tools/geth.ts";
-import { slotpool } from "../stack.ts";
+import { outputOf, slotpool } from "../stack.ts";
 
 /** Under Amsterdam's rules. */
 const NEW_WORD_GAS = 97_920;
 
 test("one transfer of coin stays within its limits, alone and in a batch of 16, in both kinds of pool and between accounts", async () => {
-  const { stdout, stderr, exitCode } = await slotpool(["gas", "--json"]);
-  expect(exitCode, stderr).toBe(0);
+  const stdout = await outputOf(slotpool(["gas", "--json"]));
   await writeFile(test.info().outputPath("gas.json"), stdout);
   const { transfers, unrelayedTransfers, amountPool, accounts }: Required<GasReport> = JSON.parse(stdout);
   const gasOf = ({ native }: GasReport["transfers"], fill: number, withdrawals: number) =>

@@ -1,10 +1,9 @@
-import { getRequestListener } from "@hono/node-server";
 import { Hono } from "hono";
 import { cors } from "hono/cors";
 import { keccak256, numberToHex, parseTransaction, recoverTransactionAddress } from "viem";
-import { listen } from "../../services/http.ts";
+import { serveOnLoopback } from "../../tools/serve.ts";
 
-export const WEI_PER_TINYBAR = 10n ** 10n;
+const WEI_PER_TINYBAR = 10n ** 10n;
 
 /** Paying an unused address takes 610,000 gas on Hedera, of which anvil counts 25,000. */
 const NEW_ACCOUNT_GAS = 610_000n - 25_000n;
@@ -121,5 +120,5 @@ export function startHederaRpc(anvil) {
     const request = await c.req.json();
     return c.json({ jsonrpc: "2.0", ...(await answer(request)), id: request.id });
   });
-  return listen(getRequestListener(app.fetch), 0);
+  return serveOnLoopback(app);
 }

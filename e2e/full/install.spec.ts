@@ -1,7 +1,6 @@
 import { existsSync } from "node:fs";
 import { mkdir, readdir, rm, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { createInterface } from "node:readline";
 import { pathToFileURL } from "node:url";
 import { expect, test } from "@playwright/test";
 import { execa } from "execa";
@@ -9,7 +8,7 @@ import { glob } from "tinyglobby";
 import { ROOT } from "../../tools/paths.ts";
 import { drive } from "../app.ts";
 import { connect, unusedAddress } from "../chain.ts";
-import { awaitAccounts, copyBuild, scratchFolder } from "../stack.ts";
+import { awaitAccounts, copyBuild, printedUrl, scratchFolder } from "../stack.ts";
 
 /** A user installs Slotpool from `source` in a new project, with an empty cache folder. */
 async function install(home, name, source, flags = []) {
@@ -73,10 +72,9 @@ async function runMainJob(page, { project, installed, slotpool, data, build }, {
     stderr: "inherit",
   });
   try {
-    const { value } = await createInterface({ input: stack.stdout })[Symbol.asyncIterator]().next();
-    expect(value, "the stack prints its URL").toBeDefined();
-    await depositAndWithdraw(page, JSON.parse(value).url);
-    if (hasAccounts) await awaitAccounts(JSON.parse(value).url);
+    const url = await printedUrl(stack);
+    await depositAndWithdraw(page, url);
+    if (hasAccounts) await awaitAccounts(url);
   } finally {
     stack.kill();
     await stack;

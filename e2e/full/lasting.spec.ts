@@ -1,8 +1,6 @@
 // What a service must do to run for months: stay the same size, and never idle without its database.
 import { randomBytes } from "node:crypto";
-import { once } from "node:events";
 import { rm } from "node:fs/promises";
-import { createInterface } from "node:readline";
 import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 import { expect, test } from "@playwright/test";
@@ -20,7 +18,7 @@ import { createLogStore } from "../../services/sequencer/log-store.ts";
 import { relayerConfigs } from "../../services/sequencer/schema.ts";
 import { editionStore } from "../../services/sequencer/screening/editions.ts";
 import { folderBytes, scratchStorage } from "../../services/storage.fixture.ts";
-import { scratchFolder, slotpool } from "../stack.ts";
+import { printedUrl, scratchFolder, slotpool } from "../stack.ts";
 
 const LOOPS = 100;
 const TURNS = 1_000_000;
@@ -99,11 +97,10 @@ test("through PgBouncer, a writer recovers from a reset, and exits with an error
   const pooler = await startPgBouncer(storage.url);
   const nat = await startNat(pooler.url);
   const services = [];
-  async function start(url) {
+  function start(url) {
     const service = slotpool(["results", "--port", "0", "--json"], { env: { DATABASE_URL: url } });
     services.push(service);
-    for await (const line of createInterface({ input: service.stdout })) return JSON.parse(line).url;
-    throw new Error((await service).stderr);
+    return printedUrl(service);
   }
 
   try {
@@ -140,10 +137,10 @@ test("a service whose database can write no more exits with the cause, and opens
       nodeOptions: ["--import", 'data:text/javascript,process.on("SIGXFSZ", () => {})'],
       killSignal: "SIGKILL",
     });
-    const [line] = await once(createInterface({ input: service.stdout }), "line");
+    const url = await printedUrl(service);
     // A limit on the size of files fails a write as a full disk does.
     if (isFull) await execa("prlimit", ["--pid", String(service.pid), "--fsize=100000"]);
-    const { status } = await fetch(`${JSON.parse(line).url}/submissions`, { method: "POST", body });
+    const { status } = await fetch(`${url}/submissions`, { method: "POST", body });
     expect(status).toBe(isFull ? 500 : 201);
     if (!isFull) service.kill("SIGTERM");
     const crashed = {

@@ -5,12 +5,13 @@ import { join } from "node:path";
 import { test as base, expect } from "@playwright/test";
 import pLimit from "p-limit";
 import { createTestClient, erc20Abi, http, parseAbi, publicActions, toHex } from "viem";
-import { generatePrivateKey, mnemonicToAccount, privateKeyToAddress } from "viem/accounts";
+import { mnemonicToAccount } from "viem/accounts";
 import { foundry } from "viem/chains";
 import { toSubmission } from "../../bench/submissions.ts";
-import { drive } from "../app.ts";
+import { ARRIVED, drive } from "../app.ts";
+import { unusedAddress } from "../chain.ts";
 import { fixture, readFixture, restoreDataFolder } from "../released/restore.ts";
-import { awaitAccounts, scratchFolder, slotpool, startStack } from "../stack.ts";
+import { awaitAccounts, jsonOf, scratchFolder, slotpool, startStack } from "../stack.ts";
 
 const PASSPHRASE = "correct horse battery";
 
@@ -30,14 +31,8 @@ async function reach(url, folder) {
     publicActions,
   );
 
-  async function run(args, env = {}) {
-    const options = ["--deployment", deployment, "--circuits", `${url}/circuits`, "--json"];
-    const { exitCode, stdout, stderr } = await slotpool([...args, ...options], {
-      env: { FORCE_COLOR: undefined, ...env },
-    });
-    expect(exitCode, stderr).toBe(0);
-    return JSON.parse(stdout);
-  }
+  const options = ["--deployment", deployment, "--circuits", `${url}/circuits`, "--json"];
+  const run = (args, env = {}) => jsonOf(slotpool([...args, ...options], { env }));
 
   /** Runs a command that sends from one of anvil's accounts. */
   const send = (args, account) => run(args, { SLOTPOOL_KEY: toHex(account.getHdKey().privateKey) });
@@ -185,7 +180,7 @@ test("finishing the unfinished deposit pays only for the note that no wallet was
 
   // The wallet still held the released page's request for the second note, and is now told to send it.
   await stack.client.request({ method: "eth_sendTransaction", params: [answers.walletRequest] });
-  await app.sees(/Your deposits? (is|are) (in the pool|ready)/);
+  await app.sees(ARRIVED);
   expect(await payments()).toBe(before + 2);
   await expect
     .poll(async () =>
@@ -204,7 +199,7 @@ test("the released pools pay out a coin's note, a token's note and a phrase's no
   ];
   await Promise.all(
     withdrawals.map(async ([file, number, pool, sender]) => {
-      const recipient = privateKeyToAddress(generatePrivateKey());
+      const recipient = unusedAddress();
       const { name } = (await stack.status(file)).notes[number - 1];
       await stack.send(["withdraw", notes(file), "--note", name, "--to", recipient], sender);
       expect(await stack.balance(pool, recipient), file).toBe(BigInt(pool.denomination));

@@ -27,7 +27,9 @@ async function signalAll({ pid }, signal, target = -pid) {
 }
 
 // Each test goes on with the chain that the one before it ends on.
-let [data, stack] = [];
+let data;
+let stack;
+
 test.beforeAll(async () => {
   data = await scratchFolder();
   stack = await startStack({ data, args: ["--no-accounts"], detached: true });

@@ -100,8 +100,7 @@ async function createProject(name) {
 /** A program that calls the example with a new account, and the check of what that program reports. */
 async function prepareTransfer() {
   const chain = await connect();
-  const [key, to] = [generatePrivateKey(), unusedAddress()];
-  await chain.client.setBalance({ address: privateKeyToAddress(key), value: parseEther("1") });
+  const [{ key }, to] = [await chain.fundedKey(), unusedAddress()];
   const main = `
     import { createPhrase } from "slotpool-sdk";
     import { createWalletClient, http } from "viem";

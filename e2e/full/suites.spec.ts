@@ -1,7 +1,6 @@
 import { expect } from "@playwright/test";
 import { PATHS } from "../../bench/suites/path-subjects.ts";
-import { test } from "../app.ts";
-import { driveBenchmark } from "../benchmark.ts";
+import { test } from "../benchmark.ts";
 import { slotpool } from "../stack.ts";
 
 const TABS = {
@@ -25,12 +24,12 @@ const TABS = {
 for (const [title, { rows, answer, modules }] of Object.entries(TABS)) {
   test(`the tab ${title} runs its default, loads only its own wasm, answers, and is submitted`, async ({
     app,
+    bench,
     page,
     context,
   }) => {
     const loaded = new Set();
     context.on("request", (request) => loaded.add(/assets\/(.+)-[\w-]{8}\.wasm$/.exec(request.url())?.[1]));
-    const bench = driveBenchmark(page, app);
     await page.goto("/benchmark.html");
     await page.getByRole("tab", { name: title }).click();
     await expect(page.getByRole("heading", { level: 1 })).toContainText("?");

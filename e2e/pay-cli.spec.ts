@@ -1,43 +1,22 @@
 // The commands of the any-amount pool, against the shared stack.
-import { rm, writeFile } from "node:fs/promises";
+import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { expect, test } from "@playwright/test";
+import { expect } from "@playwright/test";
 import { parseEther } from "viem";
-import { generatePrivateKey, privateKeyToAddress } from "viem/accounts";
-import { connect, unusedAddress } from "./chain.ts";
-import { scratchFolder, slotpool } from "./stack.ts";
+import { connectAnyAmount, unusedAddress } from "./chain.ts";
+import { failureOf, jsonOf, slotpool, test } from "./stack.ts";
 
 test("a requested payment is paid out in exact amounts, watched through a view key, and its rest exits", {
   tag: "@long",
-}, async () => {
-  const [chain, cwd] = await Promise.all([connect(), scratchFolder()]);
-  const key = generatePrivateKey();
-  const payer = privateKeyToAddress(key);
+}, async ({ cwd }) => {
+  const chain = await connectAnyAmount("ETH");
+  const { key, address: payer } = await chain.fundedKey();
   await writeFile(join(cwd, "key"), key);
-  await chain.client.setBalance({ address: payer, value: parseEther("10") });
 
   const deployment = ["--deployment", `${process.env.SLOTPOOL_URL}/deployment.json`];
   const run = (command) => slotpool([...command.split(" "), ...deployment, "--json"], { cwd });
-  async function succeeds(command) {
-    const { stdout, stderr, exitCode } = await run(command);
-    expect(exitCode, stderr).toBe(0);
-    return JSON.parse(stdout);
-  }
-  async function stops(command, cause) {
-    const { stdout, stderr, exitCode } = await run(command);
-    expect({ stdout, exitCode }, stderr).toEqual({ stdout: "", exitCode: 1 });
-    expect(stderr.split("\n").at(-1)).toMatch(cause);
-  }
-  const commit = async () => {
-    const seen = await chain.client.getBlockNumber();
-    await chain.skipTime(chain.pool.maxWait);
-    const commits = {
-      ...chain.contract,
-      address: chain.deployment.amountPools[0].address,
-      eventName: "Committed",
-    };
-    await expect.poll(() => chain.client.getContractEvents({ ...commits, fromBlock: seen })).not.toEqual([]);
-  };
+  const succeeds = (command) => jsonOf(run(command));
+  const stops = async (command, cause) => expect(await failureOf(run(command))).toMatch(cause);
 
   await slotpool(["phrase", "words"], { cwd });
   const [{ link }, stranger] = await Promise.all([
@@ -54,7 +33,7 @@ test("a requested payment is paid out in exact amounts, watched through a view k
   ]);
   expect(await chain.client.getTransactionCount({ address: payer })).toBe(0);
   expect((await succeeds(`deposit ${link} --amount 1.23456 --key-file key`)).transactions).toHaveLength(1);
-  await commit();
+  await chain.commitAll();
 
   const [first, second] = [unusedAddress(), unusedAddress()];
   await writeFile(join(cwd, "list.csv"), `Name;Address;Amount\r\nBo;${second};0,0871\r\n`);
@@ -67,7 +46,7 @@ test("a requested payment is paid out in exact amounts, watched through a view k
   });
   await succeeds("pay words --list list.csv --yes");
   expect(await chain.balance(second)).toBe(parseEther("0.0871"));
-  await commit();
+  await chain.commitAll();
 
   const { notes } = await succeeds("status view");
   expect(notes).toMatchObject([
@@ -79,5 +58,4 @@ test("a requested payment is paid out in exact amounts, watched through a view k
   const [hash] = (await succeeds("exit words --key-file key")).transactions;
   const { gasUsed, effectiveGasPrice } = await chain.client.getTransactionReceipt({ hash });
   expect(await chain.balance(payer)).toBe(before + BigInt(notes[2].amount) - gasUsed * effectiveGasPrice);
-  await rm(cwd, { recursive: true });
 });

@@ -1,14 +1,12 @@
-// The user's commands, against the shared stack. Each reaches it through a proxy that a test can watch and disturb.
+// The commands of the fixed pools, against the shared stack. Each reaches it through a proxy that a test can watch and disturb.
 import { appendFile, readFile, rm, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { getRequestListener } from "@hono/node-server";
 import { expect, test } from "@playwright/test";
 import { keccak256, parseEther } from "viem";
-import { generatePrivateKey, privateKeyToAddress } from "viem/accounts";
-import { createPhrase } from "../protocol/phrase.ts";
 import { closeServer, listen } from "../services/http.ts";
-import { connect, unusedAddress } from "./chain.ts";
-import { scratchFolder, slotpool } from "./stack.ts";
+import { connect, newPhrase, unusedAddress } from "./chain.ts";
+import { failureOf, jsonOf, scratchFolder, slotpool } from "./stack.ts";
 
 const STACK = process.env.SLOTPOOL_URL;
 let chain, cwd, proxy, deployment, paths, intercept;
@@ -24,11 +22,7 @@ test.beforeAll(async () => {
 test.beforeEach(async () => {
   [paths, intercept] = [[], () => undefined];
   await write("deployment.json", JSON.stringify(deployment));
-  for (const name of ["depositor", "sender"]) {
-    const key = generatePrivateKey();
-    await write(name, `${key}\n`);
-    await chain.client.setBalance({ address: privateKeyToAddress(key), value: parseEther("10") });
-  }
+  for (const name of ["depositor", "sender"]) await write(name, `${(await chain.fundedKey()).key}\n`);
 });
 
 test.afterAll(() => Promise.all([closeServer(proxy), rm(cwd, { recursive: true })]));
@@ -60,18 +54,13 @@ function start(command) {
 }
 
 async function succeeds(command, warning = "") {
-  const { stdout, stderr, exitCode } = await start(command);
-  expect(exitCode, stderr).toBe(0);
-  expect(stderr).toContain(warning);
-  return JSON.parse(stdout);
+  const running = start(command);
+  const printed = await jsonOf(running);
+  expect((await running).stderr).toContain(warning);
+  return printed;
 }
 
-/** Gives the line that names the cause. */
-async function stops(command) {
-  const { stdout, stderr, exitCode } = await (typeof command === "string" ? start(command) : command);
-  expect({ stdout, exitCode }, stderr).toEqual({ stdout: "", exitCode: 1 });
-  return stderr.split("\n").at(-1);
-}
+const stops = (command) => failureOf(start(command));
 
 test("random notes go in and out with no sequencer's API, and a damaged note hides no other", async () => {
   const deposit = "deposit notes.txt --key-file depositor";
@@ -151,7 +140,7 @@ test("a withdrawal that Ctrl-C ends may still arrive, and goes on to the same re
   dropTransactionsAfter(0);
   const running = start(`${withdraw} ${to}`);
   running.stderr.on("data", (text) => String(text).includes("Waiting") && running.kill("SIGINT"));
-  expect(await stops(running)).toMatch(/may still arrive.*status/);
+  expect(await failureOf(running)).toMatch(/may still arrive.*status/);
 
   intercept = () => undefined;
   expect(await succeeds("status note.txt")).toMatchObject({ state: "withdrawing" });
@@ -161,7 +150,7 @@ test("a withdrawal that Ctrl-C ends may still arrive, and goes on to the same re
 });
 
 test("a phrase finds a refused deposit though another pool is unreadable, and a stranger reclaims it only with --link", async () => {
-  const phrase = createPhrase().words.join(" ");
+  const phrase = newPhrase();
   const note = await chain.deposit({
     from: chain.deployment.demo.deniedAccount,
     note: await chain.noteOf(phrase, 1, chain.deployment.demo.deniedAccount),

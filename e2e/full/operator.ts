@@ -1,9 +1,24 @@
-// The files of ops/, as the tests of an operator's way use them.
+// What the tests that act as an operator share: ports, wallets on geth, and the files of ops/.
 import { mkdtemp, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { expect } from "@playwright/test";
 import { execa } from "execa";
+import getPort from "get-port";
+import { createWalletClient, http, publicActions } from "viem";
+import { privateKeyToAccount } from "viem/accounts";
+import { sepolia } from "viem/chains";
 import { ROOT } from "../../tools/paths.ts";
+
+export const freePort = () => getPort({ host: "127.0.0.1" });
+
+/** A key's wallet on a local geth that has Sepolia's chain id. */
+export const walletOn = (geth, key) =>
+  createWalletClient({
+    account: privateKeyToAccount(key),
+    chain: sepolia,
+    transport: http(geth.url),
+    pollingInterval: 250,
+  }).extend(publicActions);
 
 /** Runs the `caddy` that is on the path with a file of ops/, on loopback only, and waits until it serves `url`. */
 export async function startCaddy(file, url, scratch, env) {
