@@ -19,7 +19,7 @@ test("an ambiguous amount is questioned, and the plans of both kinds of pool sta
   await expect(app.button("Continue")).toBeDisabled();
   await app.isAccessible();
   await app.button("1234 ETH").click();
-  await app.sees("That pool takes from 0.001 ETH to 1000 ETH");
+  await app.sees("That pool's range is 0.001 ETH to 1000 ETH");
   await app.sees("914 ETH stays in your wallet");
   await app.sees("at most 32 notes");
 

@@ -56,7 +56,7 @@ test("a request for another payer, pool or chain, or a damaged one, says so and 
     [requestFor(chain, wallet.address, { chainId: 1 }), "is for another chain (1)"],
     [good.slice(0, -1), "is cut off or mistyped"],
     [`${good}?amount=1,5`, "The amount in this link is damaged"],
-    [`${good}?amount=1000.5`, "A payment is from 0.001 ETH to 1000 ETH"],
+    [`${good}?amount=1000.5`, "range, which is 0.001 ETH to 1000 ETH"],
   ]) {
     await page.goto(`/#/pay/${link}`);
     await app.sees(message);
@@ -143,7 +143,7 @@ test("a requested payment arrives once, and its payer never sees where it goes",
   // The payer's client has read the block of the withdrawal, so what it shows is not merely out of date.
   const head = Number(await chain.client.getBlockNumber());
   await payerPage.goto(`/#/${chain.deployment.amountPools[0].address}/pool`);
-  await expect(payerPage.getByRole("img", { name: "1 by change" }).first()).toBeVisible();
+  await expect(payerPage.getByRole("img", { name: "1 place holds change" }).first()).toBeVisible();
   await expect
     .poll(async () => Number((await payer.fact("Checked at block").innerText()).replaceAll(",", "")))
     .toBeGreaterThanOrEqual(head);

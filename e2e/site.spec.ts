@@ -84,7 +84,7 @@ test("the Pool page shows each pool's own costs, and no total while a part is un
 
   await page.getByRole("link", { name: "Any-amount ETH" }).click();
   await expect(app.fact("One transfer"), "with the change's share").toHaveText("155,000 gas");
-  await expect(app.fact("A deposit is from")).toHaveText("0.001 ETH to 1000 ETH");
+  await expect(app.fact("Range of a deposit")).toHaveText("0.001 ETH to 1000 ETH");
   await expect(app.fact("Usable")).toHaveText("Yes");
   await app.sees("of 16 places taken");
 });

@@ -13,7 +13,7 @@ import {
   type Pool,
 } from "../protocol/deployment.ts";
 import { address, count, uint256 } from "../protocol/json.ts";
-import { t } from "../protocol/text.ts";
+import { listOf, t } from "../protocol/text.ts";
 import { invalidInput, SlotpoolError } from "./errors.ts";
 
 /** An amount in its asset's smallest unit. `token` is `null` for the chain's own coin. */
@@ -259,9 +259,10 @@ export function takesAmount({ minDeposit, maxDeposit }: AmountPool, amount: bigi
 
 /** As in "0.001 ETH to 1000 ETH". */
 export function describeRanges(pools: readonly AmountPool[]): string {
-  return pools
-    .map((pool) => t`${describeAmount(pool.minDeposit, pool)} to ${describeAmount(pool.maxDeposit, pool)}`)
-    .reduce((ranges, range) => (ranges ? t`${ranges}, or ${range}` : range), "");
+  const ranges = pools.map(
+    (pool) => t`${describeAmount(pool.minDeposit, pool)} to ${describeAmount(pool.maxDeposit, pool)}`,
+  );
+  return listOf(ranges, "disjunction");
 }
 
 /** Reads the address of an account that is to sign. */

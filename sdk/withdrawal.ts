@@ -8,7 +8,7 @@ import { encodeWithdrawals } from "../protocol/calls.ts";
 import { pathOf } from "../protocol/fixed/note-state.ts";
 import { withdrawStatement } from "../protocol/fixed/statements.ts";
 import type { Statement } from "../protocol/proof.ts";
-import { t } from "../protocol/text.ts";
+import { listOf, t } from "../protocol/text.ts";
 import { withdrawalWork } from "./chain/gas.ts";
 import { invalidInput, SlotpoolError } from "./errors.ts";
 import type { HeldNote } from "./keyring.ts";
@@ -54,12 +54,12 @@ export function chooseNotes(
   if (missing === 0n && chosen.length > 0) return chosen;
   for (const pool of sizes) session.pools.current(pool);
   const [{ decimals, symbol }] = sizes;
-  const held = spendable.map(({ pool }) => formatUnits(pool.denomination, decimals)).join(", ");
+  const held = spendable.map(({ pool }) => formatUnits(pool.denomination, decimals));
   throw new SlotpoolError(
     "funds",
-    held
-      ? t`No spendable notes add up to this amount. In ${symbol} there are: ${held}. Only an any-amount pool pays a part of a note.`
-      : t`No spendable notes add up to this amount. In ${symbol} there are: none. Only an any-amount pool pays a part of a note.`,
+    held.length > 0
+      ? t`No spendable notes add up to this amount. The spendable notes in ${symbol} hold ${listOf(held)}. Only an any-amount pool pays a part of a note.`
+      : t`There is no spendable fixed note in ${symbol}.`,
   );
 }
 

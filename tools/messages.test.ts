@@ -53,3 +53,9 @@ test("text that is unmarked, or made too early, is found", () => {
   const source = 'const A = t`Early`;\nconst b = () => <p title="Plain">\nWords</p>;';
   expect(findMessages("a.tsx", source).faults.map((fault) => fault.split(":")[1])).toEqual(["1", "2", "2"]);
 });
+
+test("a sentence that a page's function returns unmarked is found", () => {
+  const source =
+    'function a() { return "Paid. It is gone."; }\nfunction b() { return `Not yet`; }\nfunction c() { return "paid"; }';
+  expect(findMessages("app/a.ts", source).faults.map((fault) => fault.split(":")[1])).toEqual(["1", "2"]);
+});

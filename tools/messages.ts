@@ -18,6 +18,7 @@ const SOURCES = [
 /** Attributes whose value a person reads. */
 const SPOKEN = /^(alt|aria-label|aside|detail|label|lead|placeholder|problem|purpose|title)$/;
 const WORD = /[a-z]{3}/i;
+const SENTENCE = /^[A-Z][a-z]+\W? /;
 
 /** `faults` names each text that would stay in English. */
 export type Found = { messages: string[]; faults: string[] };
@@ -47,6 +48,11 @@ export function findMessages(path: string, source: string): Found {
       const [one, other] = forms.map((form) => form.type === "Literal" && String(form.value));
       if (one && other) add(callee, pluralMessageOf(one, other));
       else fault(callee, "`plural` takes two plain strings.");
+    },
+    ReturnStatement({ argument }) {
+      const isText = argument?.type === "Literal" || argument?.type === "TemplateLiteral";
+      if (isText && path.startsWith("app/") && SENTENCE.test(source.slice(argument.start + 1, argument.end)))
+        fault(argument, "This text is not marked with `t`.");
     },
     JSXText(node) {
       if (WORD.test(node.value.replace("Slotpool", ""))) fault(node, "This text is not marked with `t`.");

@@ -42,11 +42,11 @@ export function describeState(entry: HistoryEntry): string {
     case "dropped":
       return t`Dropped by the nodes, most likely because an address is on their deny list. ${money(entry.isReclaimable)}`;
     case "expired":
-      return `Expired: the nodes did not settle it in time. ${money(entry.isReclaimable)}`;
+      return t`Expired: the nodes did not settle it in time. ${money(entry.isReclaimable)}`;
     case "frozen":
       return t`The nodes did not settle it in time. The owner can settle it alone.`;
     case "cancelled":
-      return "Cancelled. No money moved.";
+      return t`Cancelled. No money moved.`;
   }
 }
 
@@ -95,7 +95,7 @@ function OwnSide({ entry, view: { contract } }: { entry: HistoryEntry; view: Vie
       <div className="min-w-0 grow">
         <p className="flex flex-wrap justify-between gap-x-3 font-medium">
           <span>
-            {title()} {party && <CopyableHex value={checksumAddress(party)} name="address" />}
+            {title()} {party && <CopyableHex value={checksumAddress(party)} label={t`Copy the address`} />}
           </span>
           {amount !== undefined && amount > 0n && (
             <span translate="no" className={`wrap-anywhere tabular-nums ${look}`}>

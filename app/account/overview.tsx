@@ -43,7 +43,7 @@ export function Overview({
                     ? t`A private account in ${contract.symbol}`
                     : t`Your private account in ${contract.symbol}`}
                 </h1>
-                <CopyableHex value={checksumAddress(address)} name="the account's address" />
+                <CopyableHex value={checksumAddress(address)} label={t`Copy the account's address`} />
               </div>
               <dl className="mt-3">
                 <div>

@@ -153,7 +153,7 @@ function Limits({ asset, only }: { asset: Pool; only?: Order }): ReactNode {
   }
   return (
     <Notice tone="warning" title={t`This amount is outside the any-amount pool's range`}>
-      {t`That pool takes from ${describeRanges(any)}.`}{" "}
+      {t`That pool's range is ${describeRanges(any)}.`}{" "}
       {only ? t`So this deposit is in fixed sizes.` : least && t`The smallest fixed note holds ${least}.`}
     </Notice>
   );

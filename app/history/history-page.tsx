@@ -13,7 +13,7 @@ import { type Owner, useRuntime } from "../runtime/runtime.ts";
 import { ACCOUNT_PATH, offersAccounts } from "../shell/pages.ts";
 import { Button } from "../ui/button.tsx";
 import { Screen } from "../ui/card.tsx";
-import { formatAddress, formatPoolSize } from "../ui/format.ts";
+import { formatAddress, formatPoolSizes } from "../ui/format.ts";
 import { Notice } from "../ui/notice.tsx";
 import { Waiting } from "../ui/spinner.tsx";
 import { Statement } from "./statement.tsx";
@@ -101,7 +101,7 @@ function History({ owner }: { owner: Owner }): ReactNode {
   if (error) {
     return (
       <Notice tone="danger" title={t`The history could not be looked up`}>
-        {t`${error.message} No money is affected, and this page keeps trying.`}
+        {error.message} {t`No money is affected, and this page keeps trying.`}
       </Notice>
     );
   }
@@ -112,7 +112,7 @@ function History({ owner }: { owner: Owner }): ReactNode {
   );
   const isDating = pooled.isDating && pooled.items.some(({ date }) => !date);
   const problems = [
-    ...(failed.length > 0 ? [t`These pools cannot be read now: ${listOf(failed.map(formatPoolSize))}.`] : []),
+    ...(failed.length > 0 ? [t`These pools cannot be read now: ${formatPoolSizes(failed)}.`] : []),
     ...held.problems,
   ];
 

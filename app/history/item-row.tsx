@@ -87,7 +87,7 @@ function Details({ owner, item }: Props): ReactNode {
         </Fact>
         <Fact label={t`Way of paying`}>{describeSystem(system)}</Fact>
         <Fact label={isIncoming(item) ? t`Paid in by` : t`Recipient`}>
-          <CopyableHex value={checksumAddress(party)} name={t`the address`} />
+          <CopyableHex value={checksumAddress(party)} label={t`Copy the address`} />
         </Fact>
         <Fact label={t`Amount`}>{amount === undefined ? t`Not known` : formatAmount(amount, unit)}</Fact>
         <Fact label={feeLabel}>{formatAmount(fee < 0n ? -fee : fee, unitOf(deployment, feeToken))}</Fact>

@@ -13,7 +13,7 @@ import { useRuntime } from "../runtime/runtime.ts";
 import { ACCOUNT_PATH, offersAccounts } from "../shell/pages.ts";
 import { Button } from "../ui/button.tsx";
 import { Fact, Facts } from "../ui/facts.tsx";
-import { formatAddress, formatAmount, formatPools } from "../ui/format.ts";
+import { formatAddress, formatAmount, formatPoolSizes } from "../ui/format.ts";
 import { Waiting } from "../ui/spinner.tsx";
 import { isBeingScreened, toTakeBack } from "./under-way.tsx";
 
@@ -50,6 +50,7 @@ function AssetBalance({ asset, pools, notes }: AssetProps): ReactNode {
   const balance = sumOf(held);
   const fixed = sumOf(held.filter(({ kind }) => kind === "fixed"));
   const unreadable = pools.filter(isUnreadable).map(({ pool }) => pool);
+  const sizes = formatPoolSizes(unreadable);
   const parts: [label: string, amount: bigint][] = [
     [t`Of which in fixed sizes`, fixed < balance ? fixed : 0n],
     [t`Of which change on its way`, sumOf(notes.filter(isWaitingChange))],
@@ -75,7 +76,11 @@ function AssetBalance({ asset, pools, notes }: AssetProps): ReactNode {
             </Fact>
           ),
       )}
-      {unreadable.length > 0 && <Fact label={t`Cannot be read now`}>{formatPools(unreadable)}</Fact>}
+      {unreadable.length > 0 && (
+        <Fact label={t`Cannot be read now`}>
+          {unreadable.length === 1 ? t`The ${sizes} pool` : t`The ${sizes} pools`}
+        </Fact>
+      )}
     </Facts>
   );
 }

@@ -76,7 +76,7 @@ function Payout({ owner, pool, note }: Omit<Props, "notes"> & { note: SpentNote 
     <>
       <Facts>
         <Fact label={isExit ? t`Sent in public to its origin` : t`Recipient`}>
-          <CopyableHex value={checksumAddress(to)} name={t`the recipient's address`} />
+          <CopyableHex value={checksumAddress(to)} label={t`Copy the recipient's address`} />
         </Fact>
         <Fact label={isChange ? t`From change of` : t`From a deposit of`}>{formatAmount(amount, pool)}</Fact>
         <Fact label={t`Received`}>{formatAmount(received, pool)}</Fact>

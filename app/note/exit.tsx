@@ -48,7 +48,7 @@ export function Exit({ owner, note }: { owner: Owner; note: DepositedNote }): Re
       <Facts>
         <Fact label={t`An exit shows everyone`}>{formatTotal(deployment, [note])}</Fact>
         <Fact label={t`Going to its origin`}>
-          <CopyableHex value={checksumAddress(note.depositor)} name={t`the origin's address`} />
+          <CopyableHex value={checksumAddress(note.depositor)} label={t`Copy the origin's address`} />
         </Fact>
       </Facts>
       <PublicAction

@@ -21,7 +21,7 @@ export function NoteJourney({ pool, note }: { pool: Pool; note: DepositedNote })
       <div className="flex flex-col gap-3 rounded-xl bg-well p-4">
         <p className="flex justify-between gap-3 text-sm">
           <span className="font-medium">{t`Batch ${batch}`}</span>
-          <span className="text-muted">{t`${note.batch.deposits.length} of ${note.batch.size}, yours outlined`}</span>
+          <span className="text-muted">{t`${note.batch.deposits.length} of ${note.batch.size} places taken, with yours outlined`}</span>
         </p>
         <BatchCells batch={note.batch} own={position} />
       </div>

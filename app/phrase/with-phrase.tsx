@@ -4,7 +4,7 @@ import { t } from "../../protocol/text.ts";
 import { useOwnerView } from "../runtime/owner.ts";
 import { Button } from "../ui/button.tsx";
 import { Screen } from "../ui/card.tsx";
-import { formatPools } from "../ui/format.ts";
+import { formatPoolSizes } from "../ui/format.ts";
 import { Notice } from "../ui/notice.tsx";
 import { Waiting } from "../ui/spinner.tsx";
 import { BackUp } from "./back-up.tsx";
@@ -72,7 +72,7 @@ function Confirm({ phrase, owner, state, exit }: Session & Pick<Props, "exit">):
   const unused =
     unread.length > 0 ? (
       <Notice tone="warning" title={t`This phrase has no notes in the pools that can be read`}>
-        {t`${formatPools(unread)} could not be searched, and this page keeps trying. If you expected notes elsewhere, compare every word with your backup. If it is your wallet's phrase, do not use it.`}
+        {t`These pools could not be searched: ${formatPoolSizes(unread)}. This page keeps trying. If you expected notes elsewhere, compare every word with your backup. If it is your wallet's phrase, do not use it.`}
       </Notice>
     ) : (
       <Notice tone="warning" title={t`This phrase has no notes here`}>

@@ -17,7 +17,7 @@ export function Lists({ pool, lists }: { pool: AmountPool; lists: PoolFigures["l
       {lists?.map(({ seat, sequencer, size, postedAt, isUsable }) => (
         <Facts key={seat}>
           <Fact label={t`Seat ${seat}`}>
-            <CopyableHex value={checksumAddress(sequencer)} name={t`the address of seat ${seat}`} />
+            <CopyableHex value={checksumAddress(sequencer)} label={t`Copy the address of seat ${seat}`} />
           </Fact>
           <Fact label={t`Addresses on its list`}>{formatCount(size)}</Fact>
           <Fact label={t`As of`}>{formatMoment(postedAt)}</Fact>

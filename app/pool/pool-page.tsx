@@ -31,7 +31,7 @@ export default function PoolPage({ pool }: PageProps): ReactNode {
         <div>
           <Title>{t`The ${labelOf(deployment, pool)} pool`}</Title>
           <p className="mt-1.5 text-muted">
-            {t`${deployment.chainName}. Rebuilt in your browser, and checked against the contract.`}
+            {t`This pool is on ${deployment.chainName}. Your browser rebuilds it, and checks it against the contract.`}
           </p>
         </div>
         <PoolPicker current={pool} />
@@ -111,16 +111,16 @@ function Contract({ pool, figures }: Props): ReactNode {
       <Heading title={t`Contract`} aside={t`No owner, no upgrades`} />
       <Facts>
         <Fact label={t`Address`}>
-          <CopyableHex value={checksumAddress(pool.address)} name={t`the pool's address`} />
+          <CopyableHex value={checksumAddress(pool.address)} label={t`Copy the pool's address`} />
         </Fact>
         {pool.token && (
           <Fact label={t`Token`}>
-            <CopyableHex value={checksumAddress(pool.token)} name={t`the token's address`} />
+            <CopyableHex value={checksumAddress(pool.token)} label={t`Copy the token's address`} />
           </Fact>
         )}
-        {isAmountPool(pool) && <Fact label={t`A deposit is from`}>{describeRanges([pool])}</Fact>}
+        {isAmountPool(pool) && <Fact label={t`Range of a deposit`}>{describeRanges([pool])}</Fact>}
         <Fact label={t`Root`}>
-          <CopyableHex value={numberToHex(figures.root, { size: 32 })} name={t`the root`} />
+          <CopyableHex value={numberToHex(figures.root, { size: 32 })} label={t`Copy the root`} />
         </Fact>
         <Fact label={t`Withdrawals`}>{formatCount(figures.withdrawals)}</Fact>
         <Fact label={t`Sequencer's fee`}>
@@ -177,7 +177,7 @@ function describe({ state, deposits: entries }: BatchView): string {
   const changes = entries.length - deposits.length;
   const parts = [
     deposits.length > 0 && describeDeposits(state, deposits),
-    changes > 0 && t`${changes} change`,
+    changes > 0 && plural(changes, "# note of change", "# notes of change"),
   ];
   return parts.filter(Boolean).join(", ");
 }

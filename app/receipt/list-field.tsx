@@ -43,7 +43,7 @@ export function ListField({ onList }: { onList(addresses: Address[] | undefined)
       {counts && (
         <p className="text-muted text-sm">
           {counts.skipped > 0
-            ? t`Addresses read: ${formatCount(counts.read)}. Left out, as of other chains: ${formatCount(counts.skipped)}.`
+            ? t`Addresses read: ${formatCount(counts.read)}. Addresses of other chains, left out: ${formatCount(counts.skipped)}.`
             : t`Addresses read: ${formatCount(counts.read)}.`}
         </p>
       )}

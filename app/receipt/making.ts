@@ -35,9 +35,7 @@ export function useNarrowing(owner: Owner, subject: Subject | undefined): UseQue
   async function count({ notes, addresses }: Subject, signal: AbortSignal): Promise<Narrowing> {
     const most = Math.floor(MAX_RECEIPT_BYTES / (RECEIPT_BYTES + ADDRESS_BYTES * (addresses?.length ?? 0)));
     if (notes.length > most)
-      throw new Error(
-        t`The most receipts of this kind that fit in one file is ${most}. Choose a shorter period.`,
-      );
+      throw new Error(t`One file holds at most ${most} receipts of this kind. Choose a shorter period.`);
     const all: Narrowing[] = [];
     for (const note of notes) {
       signal.throwIfAborted();

@@ -193,7 +193,9 @@ function Ready({
       <Facts>
         {withdrawals}
         <Fact label={t`It came from`}>
-          {addresses ? t`None of a list of ${formatCount(addresses.length)}` : describeSource(notes).title}
+          {addresses
+            ? t`None of the addresses on a list of ${formatCount(addresses.length)}`
+            : describeSource(notes).title}
         </Fact>
         <Fact label={t`Made for`}>
           <span className="wrap-anywhere">{addressee}</span>

@@ -7,6 +7,6 @@ import { describeRanges, takesAmount } from "../../sdk/plan.ts";
 export function readPayment(text: string, pool: AmountPool): AmountReading {
   const reading = readAmount(text, pool);
   if (reading.state !== "read" || takesAmount(pool, reading.amount)) return reading;
-  const problem = t`This amount is outside the pool's range. A payment is from ${describeRanges([pool])}.`;
+  const problem = t`This amount is outside the pool's range, which is ${describeRanges([pool])}.`;
   return { state: "invalid", problem };
 }

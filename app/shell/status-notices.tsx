@@ -5,7 +5,7 @@ import { t } from "../../protocol/text.ts";
 import { DeviceNotices } from "../runtime/device-notices.tsx";
 import { useRuntime, useSettings, useStatus } from "../runtime/runtime.ts";
 import { Button } from "../ui/button.tsx";
-import { formatAmount, formatPools } from "../ui/format.ts";
+import { formatAmount, formatPoolSize, formatPoolSizes } from "../ui/format.ts";
 import { Notice } from "../ui/notice.tsx";
 
 export function StatusNotices(): ReactNode {
@@ -18,7 +18,7 @@ export function StatusNotices(): ReactNode {
       {pools.map(
         ({ pool, figures: { shortfall = 0n } = {} }) =>
           shortfall > 0n && (
-            <Notice key={pool.address} tone="danger" title={t`${formatPools([pool])} is short`}>
+            <Notice key={pool.address} tone="danger" title={t`The ${formatPoolSize(pool)} pool is short`}>
               {t`It holds ${formatAmount(shortfall, pool)} less than it owes, so its last withdrawal may fail. This page makes no deposit into it.`}
             </Notice>
           ),
@@ -55,15 +55,14 @@ function UnreadablePools(): ReactNode {
   );
   const failed = unreadable.find(({ state }) => state === "failed");
   const isAll = unreadable.length === pools.length;
-  const names = formatPools(unreadable.map(({ pool }) => pool));
+  const sizes = formatPoolSizes(unreadable.map(({ pool }) => pool));
+  const title =
+    unreadable.length === 1 ? t`The ${sizes} pool cannot be read` : t`The ${sizes} pools cannot be read`;
 
   if (!unreadable[0]) return null;
   if (!failed) {
     return (
-      <Notice
-        tone="warning"
-        title={isAll ? t`This page is behind the chain` : t`${names} cannot be read now`}
-      >
+      <Notice tone="warning" title={isAll ? t`This page is behind the chain` : title}>
         {unreadable[0].problem}{" "}
         {isAll
           ? t`Until it catches up, this page cannot tell what has happened to a note. No money is affected.`
@@ -72,7 +71,7 @@ function UnreadablePools(): ReactNode {
     );
   }
   return (
-    <Notice tone="danger" title={isAll ? t`No connection to the pools` : t`${names} cannot be read`}>
+    <Notice tone="danger" title={isAll ? t`No connection to the pools` : title}>
       {failed.problem}{" "}
       {isAll
         ? t`Deposits and withdrawals wait until the connection is back.`

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { t } from "../../protocol/text.ts";
+import { plural, t } from "../../protocol/text.ts";
 import type { BatchView } from "../../sdk/pool-view.ts";
 
 type Cell = Pick<BatchView["deposits"][number], "state" | "isDemo"> & { isChange?: boolean };
@@ -26,14 +26,14 @@ type Props = { batch: BatchView; own?: number; compact?: boolean };
 export function BatchCells({ batch: { number, size, deposits }, own, compact }: Props): ReactNode {
   const changes = deposits.filter(({ isChange }) => isChange).length;
   const description = [
-    t`Batch ${number}: ${deposits.length} of ${size} places taken`,
-    changes > 0 && t`${changes} by change`,
-    own !== undefined && t`yours is number ${own + 1}`,
+    t`Batch ${number}: ${deposits.length} of ${size} places taken.`,
+    changes > 0 && plural(changes, "# place holds change.", "# places hold change."),
+    own !== undefined && t`Yours is number ${own + 1}.`,
   ];
   return (
     <div
       role="img"
-      aria-label={description.filter(Boolean).join(", ")}
+      aria-label={description.filter(Boolean).join(" ")}
       className={`grid ${compact ? "auto-cols-fr grid-flow-col gap-0.5" : "grid-cols-16 gap-1 sm:gap-1.5"}`}
     >
       {Array.from({ length: size }, (_, position) => position).map((position) => (

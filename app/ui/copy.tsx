@@ -51,8 +51,8 @@ export function CopyableText({ value }: { value: string }): ReactNode {
   );
 }
 
-/** A shortened hash or address. Where the browser blocks copying, it is shown whole, to be selected. */
-export function CopyableHex({ value, name }: { value: Hex; name: string }): ReactNode {
+/** A shortened hash or address, which a click copies. Where the browser blocks copying, it is shown whole, to be selected. */
+export function CopyableHex({ value, label }: { value: Hex; label: string }): ReactNode {
   const { state, copy } = useClipboard();
   if (state === "blocked")
     return (
@@ -68,7 +68,7 @@ export function CopyableHex({ value, name }: { value: Hex; name: string }): Reac
       onClick={() => copy(value)}
       className="relative inline-flex cursor-pointer items-center gap-1.5 rounded font-mono hover:text-accent"
     >
-      <span className="sr-only">{state === "copied" ? t`Copied ${name}` : t`Copy ${name}`}</span>
+      <span className="sr-only">{state === "copied" ? t`Copied` : label}</span>
       <span translate="no">{shorten(value)}</span>
       <Icon aria-hidden className="size-3.5 shrink-0 text-muted" />
     </button>

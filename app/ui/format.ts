@@ -31,10 +31,9 @@ export function formatPoolSize(pool: Pool): string {
   return isAmountPool(pool) ? t`any-amount ${pool.symbol}` : formatAmount(pool.denomination, pool);
 }
 
-/** As in "The 1 ETH and 10 ETH pools". */
-export function formatPools(pools: readonly Pool[]): string {
-  const sizes = listOf(pools.map(formatPoolSize));
-  return pools.length === 1 ? t`The ${sizes} pool` : t`The ${sizes} pools`;
+/** As in "1 ETH and any-amount ETH". */
+export function formatPoolSizes(pools: readonly Pool[]): string {
+  return listOf(pools.map(formatPoolSize));
 }
 
 export function formatCount(count: number): string {

@@ -47,7 +47,7 @@ export function WalletMenu(): ReactNode {
             <>
               <Facts>
                 <Fact label={nameOf(connector)}>
-                  <CopyableHex value={address} name={t`your address`} />
+                  <CopyableHex value={address} label={t`Copy your address`} />
                 </Fact>
               </Facts>
               <Button look="secondary" onClick={() => disconnect()}>

@@ -188,7 +188,7 @@ function Summary({ to, steps, operation, isBrief }: SummaryProps): ReactNode {
     <Facts>
       {to && (
         <Fact label={t`Recipient`}>
-          <CopyableHex value={checksumAddress(to)} name={t`the recipient's address`} />
+          <CopyableHex value={checksumAddress(to)} label={t`Copy the recipient's address`} />
         </Fact>
       )}
       {operation && paid.length > 0 ? (

@@ -18,7 +18,7 @@ export function poolForAmount(pools: readonly AmountPool[], amount: bigint): Amo
   if (pools.length === 0) throw invalidInput(t`This deployment has no any-amount pool for this asset.`);
   const pool = pools.find((each) => takesAmount(each, amount));
   if (pool) return pool;
-  throw invalidInput(t`The amount is outside the pool's range. A deposit is from ${describeRanges(pools)}.`);
+  throw invalidInput(t`This amount is outside the pool's range, which is ${describeRanges(pools)}.`);
 }
 
 /** The commitment that `from` must deposit under. Throws if the owner would not find that deposit. */

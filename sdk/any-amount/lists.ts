@@ -11,9 +11,9 @@ import { nowIn } from "./note-view.ts";
 
 function describeFault({ seat }: PostedList, fault: ListFault): string {
   return {
-    "lists-origin": t`That of seat ${seat} has the note's origin on it.`,
-    "wrong-root": t`That of seat ${seat} does not match the addresses that were posted.`,
-    "too-wide": t`That of seat ${seat} shuts out too many of the deposits of this size, so naming it could single the note out.`,
+    "lists-origin": t`The list of seat ${seat} has the note's origin on it.`,
+    "wrong-root": t`The list of seat ${seat} does not match the addresses that were posted.`,
+    "too-wide": t`The list of seat ${seat} shuts out too many of the deposits of this size, so naming it could single the note out.`,
   }[fault];
 }
 

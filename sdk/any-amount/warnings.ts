@@ -222,7 +222,7 @@ function tellingWarning(
     code: "telling-amount",
     kind: "link",
     message: proposal
-      ? t`${cause} ${describeAmount(round, note.pool)} would not, and would leave change.`
+      ? t`${cause} A payment of ${describeAmount(round, note.pool)} would not point to it, and would leave change.`
       : cause,
     proposal,
   };
