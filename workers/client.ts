@@ -90,7 +90,11 @@ async function start(
   await translate(options.catalog).catch(() => {});
   setClockOffset(options.clockOffset);
   const { client, addAccounts } = await startClient({
-    ...{ deployment, circuits, prover, store: defaultStore(), transport: transportOf(settings) },
+    deployment,
+    circuits,
+    prover,
+    store: defaultStore(),
+    transport: transportOf(settings),
     hashes: await loadTreeHashes().catch(loadPlainHashes),
     loadHashes: async () => (await import("../prover/kernel/hashes.ts")).loadHashes().catch(loadPlainHashes),
   });

@@ -7,7 +7,6 @@ export class WorkerError extends Error {
 }
 
 export type WorkerLink<Api> = {
-  remote: Remote<Api>;
   /** Rejects if the worker ends first. On its own, a comlink call to a dead worker never settles. */
   call<T>(use: (worker: Remote<Api>) => Promise<T>): Promise<T>;
   end(reason: Error): void;
@@ -30,5 +29,5 @@ export function linkWorker<Api>(worker: Worker, sayStopped: () => string): Worke
     event.preventDefault();
     end(new WorkerError(sayStopped()));
   });
-  return { remote, end, ended, call: (use) => unlessAborted(ended, () => use(remote)) };
+  return { end, ended, call: (use) => unlessAborted(ended, () => use(remote)) };
 }

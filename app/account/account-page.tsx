@@ -11,7 +11,7 @@ import { useSession } from "../phrase/session.ts";
 import { useOwnerQuery } from "../runtime/owner.ts";
 import { useRuntime } from "../runtime/runtime.ts";
 import { useTabState } from "../runtime/tab-state.tsx";
-import { Button } from "../ui/button.tsx";
+import { Button, linkButton } from "../ui/button.tsx";
 import { Screen } from "../ui/card.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { Waiting } from "../ui/spinner.tsx";
@@ -37,21 +37,17 @@ function Entrance({ contracts }: { contracts: Contracts }): ReactNode {
   const contract = chosen ?? contracts.find((each) => held?.includes(each.address)) ?? contracts[0];
   const isOpen = held?.includes(contract.address);
 
-  const link = (label: string, onClick: () => void): ReactNode => (
-    <Button look="link" onClick={onClick}>
-      {label}
-    </Button>
-  );
   const assets = <AssetChoice pools={contracts} chosen={contract} onChoose={(each) => choose(each)} />;
-  const back = link(t`Back`, () => setWay(undefined));
-  const toKey = link(t`I have an account key`, () => setWay("key"));
-  const toRecovery = link(t`Recover the key with my wallet`, () => setWay("recovery"));
+  const back = linkButton(t`Back`, () => setWay(undefined));
+  const toKey = linkButton(t`I have an account key`, () => setWay("key"));
+  const toRecovery = linkButton(t`Recover the key with my wallet`, () => setWay("recovery"));
   function openKey(text: string): void {
     setKey(text);
     setWay(undefined);
   }
 
-  if (key) return <Opened request={{ key }} exits={link(t`Leave this view`, () => setKey(undefined))} />;
+  if (key)
+    return <Opened request={{ key }} waysOut={linkButton(t`Leave this view`, () => setKey(undefined))} />;
   if (way === "key") return <EnterKey onKey={openKey}>{back}</EnterKey>;
   if (address && way === "recovery")
     return (
@@ -60,7 +56,7 @@ function Entrance({ contracts }: { contracts: Contracts }): ReactNode {
       </RecoverKey>
     );
   if (address && held && session) {
-    const otherPhrase = link(t`Use another phrase`, () => {
+    const otherPhrase = linkButton(t`Use another phrase`, () => {
       setSession(undefined);
       setWay("phrase");
     });
@@ -68,7 +64,7 @@ function Entrance({ contracts }: { contracts: Contracts }): ReactNode {
       <Opened
         request={{ address, token: contract.token, phrase: session.phrase.words.join(" ") }}
         assets={assets}
-        exits={toKey}
+        waysOut={toKey}
         otherWays={
           <>
             {otherPhrase}
@@ -108,7 +104,7 @@ function Entrance({ contracts }: { contracts: Contracts }): ReactNode {
             )
           }
         </WithSender>
-        {isOpen && link(t`I have lost my phrase`, () => setWay("recovery"))}
+        {isOpen && linkButton(t`I have lost my phrase`, () => setWay("recovery"))}
         {toKey}
       </Screen>
       <Trust />
@@ -130,9 +126,9 @@ function useHeldAccounts(contracts: Contracts, address: string | undefined): str
 }
 
 /** `otherWays` are offered if the phrase is not the account's. */
-type OpenedProps = { request: AccountRequest; assets?: ReactNode; exits: ReactNode; otherWays?: ReactNode };
+type OpenedProps = { request: AccountRequest; assets?: ReactNode; waysOut: ReactNode; otherWays?: ReactNode };
 
-function Opened({ request, assets, exits, otherWays }: OpenedProps): ReactNode {
+function Opened({ request, assets, waysOut, otherWays }: OpenedProps): ReactNode {
   const account = useAccount(request);
   const answer = useOwnerQuery(account, ["view"], (remote) => remote.view());
   const { data: view, error } = answer.isOutdated ? ({} as typeof answer) : answer;
@@ -144,7 +140,7 @@ function Opened({ request, assets, exits, otherWays }: OpenedProps): ReactNode {
     if (isProven && session?.state === "typed") setSession({ ...session, state: "confirmed" });
   });
 
-  if (view) return <CurrentScreen account={account} view={view} assets={assets} exits={exits} />;
+  if (view) return <CurrentScreen account={account} view={view} assets={assets} waysOut={waysOut} />;
   const isWrong = error?.code === "wrong-key";
   return (
     <Screen title={isWrong ? t`This does not unlock the account` : t`Your account`}>
@@ -157,7 +153,7 @@ function Opened({ request, assets, exits, otherWays }: OpenedProps): ReactNode {
         <Waiting>{t`Reading the account from the chain, on this device…`}</Waiting>
       )}
       {isWrong && otherWays}
-      {exits}
+      {waysOut}
     </Screen>
   );
 }

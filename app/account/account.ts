@@ -13,8 +13,8 @@ export type Account = { id: string; ask: Ask<Remote<WorkerAccount>> };
 /** An account, and how it stands on the chain. */
 export type AccountProps = { account: Account; view: AccountOverview };
 
-/** `assets` is the choice of asset, and `exits` lead to another account. */
-export type ScreenProps = AccountProps & { assets?: ReactNode; exits: ReactNode };
+/** `assets` is the choice of asset, and `waysOut` lead to another account. */
+export type ScreenProps = AccountProps & { assets?: ReactNode; waysOut: ReactNode };
 
 let opened = 0;
 

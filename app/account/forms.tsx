@@ -42,7 +42,7 @@ function AmountFromWallet({
   );
 }
 
-export function OpenForm({ assets, exits, ...props }: ScreenProps): ReactNode {
+export function OpenForm({ assets, waysOut, ...props }: ScreenProps): ReactNode {
   const { account, view } = props;
   const { amount, field } = useAmount(view);
   const answer = usePlan(account, ["open", field.text], (remote) =>
@@ -63,7 +63,7 @@ export function OpenForm({ assets, exits, ...props }: ScreenProps): ReactNode {
           label={(sum) => (sum ? t`Open the account with ${sum}` : t`Open the account`)}
           isPaidIn
         />
-        {view.history.length > 0 ? <BackToAccount view={view} /> : exits}
+        {view.history.length > 0 ? <BackToAccount view={view} /> : waysOut}
       </Screen>
       <Trust />
     </>

@@ -21,7 +21,7 @@ import { useAccountKey } from "./unlocked.ts";
 
 export function Overview({
   assets,
-  exits,
+  waysOut,
   isReadOnly,
   ...props
 }: ScreenProps & { isReadOnly?: boolean }): ReactNode {
@@ -116,7 +116,7 @@ export function Overview({
             {t`Export the key for an accountant`}
           </Button>
         )}
-        {exits}
+        {waysOut}
       </div>
       <Trust isWide />
     </>

@@ -18,7 +18,7 @@ import { type AccountProps, type AccountRun, useAccountRuns, useDraft } from "./
 import { describeState } from "./history.tsx";
 import { Remedies } from "./remedies.tsx";
 
-/** What an operation is called, and the title of its good end. */
+/** What an operation is called, and its title once it has succeeded. */
 function titlesOf(
   { kind, amount, payments }: Order,
   contract: AccountsContract,

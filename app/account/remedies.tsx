@@ -100,7 +100,7 @@ function WithoutNodes({ entry, ...props }: AccountProps & { entry: HistoryEntry 
   );
 }
 
-/** Offers one sum at a time of those that the contract keeps for the owner's wallet. */
+/** Offers the sums that the contract keeps for the owner's wallet, one at a time. */
 function Owed(props: AccountProps): ReactNode {
   const coin = coinOf(useRuntime().deployment);
   const { contract, credit, history, remedies } = props.view;

@@ -20,7 +20,7 @@ import { WalletPrompts } from "../wallet/extras.tsx";
 import { WithSender } from "../wallet/with-sender.tsx";
 import { type Account, type AccountProps, useAccountRuns, useDraft, useSendPlan } from "./account.ts";
 
-export type PlanAnswer = Answer<AccountPlan | undefined>;
+type PlanAnswer = Answer<AccountPlan | undefined>;
 
 /** `key` names all that the plan depends on. `makePlan` gives `undefined` while there is too little to plan. */
 export function usePlan(
@@ -56,7 +56,6 @@ export function Review({ answer, label, isErrorShown, isPaidIn, children, ...pro
 
   return (
     <section data-review tabIndex={-1} aria-label={t`Review`} className="flex flex-col gap-5 outline-none">
-      {" "}
       <Unsent {...props} />
       {error && !isErrorShown && (
         <Notice tone="danger" title={t`This cannot be sent`}>
@@ -147,7 +146,7 @@ export function SendButton({ answer, sender, look, children, ...props }: SendBut
   );
 }
 
-/** A warning is accepted by its code, so those of a list's payments that share one are read together. */
+/** Merges the warnings that share a code, as a list's payments can. One checkbox accepts each code. */
 function byCode(warnings: readonly Warning[]): Warning[] {
   const merged = new Map<Warning["code"], Warning>();
   for (const warning of warnings) {

@@ -5,11 +5,10 @@ import { checksumAddress } from "viem";
 import { isLocal } from "../../protocol/deployment.ts";
 import { t } from "../../protocol/text.ts";
 import { AmountField } from "../deposit/amount-field.tsx";
-import { ListField, usePaymentList } from "../pay/list-field.tsx";
+import { ListField, OneOrList, usePaymentList } from "../pay/list-field.tsx";
 import { useRuntime } from "../runtime/runtime.ts";
 import { Button } from "../ui/button.tsx";
 import { Screen } from "../ui/card.tsx";
-import { Choice } from "../ui/choice.tsx";
 import { formatAmount } from "../ui/format.ts";
 import { RecipientField, readRecipient } from "../withdraw/recipient-field.tsx";
 import { type AccountProps, useDraft } from "./account.ts";
@@ -26,21 +25,7 @@ export function SendForm({ account, view }: AccountProps): ReactNode {
       lead={t`You have ${formatAmount(view.available, view.contract)}. Everyone sees whom you pay, but not how much. The recipient needs an account here.`}
     >
       <Unfinished account={account} view={view} />
-      <fieldset className="flex flex-wrap gap-2">
-        <legend className="sr-only">{t`What to send`}</legend>
-        <Choice
-          group="form"
-          title={t`One payment`}
-          checked={!draft.isList}
-          onChoose={() => update({ isList: false })}
-        />
-        <Choice
-          group="form"
-          title={t`A list`}
-          checked={draft.isList}
-          onChoose={() => update({ isList: true })}
-        />
-      </fieldset>
+      <OneOrList isList={draft.isList} onChange={(isList) => update({ isList })} />
       <Form account={account} view={view} />
       <BackToAccount view={view} />
     </Screen>

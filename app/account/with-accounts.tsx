@@ -1,4 +1,4 @@
-// A local stack sets its accounts up after its first page is served, so the page may have to wait for them.
+// Waits for the site's private accounts, which a local stack sets up after its first page is served.
 
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";

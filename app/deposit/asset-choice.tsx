@@ -6,13 +6,18 @@ import { formatAddress } from "../ui/format.ts";
 
 type Props<Each> = { pools: Each[]; chosen: Each; onChoose(pool: Each): void };
 
-/** A choice among the assets of some pools, if they have several. An asset's first pool stands for it. */
+/** The first pool of each asset, which stands for that asset. */
+export function onePerAsset<Each extends Pick<Pool, "token">>(pools: readonly Each[]): Each[] {
+  return pools.filter((pool) => pool === pools.find(({ token }) => token === pool.token));
+}
+
+/** A choice among the assets of some pools, if they have several. */
 export function AssetChoice<Each extends Pick<Pool, "address" | "token" | "symbol">>({
   pools,
   chosen,
   onChoose,
 }: Props<Each>): ReactNode {
-  const assets = pools.filter((pool) => pool === pools.find(({ token }) => token === pool.token));
+  const assets = onePerAsset(pools);
   if (assets.length === 1) return null;
   return (
     <fieldset className="flex flex-wrap gap-2">

@@ -1,4 +1,4 @@
-// From an amount to its payment. The backup comes before the wallet, and an earlier deposit before a new one.
+// The steps from a typed amount to its payment. The backup comes before the wallet, and an earlier deposit before a new one.
 
 import { type ReactNode, useState } from "react";
 import { t } from "../../protocol/text.ts";
@@ -10,7 +10,7 @@ import { Button } from "../ui/button.tsx";
 import { Screen } from "../ui/card.tsx";
 import { ConsentBox } from "../ui/consent.tsx";
 import { formatMoment, formatSteps } from "../ui/format.ts";
-import { Notice } from "../ui/notice.tsx";
+import { LookUpFailed, Notice } from "../ui/notice.tsx";
 import { Waiting } from "../ui/spinner.tsx";
 import { Costs } from "./costs.tsx";
 import { isUnfinishedDeposit, UnfinishedNotice, useDraft, useLeave, useShowDeposit } from "./draft.tsx";
@@ -19,12 +19,12 @@ import { PayButton, RunError } from "./pay-button.tsx";
 import { Arrived, Finish, Paying } from "./progress.tsx";
 import { DepositTerms } from "./terms.tsx";
 
-/** For this long, a visitor may come back without knowing whether their deposit arrived. */
+/** How long a finished deposit is pointed out, since its visitor may come back without knowing that it arrived. */
 const RECENT_MS = 24 * 3600_000;
 
 export default function Checkout(): ReactNode {
   return (
-    <WithPhrase first="choose" exit={<ChangeAmount />}>
+    <WithPhrase first="choose" wayOut={<ChangeAmount />}>
       {({ owner }) => <CurrentStep owner={owner} />}
     </WithPhrase>
   );
@@ -50,9 +50,7 @@ function CurrentStep({ owner }: { owner: Owner }): ReactNode {
     return (
       <Screen title={t`Review your deposit`}>
         {error ? (
-          <Notice tone="danger" title={t`Your deposits could not be looked up`}>
-            {error.message} {t`No money is affected, and this page keeps trying.`}
-          </Notice>
+          <LookUpFailed title={t`Your deposits could not be looked up`} error={error} />
         ) : (
           <Waiting>{t`Looking for earlier deposits, so that nothing is paid twice…`}</Waiting>
         )}
@@ -85,11 +83,11 @@ function Review({ owner, order, operations, run }: ReviewProps): ReactNode {
   const [watched, setWatched] = useState<string>();
   if (unfinished && watched !== unfinished.id) setWatched(unfinished.id);
   const last = operations.findLast(({ kind, state }) => kind === "deposit" && state === "done");
-  const isNews = last && !shown.includes(last.id) && Date.now() - last.createdAt < RECENT_MS;
+  const isUnseen = last && !shown.includes(last.id) && Date.now() - last.createdAt < RECENT_MS;
   const earlier =
     unfinished ??
     operations.find(({ id, state }) => id === watched && state === "done") ??
-    (isNews ? last : undefined);
+    (isUnseen ? last : undefined);
   /** The earlier deposit on top of which the user has agreed to pay. */
   const [accepted, setAccepted] = useState<string>();
 

@@ -121,7 +121,7 @@ export function useGiveUp(owner: Owner, id: string): UseMutationResult<void, Err
   });
 }
 
-/** Back to a new form, so that it does not offer the whole amount over again. */
+/** Gives a function that goes back to a new form, which does not offer the same amount again. */
 export function useLeave(): () => void {
   const { deployment } = useRuntime();
   const [, setDraft] = useDraft();

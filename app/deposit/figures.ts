@@ -21,7 +21,7 @@ export function useFigures(order: Order | undefined): { figures?: Figures; isErr
   return { figures: options?.find((each): each is Figures => each.kind === kind && "fee" in each), isError };
 }
 
-/** Keeps two digits, since a quote changes with the price of gas. */
+/** Rounds up to two significant digits, since a quote changes with the price of gas. */
 export function roundUp(amount: bigint): bigint {
   const step = 10n ** BigInt(Math.max(String(amount).length - 2, 0));
   return ((amount + step - 1n) / step) * step;

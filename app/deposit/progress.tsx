@@ -42,7 +42,7 @@ function describeStage(stage: Stage): StageText {
 
 type Props = { owner: Owner; view: OwnerView; operation: Operation; onLeave(): void };
 
-/** While this tab sends. The operation is recorded only once the account has been checked. */
+/** The screen while this tab sends. The operation is recorded only once the account has been checked. */
 export function Paying({
   owner,
   view,
@@ -68,7 +68,7 @@ export function Paying({
   );
 }
 
-/** The main button pays only for what is neither in the pool nor under way. */
+/** The screen of an unfinished deposit. Its main button pays only for what is neither in the pool nor under way. */
 export function Finish({
   owner,
   view,
@@ -115,7 +115,7 @@ export function Finish({
   );
 }
 
-/** Every note has reached its pool. */
+/** The screen once every note has reached its pool. */
 export function Arrived({ owner, view, operation: { steps }, onLeave }: Props): ReactNode {
   const goTo = useGoTo();
   const withdraw = useWithdrawNotes(owner);

@@ -1,8 +1,10 @@
 // What can be done with the items that are ticked.
+
 import type { ReactNode } from "react";
 import { MAX_NOTES } from "../../protocol/amount.ts";
 import { plural, t } from "../../protocol/text.ts";
 import type { HistoryItem } from "../../sdk/index.ts";
+import { onePerAsset } from "../deposit/asset-choice.tsx";
 import { useStartPayment } from "../pay/draft.ts";
 import { useMakeReceipts } from "../receipt/receipt-button.tsx";
 import { type Owner, useRuntime } from "../runtime/runtime.ts";
@@ -27,9 +29,7 @@ export function Chosen({ owner, items, onClear }: Props): ReactNode {
     unspent ? [{ system, token, id: unspent.note, amount: unspent.amount }] : [],
   );
   const fixed = notes.filter(({ system }) => system === "fixed");
-  const pools = deployment.amountPools ?? [];
-  const assets = pools
-    .filter((pool) => pool === pools.find(({ token }) => token === pool.token))
+  const assets = onePerAsset(deployment.amountPools ?? [])
     .map((pool) => ({
       pool,
       some: notes.filter(({ system, token }) => system === "any" && token === pool.token),

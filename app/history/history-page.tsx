@@ -11,10 +11,10 @@ import { useSession } from "../phrase/session.ts";
 import { useOwnerQuery } from "../runtime/owner.ts";
 import { type Owner, useRuntime } from "../runtime/runtime.ts";
 import { ACCOUNT_PATH, offersAccounts } from "../shell/pages.ts";
-import { Button } from "../ui/button.tsx";
+import { linkButton } from "../ui/button.tsx";
 import { Screen } from "../ui/card.tsx";
 import { formatAddress, formatPoolSizes } from "../ui/format.ts";
-import { Notice } from "../ui/notice.tsx";
+import { LookUpFailed, Notice } from "../ui/notice.tsx";
 import { Waiting } from "../ui/spinner.tsx";
 import { Statement } from "./statement.tsx";
 
@@ -23,12 +23,7 @@ export default function HistoryPage(): ReactNode {
   const [session, setSession] = useSession();
   const [viewer, setViewer] = useViewer();
   const [isOpening, setOpening] = useState(false);
-  const link = (label: string, onClick: () => void): ReactNode => (
-    <Button look="link" onClick={onClick}>
-      {label}
-    </Button>
-  );
-  const toViewKey = hasViewKeys && link(t`I have a view key`, () => setOpening(true));
+  const toViewKey = hasViewKeys && linkButton(t`I have a view key`, () => setOpening(true));
 
   if (viewer) {
     return (
@@ -37,7 +32,7 @@ export default function HistoryPage(): ReactNode {
         lead={t`Found from a view key, which shows no notes of fixed sizes.`}
       >
         <History key={viewer.id} owner={viewer} />
-        {link(t`Close this view key`, () => setViewer(undefined))}
+        {linkButton(t`Close this view key`, () => setViewer(undefined))}
       </Screen>
     );
   }
@@ -52,7 +47,7 @@ export default function HistoryPage(): ReactNode {
   return (
     <Screen title={t`History`} lead={t`Found on the chain from your recovery phrase, on this device.`}>
       <History key={session.owner.id} owner={session.owner} />
-      {session.state === "typed" && link(t`Use another phrase`, () => setSession(undefined))}
+      {session.state === "typed" && linkButton(t`Use another phrase`, () => setSession(undefined))}
       {toViewKey}
     </Screen>
   );
@@ -99,11 +94,7 @@ function History({ owner }: { owner: Owner }): ReactNode {
   );
 
   if (error) {
-    return (
-      <Notice tone="danger" title={t`The history could not be looked up`}>
-        {error.message} {t`No money is affected, and this page keeps trying.`}
-      </Notice>
-    );
+    return <LookUpFailed title={t`The history could not be looked up`} error={error} />;
   }
   if (!pooled || !held || !items) return <Waiting>{t`Searching every pool…`}</Waiting>;
   const isLoading = pooled.unread.some((each) => each.isLoading);

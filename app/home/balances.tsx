@@ -7,7 +7,7 @@ import type { NoteView, PoolView } from "../../sdk/index.ts";
 import { sumOf } from "../../sdk/plan.ts";
 import type { OwnerView } from "../../workers/client.ts";
 import { type UnlockedAccount, useUnlockedAccounts } from "../account/unlocked.ts";
-import { isInBalance, isWaitingChange } from "../note/balance.ts";
+import { isBeingScreened, isInBalance, isWaitingChange } from "../note/balance.ts";
 import { useOwnerQuery } from "../runtime/owner.ts";
 import { useRuntime } from "../runtime/runtime.ts";
 import { ACCOUNT_PATH, offersAccounts } from "../shell/pages.ts";
@@ -15,7 +15,7 @@ import { Button } from "../ui/button.tsx";
 import { Fact, Facts } from "../ui/facts.tsx";
 import { formatAddress, formatAmount, formatPoolSizes } from "../ui/format.ts";
 import { Waiting } from "../ui/spinner.tsx";
-import { isBeingScreened, toTakeBack } from "./under-way.tsx";
+import { toTakeBack } from "./under-way.tsx";
 
 const isUnreadable = ({ state }: PoolView): boolean => state === "failed" || state === "behind";
 

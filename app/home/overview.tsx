@@ -14,7 +14,7 @@ import { useGoTo } from "../shell/go-to.ts";
 import { defaultPool, HISTORY_PATH } from "../shell/pages.ts";
 import { Button } from "../ui/button.tsx";
 import { Screen } from "../ui/card.tsx";
-import { Notice } from "../ui/notice.tsx";
+import { LookUpFailed } from "../ui/notice.tsx";
 import { Waiting } from "../ui/spinner.tsx";
 import { useWithdrawNotes } from "../withdraw/draft.ts";
 import { AccountBalances, PoolBalances } from "./balances.tsx";
@@ -28,7 +28,7 @@ export default function Overview({ onBack }: { onBack?(): void }): ReactNode {
     </Button>
   );
   return (
-    <WithPhrase first="enter" exit={back}>
+    <WithPhrase first="enter" wayOut={back}>
       {({ owner }) => (
         <Screen title={t`Your money`}>
           {hasPools && <InPools owner={owner} />}
@@ -42,11 +42,7 @@ export default function Overview({ onBack }: { onBack?(): void }): ReactNode {
 function InPools({ owner }: { owner: Owner }): ReactNode {
   const { view, error } = useOwnerView(owner);
   if (error) {
-    return (
-      <Notice tone="danger" title={t`Your balances could not be looked up`}>
-        {error.message} {t`No money is affected, and this page keeps trying.`}
-      </Notice>
-    );
+    return <LookUpFailed title={t`Your balances could not be looked up`} error={error} />;
   }
   if (!view) return <Waiting>{t`Searching every pool…`}</Waiting>;
   return (

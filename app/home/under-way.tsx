@@ -1,4 +1,5 @@
 // What needs the user, and then what only needs time. Each item leads to the page that can deal with it.
+
 import type { ReactNode } from "react";
 import type { Deployment } from "../../protocol/deployment.ts";
 import { t } from "../../protocol/text.ts";
@@ -6,15 +7,14 @@ import type { NoteView, Sum } from "../../sdk/index.ts";
 import { poolAt } from "../../sdk/plan.ts";
 import type { OwnerView } from "../../workers/client.ts";
 import { UnfinishedDeposit } from "../deposit/draft.tsx";
+import { isBeingScreened } from "../note/balance.ts";
 import { UnfinishedPayments } from "../pay/unfinished.tsx";
 import { type Owner, useRuntime } from "../runtime/runtime.ts";
 import { useGoTo } from "../shell/go-to.ts";
-import { Button } from "../ui/button.tsx";
+import { linkButton } from "../ui/button.tsx";
 import { formatSteps, formatTotal } from "../ui/format.ts";
 import { LeftOut, Notice } from "../ui/notice.tsx";
 import { useShowWithdrawal } from "../withdraw/draft.ts";
-
-export const isBeingScreened = ({ state, isChange }: NoteView): boolean => state === "queued" && !isChange;
 
 /** What of a note can only go back to its depositor. A deposit that was not accepted brings its fee along. */
 export function toTakeBack(deployment: Deployment, { token, amount, pool, state, reclaims }: NoteView): Sum {
@@ -42,11 +42,7 @@ export function UnderWay({ owner, view }: { owner: Owner; view: OwnerView }): Re
     ({ kind, state, isUnfinished }) => kind === "withdrawal" && (isUnfinished || state === "pending"),
   );
 
-  const link = (label: string, onClick = (): void => goTo("notes")): ReactNode => (
-    <Button look="link" onClick={onClick}>
-      {label}
-    </Button>
-  );
+  const toNotes = (label: string): ReactNode => linkButton(label, () => goTo("notes"));
   return (
     <>
       <LeftOut problems={problems} />
@@ -57,23 +53,23 @@ export function UnderWay({ owner, view }: { owner: Owner; view: OwnerView }): Re
           key={id}
           tone="warning"
           title={t`A withdrawal of ${formatSteps(deployment, steps)} is not complete yet`}
-          action={link(t`See where it stands`, () => showWithdrawal(id))}
+          action={linkButton(t`See where it stands`, () => showWithdrawal(id))}
         >
           {t`The chain does not show all of it. It cannot be paid twice.`}
         </Notice>
       ))}
       {refused && (
-        <Notice tone="warning" title={t`Screening refused ${refused}`} action={link(t`Take it back`)}>
+        <Notice tone="warning" title={t`Screening refused ${refused}`} action={toNotes(t`Take it back`)}>
           {t`The money is safe. It can go back to the address that deposited it, and nowhere else.`}
         </Notice>
       )}
       {unused && (
-        <Notice tone="warning" title={t`The pool did not take ${unused}`} action={link(t`Take it back`)}>
+        <Notice tone="warning" title={t`The pool did not take ${unused}`} action={toNotes(t`Take it back`)}>
           {t`The money is safe. It was not screened in time, or was deposited twice.`}
         </Notice>
       )}
       {stuck && (
-        <Notice tone="warning" title={t`Change of ${stuck} is stuck`} action={link(t`Release it`)}>
+        <Notice tone="warning" title={t`Change of ${stuck} is stuck`} action={toNotes(t`Release it`)}>
           {t`The money is safe. The operator has not dealt with it in time, so you can do that yourself.`}
         </Notice>
       )}
@@ -81,7 +77,7 @@ export function UnderWay({ owner, view }: { owner: Owner; view: OwnerView }): Re
         <Notice
           tone="info"
           title={t`Screening is under way for ${screened}`}
-          action={link(t`See its progress`)}
+          action={toNotes(t`See its progress`)}
         >
           {t`It joins your balance once it is accepted.`}
         </Notice>

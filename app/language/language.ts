@@ -4,7 +4,7 @@ import type { Catalog } from "../../protocol/catalog.ts";
 import { setLanguage } from "../../protocol/text.ts";
 import { stored } from "../runtime/stored.ts";
 
-/** Each under its own name for itself. */
+/** Each language is named in that language. */
 export const LANGUAGES = { en: "English", es: "Español", zh: "简体中文", ru: "Русский" };
 
 export type LanguageCode = keyof typeof LANGUAGES;

@@ -21,7 +21,7 @@ import { formatAddress, formatAmount } from "../ui/format.ts";
 type Props = { owner: Owner; pool: AmountPool; notes: NoteView[] };
 type SpentNote = NoteView & { state: "spent" };
 
-/** The History page has the rest. */
+/** How many past notes are shown. The History page has the rest. */
 const LATEST = 5;
 
 export function AssetNotes({ owner, pool, notes }: Props): ReactNode {

@@ -1,6 +1,7 @@
 import { type ReactNode, useState } from "react";
 import type { Phrase } from "../../protocol/phrase.ts";
 import { t } from "../../protocol/text.ts";
+import { onePerAsset } from "../deposit/asset-choice.tsx";
 import { UnfinishedDeposit, useStartDeposit } from "../deposit/draft.tsx";
 import { amountNotesOf } from "../note/balance.ts";
 import { UnfinishedPayments } from "../pay/unfinished.tsx";
@@ -12,7 +13,7 @@ import { type Owner, useRuntime } from "../runtime/runtime.ts";
 import { Button } from "../ui/button.tsx";
 import { Card, Screen } from "../ui/card.tsx";
 import { Heading } from "../ui/heading.tsx";
-import { LeftOut, Notice } from "../ui/notice.tsx";
+import { LeftOut, LookUpFailed } from "../ui/notice.tsx";
 import { Waiting } from "../ui/spinner.tsx";
 import { AssetNotes } from "./asset-notes.tsx";
 import { FixedNotes } from "./fixed-notes.tsx";
@@ -40,7 +41,7 @@ export default function MyNotesPage(): ReactNode {
     <Button look="link" onClick={() => setOpening(true)}>{t`I have a view key`}</Button>
   );
   return (
-    <WithPhrase first="enter" exit={toViewKey}>
+    <WithPhrase first="enter" wayOut={toViewKey}>
       {({ owner, phrase }) => (
         <>
           <Screen title={t`My notes`} lead={t`Found from your recovery phrase, on this device.`}>
@@ -62,16 +63,11 @@ function Notes({ owner }: { owner: Owner }): ReactNode {
   const { view, error, isSearching } = useOwnerView(owner);
 
   if (error) {
-    return (
-      <Notice tone="danger" title={t`Your notes could not be looked up`}>
-        {error.message} {t`No money is affected, and this page keeps trying.`}
-      </Notice>
-    );
+    return <LookUpFailed title={t`Your notes could not be looked up`} error={error} />;
   }
   if (!view || (isSearching && view.notes.length === 0)) return <Waiting>{t`Searching every pool…`}</Waiting>;
   const { notes, pools, problems } = view;
-  const assets = amountPools
-    .filter((pool) => pool === amountPools.find(({ token }) => token === pool.token))
+  const assets = onePerAsset(amountPools)
     .map((pool) => ({ pool, notes: amountNotesOf(notes, pool.token) }))
     .filter((asset) => asset.notes.length > 0);
   const fixed = notes.filter(({ kind }) => kind === "fixed");

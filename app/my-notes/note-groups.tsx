@@ -10,7 +10,7 @@ import { badgeOf } from "../note/note-row.tsx";
 import { useRuntime } from "../runtime/runtime.ts";
 import { formatAmount } from "../ui/format.ts";
 
-/** So many rows fit on a phone's screen, where folding them would only add a click. */
+/** Up to this many notes are not grouped: they fit on a phone's screen, and folding would only add a click. */
 const FEW_NOTES = 8;
 
 type Props = { notes: NoteView[]; rowOf(note: NoteView): NoteRow };

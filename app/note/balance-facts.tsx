@@ -4,13 +4,13 @@ import type { AmountPool, NoteView } from "../../sdk/index.ts";
 import { sumOf } from "../../sdk/plan.ts";
 import { Fact, Facts } from "../ui/facts.tsx";
 import { formatAmount } from "../ui/format.ts";
-import { isInBalance, isWaitingChange } from "./balance.ts";
+import { isBeingScreened, isInBalance, isWaitingChange } from "./balance.ts";
 
 const isToReclaim = ({ reclaims }: NoteView): boolean => reclaims.length > 0;
 
 const parts = (): [label: string, isPart: (note: NoteView) => boolean][] => [
   [t`Of which change on its way`, isWaitingChange],
-  [t`Waiting to be accepted`, ({ state, isChange }) => state === "queued" && !isChange],
+  [t`Waiting to be accepted`, isBeingScreened],
   [t`In a payment under way`, ({ state }) => state === "withdrawing"],
   [t`Shut out`, ({ state }) => state === "shut-out"],
   [t`To reclaim`, isToReclaim],

@@ -10,4 +10,10 @@ export const isWaitingChange = ({ state, isChange }: NoteView): boolean =>
 
 export const isInBalance = (note: NoteView): boolean => note.state === "spendable" || isWaitingChange(note);
 
+/** The notes that make up the balance, the largest first. */
+export const largestFirst = (notes: readonly NoteView[]): NoteView[] =>
+  notes.filter(isInBalance).sort((a, b) => Number(b.amount - a.amount));
+
+export const isBeingScreened = ({ state, isChange }: NoteView): boolean => state === "queued" && !isChange;
+
 export const isPast = ({ state }: NoteView): boolean => state === "spent" || state === "reclaimed";

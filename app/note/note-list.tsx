@@ -32,7 +32,7 @@ export const needsAttention = ({ tone }: Pick<NoteRow, "tone">): boolean =>
 
 type Props = { title?: string; rows: NoteRow[]; isFolded?: boolean };
 
-/** Among several notes, or if it `isFolded`, only those that need attention start unfolded. */
+/** Rows that unfold. Those that need attention start unfolded, and so does a lone row unless the list `isFolded`. */
 export function NoteList({ title = t`Notes`, rows, isFolded }: Props): ReactNode {
   const { deployment } = useRuntime();
   return (

@@ -16,7 +16,7 @@ export function useIsSealOverdue(pool: Pool, sealableAt: number): boolean {
   return useIsSealOverdueAt(usePoolTime(pool), pool.maxWait, sealableAt);
 }
 
-/** The same for any queue. `chainTime` is the earliest time of the next block. */
+/** `useIsSealOverdue` for any queue, such as the accounts'. `chainTime` is the earliest time of the next block. */
 export function useIsSealOverdueAt(chainTime: number, maxWait: number, sealableAt: number): boolean {
   const wallClock = useNow(1000) / 1000;
   const [watchedSince] = useState(wallClock);

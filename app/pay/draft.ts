@@ -3,7 +3,7 @@
 import type { AmountPool, NoteView, Via } from "../../sdk/index.ts";
 import { poolAt } from "../../sdk/plan.ts";
 import { useRuntime } from "../runtime/runtime.ts";
-import { useTabState } from "../runtime/tab-state.tsx";
+import { type State, useTabState } from "../runtime/tab-state.tsx";
 import { useGoTo } from "../shell/go-to.ts";
 
 /** `recipient`, `amount` and `list` are as typed. */
@@ -26,22 +26,28 @@ export type Draft = {
 
 /** Each payment starts from this, so that none is sent twice by mistake. */
 const BLANK_DRAFT: Draft = {
-  ...{ asset: undefined, whole: undefined, operation: undefined, wideList: undefined },
-  ...{ isList: false, recipient: "", amount: "", list: "", via: "relayer", gasMoney: false },
+  isList: false,
+  recipient: "",
+  amount: "",
+  list: "",
+  via: "relayer",
+  gasMoney: false,
 };
+
+const useDraftState = (): State<Draft> => useTabState("payment draft", BLANK_DRAFT);
 
 /** Gives the draft, and a function that changes some of it. */
 export function useDraft(): [Draft, (change: Partial<Draft>) => void] {
-  const [draft, setDraft] = useTabState("payment draft", BLANK_DRAFT);
+  const [draft, setDraft] = useDraftState();
   return [draft, (change) => setDraft((old) => ({ ...old, ...change }))];
 }
 
 /** Gives a function that goes to the Pay page with an empty form, or with the notes to pay out `whole`. */
 export function useStartPayment(): (asset?: AmountPool, whole?: string[]) => void {
-  const [, update] = useDraft();
+  const [, setDraft] = useDraftState();
   const goTo = useGoTo();
   return (asset, whole) => {
-    update({ ...BLANK_DRAFT, asset, whole });
+    setDraft({ ...BLANK_DRAFT, asset, whole });
     goTo("pay");
   };
 }

@@ -5,6 +5,7 @@ import type { Unit } from "../../protocol/amount.ts";
 import { type ListedPayment, MAX_PAYMENT_LIST_LENGTH, readPaymentList } from "../../protocol/payment-list.ts";
 import { t } from "../../protocol/text.ts";
 import { useRuntime } from "../runtime/runtime.ts";
+import { Choice } from "../ui/choice.tsx";
 import { TextOrFile } from "../ui/text-or-file.tsx";
 import { PaymentTable } from "./payment-table.tsx";
 
@@ -20,6 +21,23 @@ export function usePaymentList(list: string, unit: Unit): ListReading {
       return { problem: (error as Error).message };
     }
   }, [list, unit, deployment]);
+}
+
+/** The choice between the form of one payment and the form of a list. */
+export function OneOrList({
+  isList,
+  onChange,
+}: {
+  isList: boolean;
+  onChange(isList: boolean): void;
+}): ReactNode {
+  return (
+    <fieldset className="flex flex-wrap gap-2">
+      <legend className="sr-only">{t`What to pay`}</legend>
+      <Choice group="form" title={t`One payment`} checked={!isList} onChoose={() => onChange(false)} />
+      <Choice group="form" title={t`A list`} checked={isList} onChoose={() => onChange(true)} />
+    </fieldset>
+  );
 }
 
 type Props = ListReading & { list: string; unit: Unit; onChange(list: string): void };

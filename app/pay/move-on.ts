@@ -3,7 +3,7 @@ import { type KeyboardEvent, type RefObject, useEffect, useRef, useState } from 
 import type { Plan } from "../../sdk/index.ts";
 import type { Answer } from "../runtime/owner.ts";
 
-/** The first of these that the form has. The last stands for the choice of a wallet. */
+/** The focus goes to the first of these that the form has. The last one finds the choice of a wallet. */
 const TARGETS = [
   "[aria-invalid=true]",
   "textarea:placeholder-shown",

@@ -6,7 +6,7 @@ import { MAX_NOTES, readAmount, writeAmount } from "../../protocol/amount.ts";
 import { plural, t } from "../../protocol/text.ts";
 import type { NoteChoice } from "../../sdk/index.ts";
 import { AmountField } from "../deposit/amount-field.tsx";
-import { isInBalance } from "../note/balance.ts";
+import { isInBalance, largestFirst } from "../note/balance.ts";
 import { useRuntime } from "../runtime/runtime.ts";
 import { Button } from "../ui/button.tsx";
 import { RecipientField, readRecipient } from "../withdraw/recipient-field.tsx";
@@ -15,7 +15,7 @@ import { useMoveOn } from "./move-on.ts";
 import { paymentsOf } from "./payments.ts";
 import { amountProblem, type Funds, Review, usePlan } from "./review.tsx";
 
-/** It `isFirst` unless the user has come to it from the form of a list. */
+/** `isFirst` is false if the user has switched to it from the form of a list, and then it leaves the focus alone. */
 export function OnePayment({ isFirst, ...funds }: Funds & { isFirst: boolean }): ReactNode {
   const { owner, pool, notes } = funds;
   const { deployment } = useRuntime();
@@ -50,11 +50,12 @@ export function OnePayment({ isFirst, ...funds }: Funds & { isFirst: boolean }):
       ? t`To go on, enter an amount above that can be paid.`
       : undefined;
 
-  /** Leaves out the notes that are below the fees. If all are, the plan says so. */
+  /** Pays out the whole balance. It leaves out the notes that are below the fees. If all are, the plan says so. */
   const max = useMutation({
     async mutationFn() {
-      const largest = notes.filter(isInBalance).sort((a, b) => Number(b.amount - a.amount));
-      const ids = largest.slice(0, MAX_NOTES).map(({ id }) => id);
+      const ids = largestFirst(notes)
+        .slice(0, MAX_NOTES)
+        .map(({ id }) => id);
       const previews = await Promise.allSettled(
         ids.map((id) =>
           owner.ask((remote) => remote.previewWithdrawal({ notes: [id], via, gasMoney: false })),

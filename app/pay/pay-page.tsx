@@ -14,11 +14,10 @@ import { type Owner, useRuntime } from "../runtime/runtime.ts";
 import { useGoTo } from "../shell/go-to.ts";
 import { Button } from "../ui/button.tsx";
 import { Screen } from "../ui/card.tsx";
-import { Choice } from "../ui/choice.tsx";
 import { Waiting } from "../ui/spinner.tsx";
-import { Unsent } from "../withdraw/payment.tsx";
+import { Unsent } from "../withdraw/review.tsx";
 import { useDraft } from "./draft.ts";
-import { ListField, usePaymentList } from "./list-field.tsx";
+import { ListField, OneOrList, usePaymentList } from "./list-field.tsx";
 import { OnePayment } from "./one-payment.tsx";
 import { Progress } from "./progress.tsx";
 import { amountProblem, type Funds, Review, usePlan } from "./review.tsx";
@@ -76,19 +75,13 @@ function PayForm({ owner, notes, unsent }: { owner: Owner; notes: NoteView[]; un
       )}
       <BalanceFacts pool={pool} notes={funds.notes} />
       <StuckChange owner={owner} notes={funds.notes} />
-      <fieldset className="flex flex-wrap gap-2">
-        <legend className="sr-only">{t`What to pay`}</legend>
-        <Choice
-          group="form"
-          title={t`One payment`}
-          checked={!isList}
-          onChoose={() => {
-            setSwitched(true);
-            update({ isList: false });
-          }}
-        />
-        <Choice group="form" title={t`A list`} checked={isList} onChoose={() => update({ isList: true })} />
-      </fieldset>
+      <OneOrList
+        isList={isList}
+        onChange={(next) => {
+          setSwitched(true);
+          update({ isList: next });
+        }}
+      />
       {isList ? <ListOfPayments {...funds} /> : <OnePayment {...funds} isFirst={!hasSwitched} />}
     </Screen>
   );

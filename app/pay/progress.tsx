@@ -18,6 +18,7 @@ import { Fact, Facts } from "../ui/facts.tsx";
 import { formatAmount, formatDuration, formatTotal } from "../ui/format.ts";
 import { Notice } from "../ui/notice.tsx";
 import { Waiting } from "../ui/spinner.tsx";
+import { gasMoneyOf } from "../withdraw/amounts.tsx";
 import { RelayerDeadline } from "../withdraw/progress.tsx";
 import { useDraft, useStartPayment } from "./draft.ts";
 import { PaymentTable } from "./payment-table.tsx";
@@ -40,9 +41,7 @@ export function Progress({ owner, notes: all, operation, run }: Props): ReactNod
   const active = isRunning(run) && operation?.state !== "done" ? run : undefined;
   const payments = paymentsOf(steps).map((payment) => ({ ...payment, ...standingOf(payment, pool, active) }));
   const isList = payments.length > 1;
-  const gasMoney = steps.flatMap((step) =>
-    step.state === "done" && step.gasMoney ? [{ token: null, amount: step.gasMoney.amount }] : [],
-  );
+  const gasMoney = gasMoneyOf(steps.filter(({ state }) => state === "done"));
   const hasUnsent = steps.some(({ state }) => state === "unsent");
   const arrived = isList && t`${payments.filter(isPaid).length} of ${payments.length} payments arrived.`;
 
@@ -81,7 +80,7 @@ export function Progress({ owner, notes: all, operation, run }: Props): ReactNod
               : t`Stop waiting`}
         </Button>
       )}
-      {!active && operation && <WaysOn {...funds} operation={operation} run={run} />}
+      {!active && operation && <NextActions {...funds} operation={operation} run={run} />}
     </Screen>
   );
 }
@@ -169,7 +168,7 @@ function describeWait(payments: readonly Standing[], { maxWait }: AmountPool): s
 }
 
 /** What can be done once this tab has stopped sending. */
-function WaysOn({ operation, run, ...funds }: Funds & { operation: Operation; run?: Run }): ReactNode {
+function NextActions({ operation, run, ...funds }: Funds & { operation: Operation; run?: Run }): ReactNode {
   const { reread } = useRuntime();
   const [, update] = useDraft();
   const startPayment = useStartPayment();

@@ -7,7 +7,7 @@ import { plural, t } from "../../protocol/text.ts";
 import type { AmountPool, Crowd, NoteView, Plan, RouteOptions, Warning } from "../../sdk/index.ts";
 import { sumOf } from "../../sdk/plan.ts";
 import type { WorkerOwner } from "../../workers/client.ts";
-import { isInBalance, isWaitingChange } from "../note/balance.ts";
+import { isInBalance, isWaitingChange, largestFirst } from "../note/balance.ts";
 import { type Answer, useOwnerQuery, useSend } from "../runtime/owner.ts";
 import { type Owner, useRuntime } from "../runtime/runtime.ts";
 import { useGoTo } from "../shell/go-to.ts";
@@ -69,10 +69,7 @@ type Props = Funds & {
 export function Review(props: Props): ReactNode {
   const { owner, notes, answer, isResumed, hint } = props;
   const [{ via, gasMoney, isList }, update] = useDraft();
-  const largest = notes
-    .filter(isInBalance)
-    .sort((a, b) => Number(b.amount - a.amount))
-    .slice(0, 1);
+  const largest = largestFirst(notes).slice(0, 1);
   return (
     <>
       <RouteChoice
@@ -131,7 +128,7 @@ function Figures({ pool, notes, plan }: Funds & { plan: PaymentPlan }): ReactNod
     ({ note, changeOf }) =>
       changeOf !== undefined || used.some((each) => each.id === note && isWaitingChange(each)),
   );
-  const isBound = waiting.length > 0 && plan.via !== "account";
+  const isUpperBound = waiting.length > 0 && plan.via !== "account";
   const wait = formatDuration(pool.maxWait);
   const gasMoneyPrice = steps.reduce((sum, { gasMoney }) => sum + (gasMoney?.price ?? 0n), 0n);
   const isList = paymentsOf(steps).length > 1;
@@ -143,20 +140,20 @@ function Figures({ pool, notes, plan }: Funds & { plan: PaymentPlan }): ReactNod
         <Fact label={isList ? t`Recipients get` : t`Recipient gets`}>
           {formatTotal(deployment, plan.received)}
         </Fact>
-        <Fact label={isBound ? t`Fees, at most` : t`Fees`}>
+        <Fact label={isUpperBound ? t`Fees, at most` : t`Fees`}>
           {formatAmount(sumOf(plan.fees) - gasMoneyPrice, pool)}
         </Fact>
         {gasMoneyPrice > 0n && (
           <Fact label={t`Price of the gas money`}>{formatAmount(gasMoneyPrice, pool)}</Fact>
         )}
-        <Fact label={isBound ? t`You pay, at most` : t`You pay`} total>
+        <Fact label={isUpperBound ? t`You pay, at most` : t`You pay`} total>
           {formatTotal(deployment, plan.paid)}
         </Fact>
-        <Fact label={isBound ? t`Change that stays, at least` : t`Change that stays`}>
+        <Fact label={isUpperBound ? t`Change that stays, at least` : t`Change that stays`}>
           {formatAmount(change, pool)}
         </Fact>
         {untouched.length > 0 && (
-          <Fact label={isBound ? t`Balance afterwards, at least` : t`Balance afterwards`}>
+          <Fact label={isUpperBound ? t`Balance afterwards, at least` : t`Balance afterwards`}>
             {formatAmount(change + sumOf(untouched), pool)}
           </Fact>
         )}
@@ -173,7 +170,7 @@ function Figures({ pool, notes, plan }: Funds & { plan: PaymentPlan }): ReactNod
             ? t`Of these payments, ${paymentsOf(waiting).length} must wait for the change of an earlier one.`
             : t`This payment must wait for the change of an earlier one.`}{" "}
           {t`Each wait usually takes up to about ${wait}.`}{" "}
-          {isBound && t`Fees may rise meanwhile, and what is not needed of them stays yours.`}
+          {isUpperBound && t`Fees may rise meanwhile, and what is not needed of them stays yours.`}
         </Notice>
       )}
       {hints.length > 0 && (

@@ -7,7 +7,7 @@ import { Screen } from "../ui/card.tsx";
 import { Field, Form, PRIVATE_INPUT } from "../ui/field.tsx";
 import { saveFile } from "../ui/save-file.ts";
 
-/** `asked` is how many of the words, and divides their number. */
+/** `asked` is how many words the user must give back. It must divide `PHRASE_WORDS`. */
 type Props = { phrase: Phrase; asked: number; onConfirmed(): void; notice?: ReactNode; children: ReactNode };
 
 /** Shows a phrase, and then hides it and asks for some of its words. */

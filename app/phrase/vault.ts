@@ -26,7 +26,7 @@ const vaultSchema = z.object({
 });
 const vault = stored("localStorage", VAULT_KEY, (json) => vaultSchema.parse(json));
 
-/** One keyboard composes an accent and another does not. */
+/** Derives the vault's key. The passphrase is normalised, since one keyboard composes an accent and another does not. */
 function stretch(passphrase: string, salt: Uint8Array, iterations: number): Promise<Uint8Array> {
   return pbkdf2(sha256, passphrase.normalize("NFKC"), salt, { c: iterations, dkLen: 32 });
 }
@@ -34,14 +34,14 @@ function stretch(passphrase: string, salt: Uint8Array, iterations: number): Prom
 export const isRemembered = (): boolean => vault.read() !== undefined;
 /** Whether the phrase that is remembered is known to be this one. */
 export const isSaved = (phrase: Phrase): boolean => vault.read()?.name === phraseName(phrase);
-/** It is enough to delete the phrase's records by. */
+/** The remembered phrase's name, by which its records can be deleted while it is locked. */
 export const rememberedName = (): string | undefined => vault.read()?.name;
 export const forget = (): boolean => vault.write(undefined);
 
 export async function remember(phrase: Phrase, passphrase: string): Promise<void> {
   const salt = randomBytes(16);
   const sealed = await encrypt(await stretch(passphrase, salt, ITERATIONS), phrase.words.join(" "));
-  // It may be someone's last copy.
+  // The vault is never overwritten: it may hold someone's last copy of a phrase.
   if (isRemembered())
     throw new PhraseError(t`This browser already remembers a phrase. Forget that one first.`);
   if (

@@ -15,28 +15,28 @@ type Props = {
   first: "choose" | "enter";
   /** Why the page asks for a phrase, for a visitor who has none yet. */
   purpose?: string;
-  /** A way out, under each step. */
-  exit?: ReactNode;
+  /** A link that leads away, shown under each step. */
+  wayOut?: ReactNode;
   children(session: Session): ReactNode;
 };
 
 /** Shows its children once a phrase is open and known to have a backup, and until then the way there. */
-export function WithPhrase({ first, purpose, exit, children }: Props): ReactNode {
+export function WithPhrase({ first, purpose, wayOut, children }: Props): ReactNode {
   const [session] = useSession();
   if (!session)
     return (
       <OpenPhrase first={first} purpose={purpose}>
-        {exit}
+        {wayOut}
       </OpenPhrase>
     );
-  return session.state === "confirmed" ? children(session) : <Confirm {...session} exit={exit} />;
+  return session.state === "confirmed" ? children(session) : <Confirm {...session} wayOut={wayOut} />;
 }
 
 /**
  * One wrong word in sixteen passes the checksum, and money paid in under such a phrase would have no backup.
  * So a typed phrase counts as backed up only if it has notes or operations on this device, or is given again in full.
  */
-function Confirm({ phrase, owner, state, exit }: Session & Pick<Props, "exit">): ReactNode {
+function Confirm({ phrase, owner, state, wayOut }: Session & Pick<Props, "wayOut">): ReactNode {
   const [, setSession] = useSession();
   const { view, error, isSearching } = useOwnerView(owner);
   const unread = view?.pools.filter(({ figures }) => !figures).map(({ pool }) => pool) ?? [];
@@ -46,12 +46,12 @@ function Confirm({ phrase, owner, state, exit }: Session & Pick<Props, "exit">):
     if (isUsed) confirm();
   });
 
-  const exits = (
+  const waysOut = (
     <>
       <Button look="link" onClick={() => setSession(undefined)}>
         {t`Use another phrase`}
       </Button>
-      {exit}
+      {wayOut}
     </>
   );
   const isNoneRead = unread.length > 0 && unread.length === view?.pools.length;
@@ -65,7 +65,7 @@ function Confirm({ phrase, owner, state, exit }: Session & Pick<Props, "exit">):
         ) : (
           <Waiting>{t`Searching every pool, on this device…`}</Waiting>
         )}
-        {exits}
+        {waysOut}
       </Screen>
     );
   }
@@ -86,7 +86,7 @@ function Confirm({ phrase, owner, state, exit }: Session & Pick<Props, "exit">):
       onConfirmed={confirm}
       notice={state === "typed" && unused}
     >
-      {exits}
+      {waysOut}
     </BackUp>
   );
 }

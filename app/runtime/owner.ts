@@ -9,9 +9,9 @@ import { type Sender, walletOf } from "../wallet/config.ts";
 import { type Ask, OWNER_KEY, type Owner, useRuntime } from "./runtime.ts";
 import { type State, useTabState } from "./tab-state.tsx";
 
-export type Problem = Pick<SlotpoolError, "code" | "message">;
+type Problem = Pick<SlotpoolError, "code" | "message">;
 
-/** It has neither `data` nor `error` at first. While it `isOutdated`, it answers the question before this one. */
+/** The answer to a question. At first it has neither `data` nor `error`. If it `isOutdated`, it is the previous question's. */
 export type Answer<T> = { data?: T; error?: Problem; isOutdated: boolean };
 
 /** Asks again after each change that the client reports. `key` names the question, and holds no bigint. */
@@ -65,7 +65,7 @@ export function useSend(owner: Owner): (plan: Plan, sender?: Sender) => Promise<
   return useSendThrough(owner.ask, useRunState()[1]);
 }
 
-/** The same for any kind of plan. It keeps each run in `setRuns`, by its operation. */
+/** `useSend` for any kind of plan. It keeps each run in `setRuns`, by its operation. */
 export function useSendThrough<Sent extends Pick<Plan, "operation" | "warnings">>(
   ask: Ask<{ send: Sending<Sent>["send"]; stop(operation: string): Promise<void> }>,
   setRuns: State<Record<string, Run<Sent>>>[1],

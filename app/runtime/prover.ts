@@ -7,7 +7,7 @@ import type { ProverWorker } from "../../workers/prover.ts";
 import type { PageProver } from "../../workers/prover-link.ts";
 import type { SlowWatch } from "./slow.ts";
 
-/** Why a worker was ended, if its jobs are to be done again. */
+/** The reason with which `replace` ends a worker. A job that fails with it is run again. */
 const REPLACED = new WorkerError();
 
 /** Starts its worker when first needed, and a fresh one after a crash or a restart. `replace` moves all jobs to a fresh one. */

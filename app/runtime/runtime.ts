@@ -144,7 +144,7 @@ function statusWithout(deployment: Deployment, state: "loading" | "failed", prob
   };
 }
 
-/** A search can take longer than a poll, so one is let finish, and the changes meanwhile share the next. */
+/** Runs the owners' queries again. A search can outlast a poll, so a running one finishes first, and all changes meanwhile share the next. */
 function rereader(queries: QueryClient): Runtime["reread"] {
   const inTurn = pLimit(1);
   const queryKey = [OWNER_KEY];

@@ -40,7 +40,7 @@ const VIEWS: Record<PageName, ComponentType<PageProps>> = {
 
 const HistoryPage = lazy(() => import("../history/history-page.tsx"));
 const AccountPage = lazy(() => import("../account/account-page.tsx"));
-const PayRequestPage = lazy(() => import("../request/pay-page.tsx"));
+const PayRequestPage = lazy(() => import("../request/pay-request-page.tsx"));
 
 export function App({ runtime }: { runtime: Runtime }): ReactNode {
   return (

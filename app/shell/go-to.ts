@@ -3,7 +3,7 @@ import type { Pool } from "../../protocol/deployment.ts";
 import { useRuntime } from "../runtime/runtime.ts";
 import { defaultPool, type PageName, pathTo } from "./pages.ts";
 
-/** Keeps the pool that the URL names. A note's own pool would stay in the browser's history. */
+/** Gives a function that goes to a page. It keeps the URL's pool, so that the browser's history does not show a note's pool. */
 export function useGoTo(): (page: PageName) => void {
   const [location, navigate] = useLocation();
   const pool = defaultPool(useRuntime().deployment) as Pool;

@@ -46,3 +46,10 @@ export function Button({
     </button>
   );
 }
+
+/** A button that looks like a link, for where it is passed as a value. */
+export const linkButton = (label: string, onClick: () => void): ReactNode => (
+  <Button look="link" onClick={onClick}>
+    {label}
+  </Button>
+);

@@ -4,7 +4,7 @@ import { MAX_BACKUP_LENGTH } from "../../protocol/fixed/note.ts";
 import { t } from "../../protocol/text.ts";
 import { Button } from "./button.tsx";
 
-/** `maxLength` is that beyond which the text's parser refuses it. */
+/** `maxLength` is the longest text that the caller's parser takes. */
 type Props = {
   maxLength?: number;
   children: ReactNode;
@@ -28,7 +28,7 @@ export function FilePicker({ maxLength = MAX_BACKUP_LENGTH, children, onText, on
 /** Of two choosers on one page, only one can take the dropped files. */
 type ChooserProps = { children: ReactNode; takesDrops?: boolean; onFiles(files: File[]): void };
 
-/** Gives such files unread. */
+/** Gives the files that are chosen or dropped, without reading them. */
 export function FileChooser({ children, takesDrops = true, onFiles }: ChooserProps): ReactNode {
   const picker = useRef<HTMLInputElement>(null);
   useDroppedFiles((files) => takesDrops && onFiles(files));

@@ -45,3 +45,12 @@ export function MayBeSent({ message }: { message: string }): ReactNode {
     </Notice>
   );
 }
+
+/** Says why a question about the chain has failed. The page asks it again by itself. */
+export function LookUpFailed({ title, error }: { title: string; error: { message: string } }): ReactNode {
+  return (
+    <Notice tone="danger" title={title}>
+      {error.message} {t`No money is affected, and this page keeps trying.`}
+    </Notice>
+  );
+}

@@ -4,7 +4,7 @@ import { t } from "../../protocol/text.ts";
 import { Spinner } from "./spinner.tsx";
 
 /** A step that is "due" waits for the user. */
-export type StepState = "done" | "due" | "active" | "failed" | "ahead";
+type StepState = "done" | "due" | "active" | "failed" | "ahead";
 export type Step = { title: string; state: StepState; detail?: ReactNode; aside?: ReactNode };
 
 const MARKS: Record<StepState, { icon: ReactNode; colors: string; spoken(): string }> = {

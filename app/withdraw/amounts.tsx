@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { plural, t } from "../../protocol/text.ts";
-import { poolAt, type Step } from "../../sdk/plan.ts";
+import { poolAt, type Step, type Sum } from "../../sdk/plan.ts";
 import { useRuntime } from "../runtime/runtime.ts";
 import { Fact } from "../ui/facts.tsx";
 import { formatSteps, formatTotal } from "../ui/format.ts";
@@ -8,12 +8,14 @@ import { formatSteps, formatTotal } from "../ui/format.ts";
 /** The relayer's fee, without the price of any gas money. */
 export const relayerFee = ({ fee, gasMoney }: Step): bigint => fee - (gasMoney?.price ?? 0n);
 
-/** From what some notes hold to what is to arrive. These are a plan's figures, and not the chain's. */
+/** The coin that some steps buy for their recipients. */
+export const gasMoneyOf = (steps: readonly Step[]): Sum[] =>
+  steps.flatMap(({ gasMoney }) => (gasMoney ? [{ token: null, amount: gasMoney.amount }] : []));
+
+/** What some notes hold, their fees, and what is to arrive. These are a plan's figures, and not the chain's. */
 export function Amounts({ steps }: { steps: readonly Step[] }): ReactNode {
   const { deployment } = useRuntime();
-  const gasMoney = steps.flatMap((step) =>
-    step.gasMoney ? [{ token: null, amount: step.gasMoney.amount }] : [],
-  );
+  const gasMoney = gasMoneyOf(steps);
   const net = steps.map(({ pool, amount, fee }) => ({
     token: poolAt(deployment, pool).token,
     amount: amount - fee,

@@ -1,4 +1,4 @@
-// Quotes drift with the price of gas, but a relayer honours each for some minutes. So long, a form keeps its figures.
+// Keeps a form's figures while its relayer honours their quote, although new quotes drift with the price of gas.
 import { type ReactNode, useState } from "react";
 import { t } from "../../protocol/text.ts";
 import { trueNow } from "../../sdk/clock.ts";
@@ -36,7 +36,7 @@ function canHold(shown: Plan, latest: Plan): boolean {
   );
 }
 
-/** Goes under the button, which it so does not move. */
+/** Says that the fee is held. It goes under the button, so that the button does not move when it appears. */
 export function HeldFee(): ReactNode {
   return (
     <p className="text-center text-muted text-sm">

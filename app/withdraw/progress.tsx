@@ -19,9 +19,9 @@ import { Fact, Facts } from "../ui/facts.tsx";
 import { formatSteps, formatTime, formatTotal } from "../ui/format.ts";
 import { Notice } from "../ui/notice.tsx";
 import { type Step, Steps } from "../ui/steps.tsx";
-import { Amounts } from "./amounts.tsx";
+import { Amounts, gasMoneyOf } from "./amounts.tsx";
 import { BLANK_DRAFT, useDraft } from "./draft.ts";
-import { Payment } from "./payment.tsx";
+import { RouteAndReview } from "./review.tsx";
 
 /** A relayer's transaction needs some time to be mined, so it counts as late only after this. */
 const LATE_SECONDS = 300;
@@ -35,7 +35,7 @@ const titles = (): Record<Operation["state"], string> => ({
   unsent: t`Nothing was sent`,
 });
 
-/** While this tab sends. The operation is recorded only once every note is proved. */
+/** The screen while this tab sends. The operation is recorded only once every note is proved. */
 export function Running({ operation, run }: { operation?: Operation; run: Run }): ReactNode {
   const { deployment } = useRuntime();
   const now = useNow(100);
@@ -88,7 +88,7 @@ export function Outcome({ owner, view, operation, run }: OutcomeProps): ReactNod
     (["aborted", "unconfirmed", "void"].includes(run?.error?.code ?? "") ? undefined : run?.error);
 
   function retry(): void {
-    // One helping of gas money is enough.
+    // The recipient needs gas money only once.
     const gasMoney = steps.some((step) => step.gasMoney && step.state !== "done");
     setDraft((draft) => ({ ...draft, via: operation.via ?? draft.via, gasMoney }));
     setRetrying(true);
@@ -120,7 +120,7 @@ export function Outcome({ owner, view, operation, run }: OutcomeProps): ReactNod
       )}
       <Summary to={operation.to} steps={steps} operation={operation} isBrief={isRetrying} />
       {canRetry && isRetrying && (
-        <Payment
+        <RouteAndReview
           owner={owner}
           notes={rest}
           planKey={["resume", id]}
@@ -181,9 +181,7 @@ function Summary({ to, steps, operation, isBrief }: SummaryProps): ReactNode {
   const { deployment } = useRuntime();
   const paid = steps.filter(({ state }) => state === "done");
   const planned = steps.filter(({ state, leftOut }) => state !== "void" && !leftOut);
-  const gasMoney = paid.flatMap((step) =>
-    step.gasMoney ? [{ token: null, amount: step.gasMoney.amount }] : [],
-  );
+  const gasMoney = gasMoneyOf(paid);
   return (
     <Facts>
       {to && (

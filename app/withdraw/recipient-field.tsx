@@ -20,7 +20,7 @@ export function readRecipient(deployment: Deployment, text: string): { address?:
   }
 }
 
-/** Nobody has its key, so it is fit for play money only. */
+/** A random address. Nobody has its key, so it is fit for play money only. */
 function demoAddress(): Address {
   return checksumAddress(bytesToHex(crypto.getRandomValues(new Uint8Array(ADDRESS_BYTES))));
 }

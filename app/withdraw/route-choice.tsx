@@ -4,6 +4,7 @@ import type { ReactNode } from "react";
 import { coinOf } from "../../protocol/coin.ts";
 import { t } from "../../protocol/text.ts";
 import type { Plan, PlanStep, Via } from "../../sdk/index.ts";
+import type { WorkerOwner } from "../../workers/client.ts";
 import { useOwnerQuery } from "../runtime/owner.ts";
 import { type Owner, useRuntime, useStatus } from "../runtime/runtime.ts";
 import { Button } from "../ui/button.tsx";
@@ -18,8 +19,10 @@ type Route = { via: Via; gasMoney?: boolean };
 
 export const sentSteps = (plan?: Plan): PlanStep[] => plan?.steps.filter(({ leftOut }) => !leftOut) ?? [];
 
+type Preview = Awaited<ReturnType<WorkerOwner["previewWithdrawal"]>>;
+
 /** The figures of withdrawing some notes, before there is a recipient. Looking at them sends no request. */
-export function usePreview(owner: Owner, notes: string[], via: Via) {
+export function usePreview(owner: Owner, notes: string[], via: Via): Preview | undefined {
   return useOwnerQuery(owner, ["preview", notes, via], (remote) => remote.previewWithdrawal({ notes, via }))
     .data;
 }

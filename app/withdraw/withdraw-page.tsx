@@ -18,8 +18,8 @@ import { LeftOut, Notice } from "../ui/notice.tsx";
 import { Waiting } from "../ui/spinner.tsx";
 import { TextOrFile } from "../ui/text-or-file.tsx";
 import { BLANK_DRAFT, useDraft } from "./draft.ts";
-import { NewPayment, Unsent } from "./payment.tsx";
 import { Outcome, Running } from "./progress.tsx";
+import { NewWithdrawal, Unsent } from "./review.tsx";
 
 // The two pages are one download, so that the site cannot tell which kind of note a visitor has.
 export { PayPage } from "../pay/pay-page.tsx";
@@ -152,7 +152,7 @@ function Notes({ owner, chosen, unsent }: { owner: Owner; chosen?: string[]; uns
       {!chosen && taken.some(isSpendable) && (
         <p className="text-muted text-sm">{t`If someone gave you a note, they can withdraw it until you do, and will see where it is paid.`}</p>
       )}
-      {taken.some(isSpendable) && <NewPayment owner={owner} notes={taken.map(({ id }) => id)} />}
+      {taken.some(isSpendable) && <NewWithdrawal owner={owner} notes={taken.map(({ id }) => id)} />}
     </>
   );
 }

@@ -24,7 +24,7 @@ import { ConsentBox } from "../ui/consent.tsx";
 import { Form } from "../ui/field.tsx";
 import { formatAmount } from "../ui/format.ts";
 import { Heading } from "../ui/heading.tsx";
-import { Notice } from "../ui/notice.tsx";
+import { LookUpFailed, Notice } from "../ui/notice.tsx";
 import { Waiting } from "../ui/spinner.tsx";
 import { readPayment } from "./amount.ts";
 import { readLink, readLinkAmount } from "./link.ts";
@@ -38,7 +38,7 @@ const outcomes = (): Partial<Record<NoteView["state"], string>> => ({
   reclaimed: t`Your payment is back`,
 });
 
-export default function PayPage(): ReactNode {
+export default function PayRequestPage(): ReactNode {
   const [path] = useLocation();
   return <Payment key={path} path={path} />;
 }
@@ -70,9 +70,7 @@ function Payment({ path }: { path: string }): ReactNode {
     return (
       <Screen title={t`Pay a request`}>
         {error ? (
-          <Notice tone="danger" title={t`Your payments could not be looked up`}>
-            {error.message} {t`No money is affected, and this page keeps trying.`}
-          </Notice>
+          <LookUpFailed title={t`Your payments could not be looked up`} error={error} />
         ) : (
           <Waiting>{t`Looking for earlier payments, so that nothing is paid twice…`}</Waiting>
         )}
@@ -88,7 +86,9 @@ function Payment({ path }: { path: string }): ReactNode {
     return <Finish {...common} operation={operation} run={run} />;
   return (
     <PayForm
-      {...{ owner, path, run }}
+      owner={owner}
+      path={path}
+      run={run}
       request={view.request}
       notes={view.notes}
       asked={amount}
@@ -148,7 +148,7 @@ function PayForm({ owner, path, request, notes, asked, run, onSent }: FormProps)
       >
         {notes.length > 0 && (
           <>
-            <Heading title={t`Your earlier payments to this payee`} aside={null} />
+            <Heading title={t`Your earlier payments to this payee`} />
             <NoteList title={t`Payments`} rows={notes.map((note) => paymentRow(owner, note))} />
           </>
         )}
@@ -169,7 +169,7 @@ function PayForm({ owner, path, request, notes, asked, run, onSent }: FormProps)
               planKey={["payment", String(amount)]}
               makePlan={(remote, from) => remote.planDeposit({ amount, from })}
               onSent={onSent}
-            />{" "}
+            />
           </>
         )}
       </section>

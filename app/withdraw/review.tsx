@@ -32,12 +32,12 @@ type Props = {
   makePlan?(remote: Remote<WorkerOwner>, route: RouteOptions): Promise<Plan>;
 };
 
-export function NewPayment({ owner, notes }: Pick<Props, "owner" | "notes">): ReactNode {
+export function NewWithdrawal({ owner, notes }: Pick<Props, "owner" | "notes">): ReactNode {
   const { deployment } = useRuntime();
   const [draft, setDraft] = useDraft();
   const { address: to, problem } = readRecipient(deployment, draft.recipient);
   const { crowd } = usePreview(owner, notes, "relayer") ?? {};
-  // No note is left out for want of a relayer on this route, so its warning is of them all.
+  // The wallet's route leaves no note out for want of a relayer, so its warning covers them all.
   const smallCrowd = usePreview(owner, notes, "account")?.warnings.find(({ kind }) => kind === "crowd");
 
   return (
@@ -60,7 +60,7 @@ export function NewPayment({ owner, notes }: Pick<Props, "owner" | "notes">): Re
         problem={problem}
         onChange={(recipient) => setDraft((old) => ({ ...old, recipient }))}
       />
-      <Payment
+      <RouteAndReview
         owner={owner}
         notes={notes}
         planKey={["withdrawal", to]}
@@ -83,7 +83,7 @@ export function Unsent({ run, cancelled }: { run?: Run; cancelled: string }): Re
   );
 }
 
-export function Payment(props: Props): ReactNode {
+export function RouteAndReview(props: Props): ReactNode {
   const [draft, setDraft] = useDraft();
   return (
     <>
