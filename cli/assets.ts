@@ -1,9 +1,14 @@
 // Assets and amounts, as options name them and as results show them.
+
 import { describeAmount } from "../protocol/amount.ts";
 import { allPools, type Deployment, type Pool } from "../protocol/deployment.ts";
 import type { Client, Sum } from "../sdk/index.ts";
+import { unitOf } from "../sdk/plan.ts";
 
-export const TOKEN_OPTION = ["--token <symbol>", "the asset (default: the chain's coin)"] as const;
+export const TOKEN_OPTION = [
+  "--token <symbol>",
+  "the asset, by its symbol or address (default: the chain's coin)",
+] as const;
 
 /** Reads `--token`, and gives one of that asset's pools. */
 export function readAsset(deployment: Deployment, symbol: string | undefined): Pool {
@@ -25,8 +30,5 @@ export function chooseAsset<Held extends Pick<Pool, "token" | "symbol">>(
 }
 
 export function describeSum({ deployment }: Client, { token, amount }: Sum): string {
-  return describeAmount(
-    amount,
-    allPools(deployment).find((pool) => pool.token === token) ?? deployment.nativeCurrency,
-  );
+  return describeAmount(amount, unitOf(deployment, token));
 }

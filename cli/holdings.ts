@@ -7,24 +7,40 @@ import {
   type Owner,
   type Plan,
   type Secret,
+  type Signer,
   SlotpoolError,
 } from "../sdk/index.ts";
 import { describeSum } from "./assets.ts";
-import { warn } from "./options.ts";
+import { withClient } from "./client.ts";
+import { warn } from "./output.ts";
+import { readSpendingFile } from "./secret-file.ts";
+import type { SendOptions } from "./send.ts";
+import { openSigner } from "./signer.ts";
 
-/** `number` counts from 1. A phrase's numbers move when it deposits in another pool, so its notes get a `name` that stays. */
+/** A note, with its `number` from 1. A phrase's numbers move when it deposits in another pool, so its notes get a `name` that stays. */
 export type Holding = NoteView & { number: number; name: string };
+
+type Opened = { owner: Owner; holdings: Holding[]; operations: Operation[] };
 
 const NAME_LENGTH = 8;
 
 export const NO_NOTES =
   "This phrase has no notes in the pools that were read. Check every word, and the deployment.";
 
-/** Reports each damaged note and unreadable pool, and goes on with the rest. Throws if there is no rest. */
-export async function openHoldings(
-  client: Client,
-  secret: Secret,
-): Promise<{ owner: Owner; holdings: Holding[]; operations: Operation[] }> {
+/** Runs `work` with the file's notes and the key's account, for a command that sends from that account. */
+export async function withHoldings(
+  file: string,
+  options: SendOptions,
+  work: (opened: Opened & { client: Client; from: Address; signer: Signer }) => Promise<void>,
+): Promise<void> {
+  const secret = await readSpendingFile(file);
+  await withClient(options, async (client) =>
+    work({ client, ...(await openSigner(client, options)), ...(await openHoldings(client, secret)) }),
+  );
+}
+
+/** Opens a secret. It reports each damaged note and unreadable pool, and throws only if no pool that matters can be read. */
+export async function openHoldings(client: Client, secret: Secret): Promise<Opened> {
   const owner = await client.open(secret);
   const holdings = (await owner.notes()).map((note, at) => ({
     ...note,
@@ -75,7 +91,7 @@ export function describeNotes(client: Client, holdings: readonly Holding[]): str
   return holdings.map((note) => {
     const hasRepeat = note.reclaims.length > 0 && note.state !== "refused" && note.state !== "expired";
     const repeat = hasRepeat ? ` A repeat of it can be reclaimed for ${depositorsOf(note)}.` : "";
-    return `Note ${note.name}, ${describeSum(client, note)}: ${note.state}. ${explain(client, note)}${repeat}`;
+    return `Note ${note.name}, ${describeSum(client, note)}: ${note.state}. ${describeState(client, note)}${repeat}`;
   });
 }
 
@@ -83,7 +99,7 @@ function depositorsOf({ reclaims }: NoteView): string {
   return [...new Set<Address>(reclaims.map(({ depositor }) => depositor))].join(" and ");
 }
 
-function explain(client: Client, note: NoteView): string {
+function describeState(client: Client, note: NoteView): string {
   const at = (seconds: number): string => new Date(seconds * 1000).toISOString();
   switch (note.state) {
     case "unreadable":

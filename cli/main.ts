@@ -28,13 +28,16 @@ import { addSiteCommand } from "./commands/site.ts";
 import { addStatusCommand } from "./commands/status.ts";
 import { addViewKeyCommand } from "./commands/view-key.ts";
 import { addWithdrawCommand } from "./commands/withdraw.ts";
-import { warn } from "./options.ts";
+import { warn } from "./output.ts";
 
 // A command imports a service or a tool only when it runs, so that `note` does not wait for a database to load.
 const program = new Command("slotpool").description("Private payments on EVM chains");
 
+program.commandsGroup("To run it on this machine:");
 addLocalCommand(program);
 addBuildCommand(program);
+
+program.commandsGroup("To deposit and pay:");
 addPhraseCommand(program);
 addDepositCommand(program);
 addStatusCommand(program);
@@ -49,16 +52,20 @@ addViewKeyCommand(program);
 addReceiptCommand(program);
 addNoteCommand(program);
 addAccountCommand(program);
-addGasCommand(program);
-addBenchCommand(program);
-addListCommand(program);
+
+program.commandsGroup("To deploy and operate:");
 addKeysCommand(program);
 addDeployCommand(program);
 addSiteCommand(program);
 addSequencerCommand(program);
 addReplaceSequencerCommand(program);
 addNodeCommand(program);
+addListCommand(program);
 addResultsCommand(program);
+
+program.commandsGroup("To measure and test:");
+addGasCommand(program);
+addBenchCommand(program);
 addFaultsCommand(program);
 addPackSdkCommand(program);
 
@@ -66,6 +73,6 @@ try {
   await program.parseAsync();
 } catch (error) {
   warn(`slotpool: ${describeFailure(error)}`);
-  // Only once a long result has left the pipe.
+  // The process exits only once a long result has left the pipe.
   process.stdout.write("", () => process.exit(1));
 }

@@ -1,7 +1,6 @@
+// The parsers of option values, and the options that several commands share.
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { isAddress } from "viem";
-
-export type Output = { json?: boolean };
 
 type Parse<T> = (text: string) => T;
 
@@ -45,7 +44,7 @@ export function rpcOption(description: string): Option {
     });
 }
 
-/** Keys come from a file or the environment: arguments show in the process list and the shell's history. */
+/** For a command that signs. The key is never an argument, since arguments show in the process list and the shell's history. */
 export function withKeyOption(command: Command): Command {
   return command.option(
     "--key-file <file>",
@@ -65,11 +64,13 @@ export function listOf<T>(parse: Parse<T>): Parse<T[]> {
   return (text) => [...new Set(text.split(",").map((item) => parse(item.trim())))];
 }
 
+const RPCS = "an RPC to use; repeatable, in order of preference (default: the deployment's)";
+
 /** For a command that reads a deployment's pools. */
 export function withClientOptions(command: Command): Command {
   return command
     .requiredOption("--deployment <file or URL>", "the deployment.json of the pools")
-    .addOption(rpcOption("repeatable, in order of preference (default: the deployment's)"))
+    .addOption(rpcOption(RPCS))
     .option("--circuits <folder or URL>", "the key files (default: circuits/ beside deployment.json)")
     .option("--json", "print JSON");
 }
@@ -78,7 +79,7 @@ export function withClientOptions(command: Command): Command {
 export function withSendOptions(command: Command): Command {
   return withKeyOption(withClientOptions(command)).option(
     "--timeout <seconds>",
-    "how long to wait for each transaction (default: 600, after any wait for the relayer or for change)",
+    "how long to wait for each transaction (default: 600, plus any wait for a batch or a relayer)",
     wholeNumber(1, 7 * DAY),
   );
 }
@@ -96,23 +97,29 @@ export function withPortOptions(command: Command, port: number): Command {
 export function withOperatorOptions(command: Command): Command {
   const texts = repeated(String);
   return withKeyOption(command)
-    .addOption(rpcOption("repeatable, in order of preference (default: the deployment's)"))
-    .option("--deny-list <file or URL>", "repeatable", texts)
-    .option("--allow-list <file or URL>", "repeatable; a depositor must then be on one", texts)
+    .addOption(rpcOption(RPCS))
+    .option("--deny-list <file or URL>", "a screening list of depositors to refuse; repeatable", texts)
+    .option(
+      "--allow-list <file or URL>",
+      "a screening list of depositors to allow; repeatable, and each must be on one",
+      texts,
+    )
     .option(
       "--list-reload <seconds>",
-      "how often a URL is downloaded, and how long a removal from a text deny list waits",
+      "how often a list's URL is downloaded, and how long a removal from a text deny list waits",
       wholeNumber(1, 7 * DAY),
       3600,
     )
     .option(
       "--list-max-age <seconds>",
-      "screening pauses once a download or a file is older",
+      "screening pauses once a list's download or file is older than this",
       wholeNumber(1, 36_500 * DAY),
       3 * DAY,
     )
-    .option("--confirmations <blocks>", 'of a seal, or "finalized" (default: the network\'s)', (text) =>
-      text === "finalized" ? text : wholeNumber(0, 10_000)(text),
+    .option(
+      "--confirmations <blocks>",
+      'how many blocks confirm a seal, or "finalized" (default: the network\'s)',
+      (text) => (text === "finalized" ? text : wholeNumber(0, 10_000)(text)),
     )
     .option(
       "--daily-loss <coins>",
@@ -129,14 +136,4 @@ export function withServerOptions(command: Command, port: number): Command {
       "where its database is kept, unless the variable DATABASE_URL names a PostgreSQL one",
     )
     .option("--api-only", "run as a replica, on the writer's DATABASE_URL");
-}
-
-/** Writes a command's result to stdout. */
-export function print({ json }: Output, document: unknown, text: string): void {
-  console.log(json ? JSON.stringify(document) : text);
-}
-
-/** Writes one line to stderr. It may quote a server, whose control characters must not reach the terminal. */
-export function warn(line: string): void {
-  console.error(line.replace(/\p{Cc}+/gu, " "));
 }

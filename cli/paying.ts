@@ -1,36 +1,33 @@
 // What the commands that pay a recipient share: the route, the consent and the result.
 import type { Command } from "commander";
 import type { Address } from "viem";
-import type { Client, Plan, Signer, Via } from "../sdk/index.ts";
+import type { Client, Signer, Via } from "../sdk/index.ts";
 import { poolAt } from "../sdk/plan.ts";
 import { describeSum } from "./assets.ts";
-import { type ClientOptions, withClient } from "./client.ts";
-import { type Output, oneOf, withSendOptions } from "./options.ts";
+import { CHECK_DATA_FOLDER, withClient } from "./client.ts";
+import { oneOf, withSendOptions } from "./options.ts";
 import type { Consent, DoneStep, SendOptions } from "./send.ts";
-import { hasKey, type KeyOptions, openSigner } from "./signer.ts";
+import { hasKey, openSigner } from "./signer.ts";
 
-export type PayOptions = ClientOptions &
-  KeyOptions &
-  SendOptions &
-  Output & {
-    via?: Via;
-    token?: string;
-    link?: boolean;
-    highFee?: boolean;
-    wideList?: boolean;
-    again?: boolean;
-  };
+export type PayOptions = SendOptions & {
+  via?: Via;
+  token?: string;
+  link?: boolean;
+  highFee?: boolean;
+  wideList?: boolean;
+  again?: boolean;
+};
 
 export type Route = { via: Via; from?: Address; signer?: Signer };
 
-/** Running a payment's own command again could pay it twice, once the first has arrived. */
+/** How to finish a payment. Its own command, run again, could pay it twice once the first has arrived. */
 export const FINISH_PAYMENT = "`pay FILE --resume` goes on with it, and pays nothing twice.";
 
 export function withPayOptions(command: Command): Command {
   return withSendOptions(command)
     .option(
       "--via <route>",
-      "relayer, batched or account (default: account if a key is given, and otherwise relayer)",
+      "relayer: at once; batched: through a relayer with others, for less; account: from the key's (default: account if a key is given, and otherwise relayer)",
       oneOf<Via>(["relayer", "batched", "account"]),
     )
     .option(
@@ -50,7 +47,7 @@ export function withRoute(
   work: (client: Client, route: Route) => Promise<void>,
 ): Promise<void> {
   const via = options.via ?? (hasKey(options) ? "account" : "relayer");
-  return withClient({ ...options, relays: via !== "account" }, async (client) =>
+  return withClient({ ...options, usesSequencers: via !== "account" }, async (client) =>
     work(client, { via, ...(via === "account" && (await openSigner(client, options))) }),
   );
 }
@@ -64,18 +61,9 @@ export function consentToPay({ link, highFee, wideList, again }: PayOptions, isL
     if (code === "high-fee") return highFee || "Accept the fee with --high-fee, or choose another --via.";
     if (code === "may-pay-twice" || code === "paid-already")
       return again || "If a second payment is meant, give --again.";
-    if (code === "no-record") return "Check that your data folder can be written to.";
+    if (code === "no-record") return CHECK_DATA_FOLDER;
     return "Withdraw the others one by one with --note, or choose another --via.";
   };
-}
-
-/** Change is sealed within `maxWait`, and then committed. */
-export function changeWaitOf({ deployment }: Client, { steps }: Plan): number {
-  return Math.max(
-    ...steps.map(({ kind, pool }) =>
-      kind === "payment" || kind === "exit" ? poolAt(deployment, pool).maxWait : 0,
-    ),
-  );
 }
 
 export function describePaid(client: Client, steps: readonly DoneStep[], recipient?: Address): string {

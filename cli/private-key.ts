@@ -8,7 +8,7 @@ export const MAX_KEY_FILE_LENGTH = 100_000;
 const SECP256K1_ORDER = 0xfffffffffffffffffffffffffffffffebaaedce6af48a03bbfd25e8cd0364141n;
 const KEY = /^(?:0x)?([0-9a-f]{64})$/i;
 
-/** `password` opens a keystore. */
+/** Reads the key in any of these forms. Only a keystore needs the `password`. */
 export function parsePrivateKey(text: string, password: string | undefined): Hex {
   if (text.length > MAX_KEY_FILE_LENGTH)
     throw new Error("The key's file is too large to hold a private key.");

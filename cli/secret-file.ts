@@ -1,5 +1,4 @@
-// The files that hold a user's money: a recovery phrase or notes, or that stand for it: a view key, a payment
-// request or an account key. None is ever overwritten.
+// Files with a recovery phrase, notes, a view key, a payment request or an account key. None is ever overwritten.
 import { writeFile } from "node:fs/promises";
 import { MAX_BACKUP_LENGTH, readNotes } from "../protocol/fixed/note.ts";
 import { parsePhrase } from "../protocol/phrase.ts";
@@ -12,7 +11,7 @@ export const PHRASE_FILE = "a file with a recovery phrase, or - for standard inp
 export const ACCOUNT_FILE = "a file with a recovery phrase or an account key, or - for standard input";
 
 /** What reads a private account. */
-export type AccountSecret = { phrase: string } | { key: string };
+type AccountSecret = { phrase: string } | { key: string };
 
 export async function readSecretFile(path: string): Promise<Secret> {
   return parseSecret(await readTextFile(path, "The file of the phrase or notes", MAX_BACKUP_LENGTH));
@@ -34,7 +33,7 @@ export async function readAccountFile(path: string): Promise<AccountSecret> {
   throw new Error("This file is for the pools. A private account takes a phrase, or an account key.");
 }
 
-/** Notes and phrases both have checksums, so a guess at which was meant only ever chooses between two errors. */
+/** Finds out what a text holds. Every kind has a checksum, so the guess at the end only chooses between two errors. */
 function parseSecret(text: string): Secret {
   if (!text.trim()) throw new Error("The file is empty: it holds no phrase and no notes.");
   try {
@@ -59,6 +58,7 @@ function parseSecret(text: string): Secret {
   }
 }
 
+/** Whether an argument that should be a path is a secret itself. */
 function isSecret(text: string): boolean {
   try {
     return Boolean(parseSecret(text));

@@ -1,5 +1,6 @@
 // Sends a plan from a terminal: flags give the consent, stderr shows the progress, and every wait has an end.
 import type {
+  Client,
   Operation,
   Owner,
   Plan,
@@ -10,10 +11,13 @@ import type {
   Warning,
   WarningCode,
 } from "../sdk/index.ts";
-import { explain } from "./client.ts";
-import { warn } from "./options.ts";
+import { poolAt } from "../sdk/plan.ts";
+import { type ClientOptions, describeError } from "./client.ts";
+import { warn } from "./output.ts";
+import type { KeyOptions } from "./signer.ts";
 
-export type SendOptions = { timeout?: number };
+/** The options that `withSendOptions` declares. */
+export type SendOptions = ClientOptions & KeyOptions & { timeout?: number };
 
 /** Gives `true` for a warning that the command's flags accept, and otherwise the advice with which it stops. */
 export type Consent = (warning: Warning) => true | string;
@@ -36,19 +40,17 @@ const STAGES: Partial<Record<Progress["stage"], string>> = {
   settle: "Waiting for the nodes to settle it",
 };
 
-type Sending = SendOptions & {
+type Sending = Pick<SendOptions, "timeout"> & {
   signer?: Signer;
   consent: Consent;
   /** Says how to go on with an operation that is cut short. */
-  finish: string;
-  /** For how many seconds a step may have to wait for its change. */
-  changeWait?: number;
+  finish?: string;
 };
 
-export type Watch = {
+type Watch = {
   /** Is aborted by Ctrl-C, and by a stage that lasts too long. */
   signal: AbortSignal;
-  /** Those that were reached. */
+  /** The stages that the send has reached. */
   stages: ReadonlySet<Progress["stage"]>;
   show(stage: Progress["stage"], detail?: string): void;
   /** Stops the clock until the next stage. */
@@ -86,20 +88,19 @@ export function watchSending(seconds: number): Watch {
       clearTimeout(timer);
       [timer, shown] = [undefined, undefined];
     },
-    reasonOf: (error) => (error.code === "aborted" && signal.aborted ? signal.reason : explain(error)),
+    reasonOf: (error) => (error.code === "aborted" && signal.aborted ? signal.reason : describeError(error)),
   };
 }
 
-/** Gives the plan's steps once the chain shows them all. */
+/** Sends a plan, and gives its steps once the chain shows them all. */
 export async function send(
+  client: Client,
   owner: Owner,
   plan: Plan,
-  { signer, consent, finish, timeout, changeWait = 0 }: Sending,
+  { signer, consent, timeout, finish = "The same command goes on with it." }: Sending,
 ): Promise<DoneStep[]> {
   const accept = acceptWarnings(plan, consent);
-  const seconds =
-    timeout ??
-    TIMEOUT_SECONDS + changeWait + Math.max(...plan.steps.map((each) => each.relayer?.quote.wait ?? 0));
+  const seconds = timeout ?? TIMEOUT_SECONDS + longestWait(client, plan);
   const { signal, stages, show, pause, reasonOf } = watchSending(seconds);
   function onProgress({ stage, position }: Progress): void {
     const at = plan.steps.findIndex((step) => step.position === position);
@@ -123,6 +124,14 @@ export async function send(
   );
 }
 
+/** The seconds for which a step may have to wait: for its change to be sealed, and then for its relayer. */
+function longestWait({ deployment }: Client, { steps }: Plan): number {
+  const forChange = steps.map(({ kind, pool }) =>
+    kind === "payment" || kind === "exit" ? poolAt(deployment, pool).maxWait : 0,
+  );
+  return Math.max(...forChange) + Math.max(...steps.map(({ relayer }) => relayer?.quote.wait ?? 0));
+}
+
 /** Stops at once with every warning that is not accepted, so that a flag is never given for only half of what it accepts. */
 export function acceptWarnings({ warnings }: Pick<Plan, "warnings">, consent: Consent): WarningCode[] {
   const refused = warnings.filter((warning) => consent(warning) !== true);
@@ -133,14 +142,14 @@ export function acceptWarnings({ warnings }: Pick<Plan, "warnings">, consent: Co
   return warnings.map(({ code }) => code);
 }
 
-/** A run that has paid nothing may still have followed one that did, or have approved a token. */
+/** Says what this run has not sent. One that has paid nothing may still have followed one that did, or have approved a token. */
 function describeUnsent({ steps }: Plan, stages: ReadonlySet<Progress["stage"]>): string {
   if (stages.has("earlier") || steps.some(({ repeats }) => repeats))
     return "What was sent before may still arrive: keep the file, and look at `slotpool status`.";
   return stages.has("approve") || stages.has("reset") ? "Nothing was paid." : "Nothing was sent.";
 }
 
-/** Only the chain can say that something which was sent has failed. */
+/** Says how far an operation got before it was cut short. Only the chain can say that something which was sent has failed. */
 function describeEnd({ kind }: Plan, operation: Operation | undefined, why: string, finish: string): string {
   if (!operation || operation.state === "pending") {
     return `The ${kind} was sent, and may still arrive: look at \`slotpool status\`. ${why} ${finish}`;
@@ -149,7 +158,7 @@ function describeEnd({ kind }: Plan, operation: Operation | undefined, why: stri
   return `${why} The chain shows ${done} of the ${kind}'s ${operation.steps.length} transactions. ${finish}`;
 }
 
-/** The hash of a transaction is missing only if the RPC serves no logs, or if it was mined long before this run. */
+/** The hashes of the steps' transactions. One is missing only if the RPC serves no logs, or if it was mined long before this run. */
 export function transactionsOf(steps: readonly DoneStep[]): string[] {
   return [...new Set(steps.flatMap(({ transaction }) => transaction ?? []))];
 }

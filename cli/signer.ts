@@ -12,7 +12,7 @@ export function hasKey({ keyFile }: KeyOptions): boolean {
   return Boolean(keyFile || process.env.SLOTPOOL_KEY);
 }
 
-/** A pipe can be read only once. */
+/** Each key file's text, by path. The file may be a pipe, which can be read only once. */
 const keyFiles = new Map<string, Promise<string>>();
 
 export async function readPrivateKey({ keyFile }: KeyOptions): Promise<Hex> {

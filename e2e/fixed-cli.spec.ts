@@ -76,6 +76,7 @@ test("random notes go in and out with no sequencer's API, and a damaged note hid
   const to = unusedAddress();
   const withdraw = `withdraw notes.txt --to ${to} --key-file depositor`;
   expect(await stops(withdraw)).toMatch(/The sender has deposited here.*--link/);
+  expect(await stops(`${withdraw} --link --all --token TUSD`)).toContain("No TUSD is spendable.");
   await succeeds(`${withdraw} --link`, "An observer could guess the deposit");
   expect(await chain.balance(to)).toBe(chain.pool.denomination);
   expect(await succeeds("status notes.txt", "typing mistake")).toEqual({

@@ -6,16 +6,13 @@ import { isUrl } from "../../sdk/http.ts";
 import type { Account, AccountsContract, Client } from "../../sdk/index.ts";
 import { readDeployment } from "../../tools/deploy/read-deployment.ts";
 import { chooseAsset } from "../assets.ts";
-import { type ClientOptions, withClient } from "../client.ts";
-import { type Output, warn } from "../options.ts";
+import { withClient } from "../client.ts";
+import { warn } from "../output.ts";
 import { readAccountFile } from "../secret-file.ts";
 import { type SendOptions, TIMEOUT_SECONDS } from "../send.ts";
-import { hasKey, type KeyOptions, readPrivateKey } from "../signer.ts";
+import { hasKey, readPrivateKey } from "../signer.ts";
 
-export type AccountOptions = ClientOptions &
-  KeyOptions &
-  SendOptions &
-  Output & { token?: string; address?: string };
+export type AccountOptions = SendOptions & { token?: string; address?: string };
 
 const POLL_MS = 500;
 
@@ -56,7 +53,10 @@ export function chooseContract({ deployment }: Client, { token }: AccountOptions
   return chooseAsset(deployment.accounts ?? [], token);
 }
 
-/** An account key names its own address and asset. So only a command that `signs`, or has a phrase, needs more. */
+/**
+ * Runs `work` with the account that the file opens. An account key names its own address and asset, so only a command
+ * that `signs`, or that is given a phrase, needs the address from its options.
+ */
 export async function withAccount(
   file: string,
   options: AccountOptions & { signs?: boolean },

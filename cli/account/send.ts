@@ -1,8 +1,18 @@
 // Sends a private account's plans from a terminal. Only the chain can say that one which was sent has failed.
+
 import { isDeepStrictEqual } from "node:util";
 import { describeAmount } from "../../protocol/amount.ts";
-import type { Account, AccountPlan, AccountView, Client, Remedy, SlotpoolError } from "../../sdk/index.ts";
-import { warn } from "../options.ts";
+import type {
+  Account,
+  AccountPlan,
+  AccountView,
+  Client,
+  Remedy,
+  SlotpoolError,
+  WarningCode,
+} from "../../sdk/index.ts";
+import { CHECK_DATA_FOLDER } from "../client.ts";
+import { warn } from "../output.ts";
 import { acceptWarnings, TIMEOUT_SECONDS, watchSending } from "../send.ts";
 import { openSigner } from "../signer.ts";
 import type { AccountOptions } from "./open.ts";
@@ -26,7 +36,13 @@ const NAMES: Record<AccountPlan["kind"], string> = {
 const LOOK = "`slotpool account history` shows what becomes of it.";
 const AGAIN = "If a second one is meant, give --again.";
 
-/** Gives a function that sends a plan, and returns its transaction. That is unknown only if another run sent it. */
+/** What to do about a warning that is not of a repeat. */
+const ADVICE: Partial<Record<WarningCode, string>> = {
+  "no-record": CHECK_DATA_FOLDER,
+  uncovered: "To withdraw it all the same, give --again.",
+};
+
+/** Gives a function that sends a plan and returns its transaction's hash, or no hash if another run has sent it. */
 async function openSender(
   client: Client,
   account: Account,
@@ -51,11 +67,7 @@ async function openSender(
   }
 
   return async (plan) => {
-    const accept = acceptWarnings(
-      plan,
-      ({ code }) =>
-        again || (code === "no-record" ? "Check that your data folder can be written to." : AGAIN),
-    );
+    const accept = acceptWarnings(plan, ({ code }) => again || (ADVICE[code] ?? AGAIN));
     const until = wait ? "settled" : "queued";
     const { transaction } = await account
       .send(plan, { accept, signer, signal, until, onProgress: ({ stage }) => show(stage) })
@@ -75,16 +87,16 @@ export async function sendAction(
   options: ActionOptions,
 ): Promise<void> {
   const { kind, amount, payments } = plan;
-  const cut = (await account.operations()).filter(
+  const unfinished = (await account.operations()).filter(
     (each) =>
       each.isUnfinished &&
       isDeepStrictEqual([each.kind, each.amount, each.payments], [kind, amount, payments]),
   );
-  if (cut.length > 0 && !options.again)
+  if (unfinished.length > 0 && !options.again)
     throw new Error(
       `An earlier, equal ${NAMES[kind]} was cut short here, and may have arrived or still may. ${LOOK} ${AGAIN}`,
     );
-  for (const { operation } of cut) await account.dismiss(operation);
+  for (const { operation } of unfinished) await account.dismiss(operation);
 
   const transactions = await (await openSender(client, account, options))(plan);
   const end = options.wait ? "is settled" : "is queued";

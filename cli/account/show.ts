@@ -2,9 +2,9 @@
 import { describeAmount } from "../../protocol/amount.ts";
 import { type Account, type AccountView, type HistoryEntry, SlotpoolError } from "../../sdk/index.ts";
 import { formatTable } from "../../tools/table.ts";
-import { type Output, print } from "../options.ts";
+import { type Output, print } from "../output.ts";
 
-/** An old reading could show money that has left. */
+/** The account as it is now. Throws if it cannot be read, since an old reading could show money that has left. */
 export async function currentView(account: Account): Promise<AccountView> {
   const { status, ...view } = await account.view();
   if (status.state !== "current") throw new SlotpoolError("unreadable", status.problem);

@@ -5,8 +5,9 @@ import type { Account, AccountPlan, Client } from "../../sdk/index.ts";
 import { type AccountOptions, chooseContract, withAccount, withAccounts } from "../account/open.ts";
 import { type ActionOptions, rescue, sendAction } from "../account/send.ts";
 import { currentView, printAccount, printHistory } from "../account/show.ts";
-import { TOKEN_OPTION } from "../assets.ts";
-import { parseAddress, print, warn, withClientOptions, withKeyOption, withSendOptions } from "../options.ts";
+import { describeSum, TOKEN_OPTION } from "../assets.ts";
+import { parseAddress, withClientOptions, withKeyOption, withSendOptions } from "../options.ts";
+import { print, warn } from "../output.ts";
 import { ACCOUNT_FILE, PHRASE_FILE, writeSecretFile } from "../secret-file.ts";
 import { openSigner, readPrivateKey } from "../signer.ts";
 import { readTextFile } from "../text-file.ts";
@@ -25,7 +26,7 @@ export function addAccountCommand(program: Command): void {
   const parent = program
     .command("account")
     .description(
-      "use a private account, whose parties are public and whose balance and transfers are hidden",
+      "use a private account, which hides its balance and the amounts that it pays, but not whom it pays",
     );
   const sending = (name: string, description: string, file = ACCOUNT_FILE): Command =>
     withSendOptions(parent.command(name))
@@ -37,7 +38,7 @@ export function addAccountCommand(program: Command): void {
       .option("--no-wait", "end once it is queued, without waiting for the nodes")
       .option(
         "--again",
-        "go on although an equal one was cut short or is queued, and has arrived or still may",
+        "go on although an equal action has arrived or still may, or queued transfers may leave a withdrawal uncovered",
       );
   const reading = (name: string, description: string): Command =>
     withKeyOption(withClientOptions(parent.command(name)))
@@ -54,7 +55,7 @@ export function addAccountCommand(program: Command): void {
     .option("--amount <amount>", "a first deposit, which is public")
     .action(sendPlan((account, amount) => account.planOpen({ amount })));
   action("deposit", "top the account up, in public")
-    .requiredOption("--amount <amount>", "what is to go into the account")
+    .requiredOption("--amount <amount>", "how much to deposit, such as 1.5")
     .action(sendPlan((account, amount) => account.planDeposit({ amount: amount as bigint })));
   action("transfer", "pay hidden amounts to other accounts")
     .option("--to <address>", "the receiver, who must have an account")
@@ -66,7 +67,7 @@ export function addAccountCommand(program: Command): void {
     .option("--yes", "send the list; without this, it is only shown for review")
     .action(transfer);
   action("withdraw", "pay from the account to its own address, in public")
-    .option("--amount <amount>", "what is to be withdrawn (default: all that is available)")
+    .option("--amount <amount>", "how much to withdraw (default: all that is available)")
     .option("--to <address>", "if given, it must be the account's own address", parseAddress)
     .action(sendPlan(planWithdrawal));
   sending("rescue", "without the nodes: seal a batch, reclaim, settle an expired withdrawal, and collect")
@@ -135,13 +136,13 @@ async function transfer(file: string, options: Options): Promise<void> {
   });
 }
 
-function review({ deployment }: Client, { contract }: Account, plan: AccountPlan, options: Options): void {
+function review(client: Client, { contract }: Account, plan: AccountPlan, options: Options): void {
   const rows = plan.payments.map(
     ({ to, amount }, at) => `${at + 1}. ${describeAmount(amount, contract)} to ${to}`,
   );
   const [total, fee] = [
     describeAmount(plan.amount, contract),
-    describeAmount(plan.fee, deployment.nativeCurrency),
+    describeSum(client, { token: null, amount: plan.fee }),
   ];
   const payments = plan.payments.map(({ to, amount }) => ({ to, amount: String(amount) }));
   for (const { message } of plan.warnings) warn(`Warning: ${message}`);
@@ -157,7 +158,7 @@ function review({ deployment }: Client, { contract }: Account, plan: AccountPlan
 
 function exportKey(file: string, options: KeyFileOptions): Promise<void> {
   return withAccount(file, options, async (account) => {
-    // Until then, nothing shows that this phrase is the account's.
+    // Until an account is opened, nothing shows that this phrase is its own.
     if ((await currentView(account)).state === "none")
       throw new Error(`${account.address} has no ${account.contract.symbol} account.`);
     await writeKey(await account.exportKey(), options);

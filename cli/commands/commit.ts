@@ -1,33 +1,30 @@
 import type { Command } from "commander";
 import { poolAt } from "../../sdk/plan.ts";
-import { type ClientOptions, withClient } from "../client.ts";
-import { openHoldings, orExplain } from "../holdings.ts";
-import { type Output, print, withSendOptions } from "../options.ts";
-import { PHRASE_FILE, readSpendingFile } from "../secret-file.ts";
+import { orExplain, withHoldings } from "../holdings.ts";
+import { withSendOptions } from "../options.ts";
+import { print } from "../output.ts";
+import { PHRASE_FILE } from "../secret-file.ts";
 import { type SendOptions, send, transactionsOf } from "../send.ts";
-import { type KeyOptions, openSigner } from "../signer.ts";
 
-type Options = ClientOptions & KeyOptions & SendOptions & Output & { alone?: boolean; link?: boolean };
+type Options = SendOptions & { alone?: boolean; link?: boolean };
 
 export function addCommitCommand(program: Command): void {
   withSendOptions(program.command("commit"))
-    .description("seal, and after the deadline commit, change that no sequencer has")
+    .description(
+      "free change that the sequencers have left queued: seal its batch or, after the deadline, commit it",
+    )
     .argument("<file>", PHRASE_FILE)
-    .option("--alone", "into a tree of its own, which no sequencer can race: the last resort")
+    .option("--alone", "as a last resort, commit it into a tree of its own, which no sequencer can race")
     .option("--link", "go on although this ties the account to the withdrawals of that batch")
     .action(commit);
 }
 
 async function commit(file: string, options: Options): Promise<void> {
-  const secret = await readSpendingFile(file);
-  await withClient(options, async (client) => {
-    const { from, signer } = await openSigner(client, options);
-    const { owner, holdings } = await openHoldings(client, secret);
+  await withHoldings(file, options, async ({ client, from, signer, owner, holdings }) => {
     const plan = await orExplain(client, holdings, owner.planCommit({ from, alone: options.alone }));
-    const steps = await send(owner, plan, {
+    const steps = await send(client, owner, plan, {
       ...options,
       signer,
-      finish: "The same command goes on with it.",
       consent: () => options.link || "To go on all the same, give --link.",
     });
     const lines = steps.map(({ kind, pool }) =>

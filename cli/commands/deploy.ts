@@ -4,16 +4,15 @@ import type { ContractOptions } from "../../tools/deploy/deploy.ts";
 import { PRESETS } from "../../tools/deploy/networks.ts";
 import {
   DAY,
-  type Output,
   parseAddress,
   parseSeconds,
   parseUrl,
-  print,
   repeated,
   rpcOption,
   wholeNumber,
   withKeyOption,
 } from "../options.ts";
+import { type Output, print } from "../output.ts";
 import { type KeyOptions, readPrivateKey } from "../signer.ts";
 import { withBenchmarkOption, withSiteOptions } from "./site.ts";
 
@@ -42,17 +41,20 @@ export function addDeployCommand(program: Command): void {
 
   withContractOptions(withPoolOptions(program.command("add-pool")))
     .description(
-      "deploy further pools, and add them to a deployment's site; only the first of its kind needs --keys",
+      "deploy further pools, and add them to a deployment's site; --keys is needed only for a new kind of pool",
     )
     .argument("<folder>", "what `deploy --out` wrote")
     .action(adding("sequencer"));
 
   withContractOptions(withAccountsOptions(program.command("add-accounts")))
-    .description("deploy private accounts, and add them to a deployment's site; only the first need --keys")
+    .description(
+      "deploy private accounts, and add them to a deployment's site; --keys is needed only if it has none yet",
+    )
     .argument("<folder>", "what `deploy --out` wrote")
     .action(adding("node"));
 }
 
+/** Makes the handler of a command that adds contracts, which a `service` will serve. */
 function adding(
   service: string,
 ): (out: string, options: ContractOptions & KeyOptions & Output) => Promise<void> {
@@ -90,13 +92,18 @@ function withPoolOptions(command: Command): Command {
     )
     .option(
       "--api-url <URL>",
-      "a sequencer's public API, with a deployment's first pools; repeatable, the indexer first",
+      "a sequencer's public API, needed with a deployment's first pools; repeatable, the indexer first",
       repeated(parseUrl),
     )
-    .option("--turn-length <seconds>", "of each sequencer", parseSeconds, 600)
+    .option(
+      "--turn-length <seconds>",
+      "how long each sequencer has a batch before the next may commit it",
+      parseSeconds,
+      600,
+    )
     .option(
       "--list-life <seconds>",
-      "for which a seat's list is usable, in an any-amount pool",
+      "how long a seat's list is usable, in an any-amount pool",
       wholeNumber(60, 365 * DAY),
       DAY,
     );
@@ -119,11 +126,19 @@ function withAccountsOptions(command: Command): Command {
 function withContractOptions(command: Command): Command {
   return withBenchmarkOption(withKeyOption(command))
     .addOption(rpcOption("the RPC to deploy through").makeOptionMandatory())
-    .option("--max-wait <seconds>", "before a partial batch is sealed", wholeNumber(1, 365 * DAY), 600)
-    .option("--commit-deadline <seconds>", "after which a sealed batch can be reclaimed", parseSeconds, DAY)
+    .option("--max-wait <seconds>", "how long a partial batch stays open", wholeNumber(1, 365 * DAY), 600)
+    .option(
+      "--commit-deadline <seconds>",
+      "how long a sealed batch waits before its deposits can be reclaimed",
+      parseSeconds,
+      DAY,
+    )
     .option("--keys <folder>", "a finished ceremony (default: development keys, for test networks only)")
-    .option("--ptau <file>", "its powers-of-tau file")
-    .option("--daily-loss <coins>", "a sequencer's or a node's, for the advice on fees (default: as theirs)")
+    .option("--ptau <file>", "the ceremony's powers-of-tau file")
+    .option(
+      "--daily-loss <coins>",
+      "the --daily-loss of the sequencers and nodes, for the advice on fees (default: as theirs)",
+    )
     .option("--dry-run", "only try the RPCs and tokens, and advise on the fees")
     .option("--json", "print JSON");
 }

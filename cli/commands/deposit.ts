@@ -8,17 +8,21 @@ import { splitDeposit } from "../../sdk/deposit.ts";
 import type { Deployment, Operation, Owner, Plan, PoolKind, Secret, Sum } from "../../sdk/index.ts";
 import { poolAt } from "../../sdk/plan.ts";
 import { describeSum, readAsset, TOKEN_OPTION } from "../assets.ts";
-import { type ClientOptions, withClient } from "../client.ts";
+import { withClient } from "../client.ts";
 import { openHoldings } from "../holdings.ts";
-import { type Output, oneOf, print, warn, withSendOptions } from "../options.ts";
+import { oneOf, withSendOptions } from "../options.ts";
+import { print, warn } from "../output.ts";
 import { readSecretFile, readSpendingFile, writeSecretFile } from "../secret-file.ts";
 import { type Consent, type SendOptions, send, transactionsOf } from "../send.ts";
-import { type KeyOptions, openSigner } from "../signer.ts";
+import { openSigner } from "../signer.ts";
 
-type Options = ClientOptions &
-  KeyOptions &
-  SendOptions &
-  Output & { amount?: string; token?: string; pool?: PoolKind; resume?: boolean; giveUp?: boolean };
+type Options = SendOptions & {
+  amount?: string;
+  token?: string;
+  pool?: PoolKind;
+  resume?: boolean;
+  giveUp?: boolean;
+};
 
 export function addDepositCommand(program: Command): void {
   withSendOptions(program.command("deposit"))
@@ -29,7 +33,7 @@ export function addDepositCommand(program: Command): void {
       "<file>",
       "a file with a phrase (- for standard input), a payment request or a file with one, or a new file for the notes",
     )
-    .option("--amount <amount>", "what is to go into notes")
+    .option("--amount <amount>", "how much to deposit, such as 1.5; the commit fee comes on top")
     .option(...TOKEN_OPTION)
     .option(
       "--pool <kind>",
@@ -86,7 +90,7 @@ async function deposit(file: string, options: Options): Promise<void> {
     if (plan.smallNotes)
       warn(`${plan.smallNotes.message} Leave them out of --amount, or use --pool any with a phrase.`);
     const finish = "`deposit --resume` pays what is missing.";
-    const steps = await send(owner, plan, {
+    const steps = await send(client, owner, plan, {
       ...options,
       signer,
       finish,
@@ -103,14 +107,14 @@ async function deposit(file: string, options: Options): Promise<void> {
   });
 }
 
-/** Returns `undefined` if `file` is to be a new file of notes. A request is no secret, so it may stand in a file's place. */
+/** Reads the file, or gives `undefined` if it is to be a new file of notes. A request is no secret, so it may stand in a file's place. */
 async function readGiven(file: string, { resume }: Options): Promise<Secret | undefined> {
   if (file === "-" || existsSync(file)) return readSpendingFile(file);
   if (sharedKindOf(file) === "request") return { request: file };
   return resume ? readSpendingFile(file) : undefined;
 }
 
-/** Gives the notes as the file gives them back, so that nothing is paid for that it lacks. */
+/** Writes new random notes, and reads them back from the file, so that only saved notes are paid for. */
 async function writeNotes(file: string, deployment: Deployment, { token, amount }: Sum): Promise<Secret> {
   const notes = splitDeposit(deployment, token, amount).map(({ address }) =>
     encodeNote(createNote(deployment.chainId, address)),
@@ -136,7 +140,7 @@ async function planRest(
   return cut && owner.planResume(cut.id, { from, resend: true });
 }
 
-/** The same account can safely pay again: the SDK first waits for all that it has pending, and then takes its next nonce. */
+/** Accepts only a repeat from the same account, which is safe: the SDK first waits for all that it has pending, and then takes its next nonce. */
 function consentOf(unfinished: readonly Operation[], from: Address): Consent {
   return ({ code }) => {
     if (code !== "may-pay-twice") return "Finish it with --resume in place of --amount, or add --give-up.";

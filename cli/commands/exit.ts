@@ -1,13 +1,12 @@
 import type { Command } from "commander";
-import { type ClientOptions, withClient } from "../client.ts";
-import { describeNotes, findHolding, type Holding, openHoldings, orExplain } from "../holdings.ts";
-import { type Output, print, warn, withSendOptions } from "../options.ts";
-import { changeWaitOf, describePaid } from "../paying.ts";
-import { PHRASE_FILE, readSpendingFile } from "../secret-file.ts";
+import { describeNotes, findHolding, type Holding, orExplain, withHoldings } from "../holdings.ts";
+import { withSendOptions } from "../options.ts";
+import { print, warn } from "../output.ts";
+import { describePaid } from "../paying.ts";
+import { PHRASE_FILE } from "../secret-file.ts";
 import { type SendOptions, send, transactionsOf } from "../send.ts";
-import { type KeyOptions, openSigner } from "../signer.ts";
 
-type Options = ClientOptions & KeyOptions & SendOptions & Output & { note?: string; link?: boolean };
+type Options = SendOptions & { note?: string; link?: boolean };
 
 export function addExitCommand(program: Command): void {
   withSendOptions(program.command("exit"))
@@ -22,10 +21,7 @@ export function addExitCommand(program: Command): void {
 }
 
 async function exit(file: string, options: Options): Promise<void> {
-  const secret = await readSpendingFile(file);
-  await withClient(options, async (client) => {
-    const { from, signer } = await openSigner(client, options);
-    const { owner, holdings } = await openHoldings(client, secret);
+  await withHoldings(file, options, async ({ client, from, signer, owner, holdings }) => {
     // A clean note may be someone's payment, which an exit would give back to them.
     const shutOut = holdings.filter(({ state }) => state === "shut-out");
     const origins = shutOut.flatMap((note) => ("depositor" in note ? [note.depositor] : []));
@@ -42,13 +38,11 @@ async function exit(file: string, options: Options): Promise<void> {
         `The notes would go back to ${recipients.size} addresses (${[...recipients].join(", ")}), and one sender would link them. Choose with --note, or give --link.`,
       );
     }
-    // That an exit is public is what the command asks for.
-    const steps = await send(owner, plan, {
+    // The command asks for an exit in public, so its warnings need no flag.
+    const steps = await send(client, owner, plan, {
       ...options,
       signer,
-      finish: "The same command goes on with it.",
       consent: () => true,
-      changeWait: changeWaitOf(client, plan),
     });
     const left = holdings.filter(
       ({ id, kind, state }) =>

@@ -1,5 +1,6 @@
 import { type Command, Option } from "commander";
-import { print, wholeNumber } from "../options.ts";
+import { wholeNumber } from "../options.ts";
+import { print } from "../output.ts";
 
 export function addFaultsCommand(program: Command): void {
   program
@@ -7,21 +8,21 @@ export function addFaultsCommand(program: Command): void {
     .description(
       "run three sequencers and both kinds of pool through kills, reorgs, a misbehaving RPC and an outage",
     )
-    .option("--deposits <number>", "how many are made", wholeNumber(10, 100_000), 1000)
+    .option("--deposits <number>", "how many deposits are made", wholeNumber(10, 100_000), 1000)
     .option(
       "--withdrawals <number>",
-      "in place of that, run a relayer through changing gas, dropped transactions and kills",
+      "instead, run a relayer with this many withdrawals through changing gas, dropped transactions and kills",
       wholeNumber(20, 10_000),
     )
     .addOption(
       new Option(
         "--actions <number>",
-        "in place of that, run three nodes and private accounts through kills, reorgs, garbage and an outage",
+        "instead, run three nodes with this many account actions through kills, reorgs, garbage and an outage",
       )
         .argParser(wholeNumber(96, 10_000))
         .conflicts(["deposits", "withdrawals"]),
     )
-    .option("--seed <number>", "of what the users do, and of the faults", wholeNumber(0, 2 ** 31), 1)
+    .option("--seed <number>", "the seed of what the users do, and of the faults", wholeNumber(0, 2 ** 31), 1)
     .option("--json", "print JSON")
     .action(async (options) => {
       const report = options.actions

@@ -1,6 +1,7 @@
 import { type Command, Option } from "commander";
 import { GAS_RULES, type GasRules } from "../../tools/geth.ts";
-import { type Output, oneOf, print, rpcOption, withKeyOption } from "../options.ts";
+import { oneOf, rpcOption, withKeyOption } from "../options.ts";
+import { type Output, print } from "../output.ts";
 import { type KeyOptions, readPrivateKey } from "../signer.ts";
 
 type Options = KeyOptions & Output & { rpc?: [string, ...string[]]; geth?: GasRules; yes?: boolean };
@@ -16,7 +17,7 @@ export function addGasCommand(program: Command): void {
     .addOption(
       new Option(
         "--geth <rules>",
-        `run the geth on the path in place of anvil: ${GAS_RULES.join(" or ")}`,
+        `run the geth on the PATH in place of anvil, under these rules: ${GAS_RULES.join(" or ")}`,
       ).argParser(oneOf(GAS_RULES)),
     )
     .addOption(rpc)

@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { privateKeyToAddress } from "viem/accounts";
 import { describeAmount } from "../../protocol/amount.ts";
-import { allPools } from "../../protocol/deployment.ts";
+import { allContracts } from "../../protocol/deployment.ts";
 import { addUpItems } from "../../sdk/history/item.ts";
 import {
   type Client,
@@ -17,21 +17,13 @@ import { withProgress } from "../../tools/progress.ts";
 import { formatTable } from "../../tools/table.ts";
 import { chooseAsset } from "../assets.ts";
 import { type ClientOptions, withClient } from "../client.ts";
-import {
-  type Output,
-  parseAddress,
-  print,
-  repeated,
-  warn,
-  withClientOptions,
-  withKeyOption,
-} from "../options.ts";
+import { parseAddress, repeated, withClientOptions, withKeyOption } from "../options.ts";
+import { type Output, print, warn } from "../output.ts";
 import { readSecretFile } from "../secret-file.ts";
 import { hasKey, type KeyOptions, readPrivateKey } from "../signer.ts";
 
 type Options = ClientOptions &
-  KeyOptions &
-  Output & { csv?: boolean; token?: string; from?: string; until?: string; address?: string[] };
+  KeyOptions & { csv?: boolean; token?: string; from?: string; until?: string; address?: string[] };
 
 export function addHistoryCommand(program: Command): void {
   withKeyOption(withClientOptions(program.command("history")))
@@ -40,7 +32,7 @@ export function addHistoryCommand(program: Command): void {
     .addOption(new Option("--csv", "print CSV, for a spreadsheet").conflicts("json"))
     .option("--token <symbol>", "only this asset (default: all)")
     .option("--from <day>", "the period's first day, such as 2026-01-01", parseDay)
-    .option("--until <day>", "its last day", parseDay)
+    .option("--until <day>", "the period's last day", parseDay)
     .option(
       "--address <address>",
       "repeatable; adds the phrase's private accounts of this address (default: the key's, if one is given)",
@@ -64,10 +56,10 @@ async function history(file: string, options: Options): Promise<void> {
   const addresses =
     options.address ?? (isKeyUsed ? [privateKeyToAddress(await readPrivateKey(options))] : []);
 
-  // A sequencer serves the days in one request.
-  await withClient({ ...options, relays: !options.rpc }, async (client) => {
+  // A sequencer serves the first block of every day in one request, where an RPC takes about two for each day.
+  await withClient({ ...options, usesSequencers: !options.rpc }, async (client) => {
     const { deployment } = client;
-    const contracts = [...allPools(deployment), ...(deployment.accounts ?? [])];
+    const contracts = allContracts(deployment);
     const token = options.token ? chooseAsset(contracts, options.token).token : undefined;
     const owner = await client.open(secret);
     for (const problem of owner.problems) warn(problem);

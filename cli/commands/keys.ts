@@ -1,7 +1,8 @@
 import type { Command } from "commander";
 import { CIRCUIT_NAMES } from "../../protocol/circuits.ts";
 import type { Contribution } from "../../prover/ceremony.ts";
-import { listOf, type Output, oneOf, print, rpcOption } from "../options.ts";
+import { listOf, oneOf, rpcOption } from "../options.ts";
+import { type Output, print } from "../output.ts";
 
 const load = () => import("../../tools/deploy/pool-keys.ts");
 
@@ -14,7 +15,7 @@ export function addKeysCommand(program: Command): void {
     .requiredOption("--ptau <file>", "a published powers-of-tau file")
     .option(
       "--circuit <names>",
-      `from ${CIRCUIT_NAMES.join(",")} (default: all but settle, which only private accounts need); fixed pools do not need spend`,
+      `any of ${CIRCUIT_NAMES.join(", ")} (default: all but settle, which only private accounts need); fixed pools do not need spend`,
       listOf(oneOf(CIRCUIT_NAMES)),
     )
     .action(async (folder, options) => {
@@ -27,7 +28,7 @@ export function addKeysCommand(program: Command): void {
       );
     });
   step("contribute")
-    .description("add a secret to each key, and drop it")
+    .description("mix a random secret into each key, and then forget the secret")
     .requiredOption("--name <name>", "the contributor's public name")
     .action(async (folder, options) => {
       const hashes = await (await load()).contributeToPoolCeremony(folder, options.name);
@@ -42,7 +43,7 @@ export function addKeysCommand(program: Command): void {
     .command("verify")
     .description("check each key and list its contributions, and check a deployment against them")
     .argument("[folder]", "the ceremony's folder")
-    .option("--ptau <file>", "its powers-of-tau file")
+    .option("--ptau <file>", "the ceremony's powers-of-tau file")
     .option("--deployment <file or URL>", "a deployment.json, whose contracts and key files are checked too")
     .addOption(rpcOption("an RPC that you trust (default: the deployment's)"))
     .option("--json", "print JSON")

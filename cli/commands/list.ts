@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { print } from "../options.ts";
+import { print } from "../output.ts";
 
 export function addListCommand(program: Command): void {
   program

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
-import { parsePort, print } from "../options.ts";
+import { parsePort } from "../options.ts";
+import { print } from "../output.ts";
 
 export function addLocalCommand(program: Command): void {
   program

@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { nodeOf } from "../../protocol/accounts/keys.ts";
-import { print, withKeyOption, withOperatorOptions, withPortOptions } from "../options.ts";
+import { withKeyOption, withOperatorOptions, withPortOptions } from "../options.ts";
+import { print } from "../output.ts";
 import { readPrivateKey } from "../signer.ts";
 
 export function addNodeCommand(program: Command): void {

@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { getAddress, numberToHex } from "viem";
 import { MAX_BACKUP_LENGTH, readNotes } from "../../protocol/fixed/note.ts";
 import { hashNote } from "../../protocol/hashes/pedersen.ts";
-import { type Output, print, warn } from "../options.ts";
+import { type Output, print, warn } from "../output.ts";
 import { readTextFile } from "../text-file.ts";
 
 export function addNoteCommand(program: Command): void {

@@ -4,9 +4,8 @@ import type { Client, Operation, Owner, Plan } from "../../sdk/index.ts";
 import { poolAt } from "../../sdk/plan.ts";
 import { describeSum, readAsset, TOKEN_OPTION } from "../assets.ts";
 import { openHoldings } from "../holdings.ts";
-import { print, warn } from "../options.ts";
+import { print, warn } from "../output.ts";
 import {
-  changeWaitOf,
   consentToPay,
   describePaid,
   FINISH_PAYMENT,
@@ -19,9 +18,13 @@ import { PHRASE_FILE, readSpendingFile } from "../secret-file.ts";
 import { send, transactionsOf } from "../send.ts";
 import { readTextFile } from "../text-file.ts";
 
-type Options = PayOptions & { list?: string } & Partial<
-    Record<"yes" | "resume" | "giveUp" | "gasMoney", boolean>
-  >;
+type Options = PayOptions & {
+  list?: string;
+  yes?: boolean;
+  resume?: boolean;
+  giveUp?: boolean;
+  gasMoney?: boolean;
+};
 
 export function addPayCommand(program: Command): void {
   withPayOptions(program.command("pay"))
@@ -61,12 +64,11 @@ async function pay(file: string, options: Options): Promise<void> {
       return print(options, { transactions: [] }, "No payment is unfinished. `status` shows what was paid.");
     if (list && !options.yes) return review(client, plan, options);
 
-    const steps = await send(owner, plan, {
+    const steps = await send(client, owner, plan, {
       ...options,
       signer,
       finish: FINISH_PAYMENT,
       consent: consentToPay(options, false),
-      changeWait: changeWaitOf(client, plan),
     });
     print(options, { transactions: transactionsOf(steps) }, describePaid(client, steps));
   });

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import type { Command } from "commander";
 import { createPhrase } from "../../sdk/index.ts";
-import { type Output, print, warn } from "../options.ts";
+import { type Output, print, warn } from "../output.ts";
 import { readSecretFile, writeSecretFile } from "../secret-file.ts";
 
 export function addPhraseCommand(program: Command): void {

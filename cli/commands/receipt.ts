@@ -2,14 +2,15 @@ import type { Command } from "commander";
 import { MAX_RECEIPT_BYTES } from "../../protocol/receipt.ts";
 import type { VerifiedReceipt } from "../../sdk/index.ts";
 import { type ClientOptions, withClient } from "../client.ts";
-import { type Output, print, withClientOptions } from "../options.ts";
+import { withClientOptions } from "../options.ts";
+import { print } from "../output.ts";
 import { readTextFile } from "../text-file.ts";
 
 export function addReceiptCommand(program: Command): void {
   withClientOptions(program.command("receipt"))
     .description("check a receipt, or a file of several, against the chain")
     .argument("<file>", "the receipt, or - for standard input")
-    .action(async (file: string, options: ClientOptions & Output) => {
+    .action(async (file: string, options: ClientOptions) => {
       const text = await readTextFile(file, "The receipt's file", MAX_RECEIPT_BYTES);
       await withClient(options, async (client) => {
         const all = await client.verifyReceipts(text);

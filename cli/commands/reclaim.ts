@@ -1,33 +1,30 @@
 import type { Command } from "commander";
 import { poolAt } from "../../sdk/plan.ts";
-import { type ClientOptions, withClient } from "../client.ts";
-import { type Holding, NO_NOTES, openHoldings, orExplain } from "../holdings.ts";
-import { type Output, print, warn, withSendOptions } from "../options.ts";
-import { readSpendingFile, SECRET_FILE } from "../secret-file.ts";
+import { type Holding, NO_NOTES, orExplain, withHoldings } from "../holdings.ts";
+import { withSendOptions } from "../options.ts";
+import { print, warn } from "../output.ts";
+import { SECRET_FILE } from "../secret-file.ts";
 import { type SendOptions, send, transactionsOf } from "../send.ts";
-import { type KeyOptions, openSigner } from "../signer.ts";
 
-type Options = ClientOptions & KeyOptions & SendOptions & Output & { link?: boolean };
+type Options = SendOptions & { link?: boolean };
 
 export function addReclaimCommand(program: Command): void {
   withSendOptions(program.command("reclaim"))
-    .description("send refused and expired deposits back, and seal a batch that no sequencer has")
+    .description(
+      "send refused and expired deposits back, and seal a batch that the sequencers have left open",
+    )
     .argument("<file>", SECRET_FILE)
-    .option("--link", "also for deposits that other addresses made, which links this account to them")
+    .option("--link", "also reclaim deposits that other addresses made, which links this account to them")
     .action(reclaim);
 }
 
 async function reclaim(file: string, options: Options): Promise<void> {
-  const secret = await readSpendingFile(file);
-  await withClient(options, async (client) => {
-    const { from, signer } = await openSigner(client, options);
-    const { owner, holdings } = await openHoldings(client, secret);
+  await withHoldings(file, options, async ({ client, from, signer, owner, holdings }) => {
     if (holdings.length === 0) throw new Error(NO_NOTES);
     const plan = await orExplain(client, holdings, owner.planReclaim({ from, everyDepositor: options.link }));
-    const steps = await send(owner, plan, {
+    const steps = await send(client, owner, plan, {
       ...options,
       signer,
-      finish: "The same command goes on with it.",
       consent: () => options.link || "Use the depositor's key, or go on all the same with --link.",
     });
 

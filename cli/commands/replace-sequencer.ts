@@ -2,7 +2,8 @@ import type { Command } from "commander";
 import { type Address, createClient } from "viem";
 import { privateKeyToAccount } from "viem/accounts";
 import { rpcTransport } from "../../sdk/chain/failover.ts";
-import { type Output, parseAddress, print, rpcOption, warn, withKeyOption } from "../options.ts";
+import { parseAddress, rpcOption, withKeyOption } from "../options.ts";
+import { type Output, print, warn } from "../output.ts";
 import { type KeyOptions, readPrivateKey } from "../signer.ts";
 
 type Options = KeyOptions & Output & { deployment: string; rpc?: string[]; print?: boolean };

@@ -1,12 +1,14 @@
 import type { Command } from "commander";
 import { renderUnicodeCompact } from "uqr";
 import { parseAmount, writeAmount } from "../../protocol/amount.ts";
+import { isUrl } from "../../sdk/http.ts";
 import { readAsset, TOKEN_OPTION } from "../assets.ts";
 import { type ClientOptions, withClient } from "../client.ts";
-import { type Output, parseUrl, print, warn, withClientOptions } from "../options.ts";
+import { parseUrl, withClientOptions } from "../options.ts";
+import { print, warn } from "../output.ts";
 import { PHRASE_FILE, readSpendingFile } from "../secret-file.ts";
 
-type Options = ClientOptions & Output & { payer: string; token?: string; amount?: string; site?: string };
+type Options = ClientOptions & { payer: string; token?: string; amount?: string; site?: string };
 
 export function addRequestCommand(program: Command): void {
   withClientOptions(program.command("request"))
@@ -28,7 +30,7 @@ async function request(file: string, options: Options): Promise<void> {
 
     const site = options.site
       ? `${options.site}/`
-      : /^https?:/i.test(options.deployment) && new URL(".", options.deployment);
+      : isUrl(options.deployment) && new URL(".", options.deployment);
     const link = site ? `${site}#/pay/${text}${amount ? `?amount=${amount}` : ""}` : undefined;
     warn(
       "A payment is not final until you have withdrawn it: if the payer is listed first, it can only go back to them.",

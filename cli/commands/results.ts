@@ -1,10 +1,15 @@
 import type { Command } from "commander";
-import { print, wholeNumber, withServerOptions } from "../options.ts";
+import { wholeNumber, withServerOptions } from "../options.ts";
+import { print } from "../output.ts";
 
 export function addResultsCommand(program: Command): void {
   withServerOptions(program.command("results"), 4281)
     .description("run the service that pools visitors' benchmark results")
-    .option("--max-rows <number>", "the most results that it stores", wholeNumber(1, 10_000_000))
+    .option(
+      "--max-rows <number>",
+      "the most results that it stores (default: 200000)",
+      wholeNumber(1, 10_000_000),
+    )
     .action(async (options) => {
       const { runService } = await import("../../tools/serve.ts");
       const { startResults } = await import("../../services/results/results.ts");

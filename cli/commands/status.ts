@@ -2,7 +2,8 @@ import type { Command } from "commander";
 import type { Operation } from "../../sdk/index.ts";
 import { type ClientOptions, withClient } from "../client.ts";
 import { describeNotes, type Holding, isWithdrawable, NO_NOTES, openHoldings } from "../holdings.ts";
-import { type Output, print, withClientOptions } from "../options.ts";
+import { withClientOptions } from "../options.ts";
+import { print } from "../output.ts";
 import { readSecretFile } from "../secret-file.ts";
 
 export function addStatusCommand(program: Command): void {
@@ -15,7 +16,7 @@ export function addStatusCommand(program: Command): void {
     .action(status);
 }
 
-async function status(file: string, options: ClientOptions & Output): Promise<void> {
+async function status(file: string, options: ClientOptions): Promise<void> {
   const secret = await readSecretFile(file);
   await withClient(options, async (client) => {
     const { holdings, operations } = await openHoldings(client, secret);
@@ -39,7 +40,7 @@ async function status(file: string, options: ClientOptions & Output): Promise<vo
   });
 }
 
-/** The notes that a withdrawal lacks may have been spent on another device since. */
+/** Whether an operation can go on. The notes that a withdrawal has yet to send may have been spent on another device. */
 function canBeFinished({ isUnfinished, kind, steps }: Operation, holdings: readonly Holding[]): boolean {
   const isOpen = (note: Holding): boolean => note.state === "unreadable" || isWithdrawable(note);
   const hasOpenNote = holdings.some((note) => isOpen(note) && steps.some((step) => step.note === note.id));

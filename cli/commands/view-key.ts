@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { type ClientOptions, withClient } from "../client.ts";
-import { type Output, print, withClientOptions } from "../options.ts";
+import { withClientOptions } from "../options.ts";
+import { print } from "../output.ts";
 import { PHRASE_FILE, readSecretFile, writeSecretFile } from "../secret-file.ts";
 
 const HEADING =
@@ -12,9 +13,9 @@ export function addViewKeyCommand(program: Command): void {
     .argument("<file>", PHRASE_FILE)
     .requiredOption(
       "--out <file>",
-      "a new file for the view key, which `status` takes in place of the phrase",
+      "a new file for the view key, which `status` and `history` take in place of the phrase",
     )
-    .action(async (file: string, options: ClientOptions & Output & { out: string }) => {
+    .action(async (file: string, options: ClientOptions & { out: string }) => {
       const secret = await readSecretFile(file);
       await withClient(options, async (client) => {
         const viewKey = await (await client.open(secret)).exportViewKey();

@@ -3,7 +3,7 @@ import { parseAmount } from "../../protocol/amount.ts";
 import { parseRecipient } from "../../protocol/recipient.ts";
 import type { Client, NoteChoice, Operation } from "../../sdk/index.ts";
 import { poolAt } from "../../sdk/plan.ts";
-import { readAsset, TOKEN_OPTION } from "../assets.ts";
+import { readAsset } from "../assets.ts";
 import {
   describeNotes,
   findHolding,
@@ -12,9 +12,8 @@ import {
   NO_NOTES,
   openHoldings,
 } from "../holdings.ts";
-import { print, warn } from "../options.ts";
+import { print, warn } from "../output.ts";
 import {
-  changeWaitOf,
   consentToPay,
   describePaid,
   FINISH_PAYMENT,
@@ -27,7 +26,7 @@ import { send, transactionsOf } from "../send.ts";
 
 type Options = PayOptions & { to: string; amount?: string; note?: string; all?: boolean; gasMoney?: boolean };
 
-/** What to withdraw, and the unfinished operation that lacks exactly that. */
+/** What to withdraw and, if exactly that is left of an unfinished operation, that operation. */
 type Chosen = { choice: NoteChoice; resumed?: Operation };
 
 export function addWithdrawCommand(program: Command): void {
@@ -39,9 +38,12 @@ export function addWithdrawCommand(program: Command): void {
       "--amount <amount>",
       "what the recipient gets, with the fees on top (default: a whole note, less the fees)",
     )
-    .option(...TOKEN_OPTION)
-    .option("--note <name>", "which of several notes, as `status` names them")
-    .option("--all", "every spendable note, which links them")
+    .option(
+      "--token <symbol>",
+      "the asset, by its symbol or address (default: the chain's coin for --amount, and otherwise every asset)",
+    )
+    .option("--note <name>", "withdraw this one of several notes, as `status` names it")
+    .option("--all", "withdraw every spendable note, which links them")
     .option("--no-gas-money", "do not buy a token's recipient some of the chain's coin from the relayer")
     .action(withdraw);
 }
@@ -78,12 +80,11 @@ async function withdraw(file: string, options: Options): Promise<void> {
         : "The same command goes on with it, and a note pays only once.";
     // Without --amount, several notes are only ever chosen by --all, in this run or in the one that is resumed.
     const consent = consentToPay(options, amount === undefined);
-    const steps = await send(owner, plan, {
+    const steps = await send(client, owner, plan, {
       ...options,
       signer,
       finish,
       consent,
-      changeWait: changeWaitOf(client, plan),
     });
     print(options, { recipient: to, transactions: transactionsOf(steps) }, describePaid(client, steps, to));
   });
@@ -109,11 +110,16 @@ function chooseNotes(
   client: Client,
   holdings: readonly Holding[],
   unfinished: readonly Operation[],
-  { note, all }: Options,
+  { note, all, token }: Options,
 ): Chosen {
   const named = note === undefined ? holdings : [findHolding(client, holdings, note)];
-  const notes = named.filter(isWithdrawable).map(({ id }) => id);
-  if (notes.length === 0) throw new Error(`Nothing is spendable. ${describeNotes(client, named).join(" ")}`);
+  const asset = token === undefined ? undefined : readAsset(client.deployment, token);
+  const ofAsset = named.filter((each) => !asset || each.token === asset.token);
+  const notes = ofAsset.filter(isWithdrawable).map(({ id }) => id);
+  if (notes.length === 0) {
+    const what = asset ? `No ${asset.symbol}` : "Nothing";
+    throw new Error(`${what} is spendable. ${describeNotes(client, named).join(" ")}`);
+  }
 
   for (const resumed of unfinished) {
     // A payment of a part of a note is not what this command asks for.
