@@ -1,25 +1,22 @@
 // Private accounts on a chain of their own, with three nodes in processes of their own: for tests, the fault run and
 // the benchmark.
-import { mkdtemp, rm, writeFile } from "node:fs/promises";
-import { tmpdir } from "node:os";
+import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import getPort from "get-port";
-import { createWalletClient, type Hex, http, parseEther, publicActions } from "viem";
-import { generatePrivateKey, privateKeyToAccount } from "viem/accounts";
-import { foundry } from "viem/chains";
-import * as z from "zod/mini";
+import { type Hex, parseEther } from "viem";
+import { generatePrivateKey, privateKeyToAddress } from "viem/accounts";
 import { nodeOf } from "../protocol/accounts/keys.ts";
-import { type AccountsContract, type Deployment, deploymentSchema } from "../protocol/deployment.ts";
-import { type Anvil, startAnvil } from "./anvil.ts";
-import { build } from "./build/build.ts";
+import type { AccountsContract, Deployment } from "../protocol/deployment.ts";
+import { walletOf } from "./anvil.ts";
 import { BUILT_KEYS } from "./build/circuits.ts";
 import { deployAccounts, deployTestToken } from "./deploy/contracts.ts";
 import { LOCAL_NETWORK } from "./deploy/networks.ts";
+import { saveDeployment } from "./deploy/deployment-file.ts";
 import { readVerifyingKey } from "./keys-folder.ts";
-import { type ServiceProcess, spawnService } from "./spawn.ts";
+import type { ServiceProcess } from "./spawn.ts";
+import { startTestChain, type TestChain } from "./test-chain.ts";
 
-export type AccountsStack = Pick<Anvil, "url" | "client"> & {
-  folder: string;
+export type AccountsStack = TestChain & {
   /** Its `accounts` are for ETH and, if asked for, for the test token. It has no pool. */
   deployment: Deployment & { accounts: AccountsContract[] };
   keys: Hex[];
@@ -27,29 +24,21 @@ export type AccountsStack = Pick<Anvil, "url" | "client"> & {
   denyList: string;
   /** Starts a node on its own port. An option in `args` overrides the stack's own. */
   spawn(index: number, args?: string[]): ServiceProcess;
-  close(): Promise<void>;
 };
+
+const NODE_OPTIONS = "--poll 100 --list-reload 1 --daily-loss 100 --json".split(" ");
 
 export async function startAccountsStack({
   hasToken = false,
   ...times
 }: Pick<AccountsContract, "maxWait" | "commitDeadline"> & { hasToken?: boolean }): Promise<AccountsStack> {
-  await build({ site: false });
-  const folder = await mkdtemp(join(tmpdir(), "slotpool-"));
-  const { url, client, stop } = await startAnvil(["--auto-impersonate"]);
   const keys = Array.from({ length: 3 }, generatePrivateKey);
-  const account = privateKeyToAccount(generatePrivateKey());
-  const nodes = await Promise.all(
-    keys.map(async (key) => ({
-      ...nodeOf(key),
-      url: `http://127.0.0.1:${await getPort({ host: "127.0.0.1" })}`,
-    })),
-  );
-  for (const { address } of [account, ...nodes])
-    await client.setBalance({ address, value: parseEther("100") });
+  const chain = await startTestChain(keys.map(privateKeyToAddress));
+  const { url, folder } = chain;
+  const ports = await Promise.all(keys.map(() => getPort({ host: "127.0.0.1" })));
+  const nodes = keys.map((key, index) => ({ ...nodeOf(key), url: `http://127.0.0.1:${ports[index]}` }));
 
-  const wallet = createWalletClient({ account, chain: foundry, transport: http(url), pollingInterval: 25 });
-  const deployer = wallet.extend(publicActions);
+  const deployer = walletOf(url, chain.account);
   const assets = [
     { token: null, symbol: "ETH", decimals: 18 },
     ...(hasToken ? [{ token: await deployTestToken(deployer), symbol: "TUSD", decimals: 6 }] : []),
@@ -59,36 +48,18 @@ export async function startAccountsStack({
   const accounts = await deployAccounts(deployer, await readVerifyingKey(BUILT_KEYS, "settle"), plans);
   const deployment = { ...LOCAL_NETWORK, rpcUrl: url, apiUrl: url, pools: [], accounts };
   const [file, denyList] = [join(folder, "deployment.json"), join(folder, "deny.txt")];
-  await writeFile(file, JSON.stringify(z.encode(deploymentSchema, deployment)));
+  await saveDeployment(file, deployment);
   await writeFile(denyList, "");
+  const files = ["--deployment", file, "--keys", BUILT_KEYS.operators, "--deny-list", denyList];
 
-  const children: ServiceProcess[] = [];
   return {
-    ...{ url, client, folder, deployment, keys, denyList },
+    ...chain,
+    deployment,
+    keys,
+    denyList,
     spawn(index, args = []) {
-      const { port } = new URL(nodes[index]?.url as string);
-      const own = [
-        "--deployment",
-        file,
-        "--keys",
-        BUILT_KEYS.operators,
-        "--deny-list",
-        denyList,
-        "--port",
-        port,
-      ];
-      const pace = ["--poll", "100", "--list-reload", "1", "--daily-loss", "100", "--json"];
-      const child = spawnService("node", [...own, ...pace, ...args], {
-        SLOTPOOL_RPC: undefined,
-        SLOTPOOL_KEY: keys[index],
-      });
-      children.push(child);
-      return child;
-    },
-    async close() {
-      await Promise.all(children.map((child) => child.stop("SIGKILL")));
-      await stop();
-      await rm(folder, { recursive: true });
+      const own = [...files, "--port", String(ports[index]), ...NODE_OPTIONS];
+      return chain.spawnService("node", [...own, ...args], { SLOTPOOL_KEY: keys[index] });
     },
   };
 }

@@ -171,8 +171,7 @@ export async function startStack({ maxWait = 100, commitDeadline = 10_000, hasTo
   }
 
   return {
-    ...{
-      ...stack,
+...stack,
       chain,
       coin,
       connect,
@@ -184,8 +183,7 @@ export async function startStack({ maxWait = 100, commitDeadline = 10_000, hasTo
       read,
       seal,
       settle,
-      openAll,
-    },
+openAll,
     /** From now on, each test starts from the chain as it is now. */
     async save() {
       saved = await chain.snapshot();

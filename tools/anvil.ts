@@ -1,6 +1,6 @@
 import { createInterface } from "node:readline";
 import { execa } from "execa";
-import { createTestClient, http, publicActions, walletActions } from "viem";
+import { type Account, createTestClient, createWalletClient, http, publicActions, walletActions } from "viem";
 import { foundry } from "viem/chains";
 import { foundryBinary } from "./foundry.ts";
 import { endWithThisProcess, HAS_PROCESS_GROUPS } from "./spawn.ts";
@@ -47,9 +47,16 @@ export async function startAnvil(args: string[] = []): Promise<Anvil> {
   throw new Error(`anvil did not start: ${stderr || shortMessage}`);
 }
 
+/** A client that can also mine, set balances and move the clock. */
 export function connect(url: string) {
   const transport = http(url, { retryCount: 0, timeout: 60_000 });
   return createTestClient({ mode: "anvil", chain: foundry, transport, pollingInterval: 25, cacheTime: 0 })
     .extend(publicActions)
     .extend(walletActions);
+}
+
+/** A wallet for `account` on a local chain, which can also read that chain. */
+export function walletOf(url: string, account: Account) {
+  const wallet = createWalletClient({ account, chain: foundry, transport: http(url), pollingInterval: 25 });
+  return wallet.extend(publicActions);
 }

@@ -4,13 +4,12 @@ import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { Hono } from "hono";
 import { pino } from "pino";
-import { createWalletClient, http, parseEther, publicActions } from "viem";
 import { privateKeyToAddress } from "viem/accounts";
-import { foundry } from "viem/chains";
 import { afterAll, expect, onTestFinished, test, vi } from "vitest";
 import { createClient, memoryStore } from "../sdk/index.ts";
 import { startSequencer } from "../services/sequencer/sequencer.ts";
 import { scratchStorage } from "../services/storage.fixture.ts";
+import { walletOf } from "./anvil.ts";
 import { BUILT_KEYS, circuitFiles } from "./build/circuits.ts";
 import { deployPools } from "./deploy/contracts.ts";
 import { readCircuit, readVerifyingKey } from "./keys-folder.ts";
@@ -24,21 +23,15 @@ const DAY = 86_400;
 const times = { maxWait: 86_400, turnLength: 600, commitDeadline: 86_400 };
 const stack = await startTestStack(1, times);
 const { client: chain, pool } = stack;
-const deployer = createWalletClient({
-  account: stack.account,
-  chain: foundry,
-  transport: http(stack.url),
-  pollingInterval: 25,
-});
-const others = await deployPools(deployer.extend(publicActions), {
+const others = await deployPools(walletOf(stack.url, stack.account), {
   ...times,
   sequencers: stack.keys.map(privateKeyToAddress),
   pools: Array(3).fill({ token: null, denomination: pool.denomination, commitFee: pool.commitFee }),
   withdrawKey: await readVerifyingKey(BUILT_KEYS, "withdraw"),
   slotKey: await readVerifyingKey(BUILT_KEYS, "slot"),
 });
-const pools = [pool, ...others.map(({ address }) => ({ ...pool, address: address.toLowerCase() }))];
-/** It is not local. Its own URLs are never asked. */
+const pools = [pool, ...others.map(({ address }) => ({ ...pool, address }))];
+/** A deployment that does not count as local. No request goes to its own URLs. */
 const deploymentOf = (version) => ({
   ...stack.deployment,
   rpcUrl: "https://rpc.example",
@@ -89,25 +82,22 @@ test("an idle sequencer makes under 30,000 calls a day, and still sees a deposit
   const { storage, drop } = await scratchStorage();
   const list = join(stack.folder, "deny.txt");
   await writeFile(list, `0x${"dd".repeat(20)}`);
-  await chain.setBalance({ address: privateKeyToAddress(stack.keys[0]), value: parseEther("100") });
   const sequencer = await startSequencer({
-    ...{ storage, deployment: deploymentOf(2), rpcUrls: [rpc.url], privateKey: stack.keys[0] },
+    storage, deployment: deploymentOf(2), rpcUrls: [rpc.url], privateKey: stack.keys[0],
     slotCircuit: await readCircuit(circuitFiles("slot"), "slot"),
     lists: { deny: [list], allow: [], reloadSeconds: 60, maxAgeSeconds: 3600 },
     ...localPrices([]),
-    ...{
-      confirmations: 0,
+confirmations: 0,
       holdSeconds: 0,
       requestsPerMinute: 1000,
       pollMs: POLL_MS,
       log: pino({ enabled: false }),
-    },
   });
   onTestFinished(() => sequencer.stop().then(drop));
   onLook = () => chain.mine({ blocks: 1 });
   await passQuietHour();
 
-  // The account is checked once in 60 polls, which is a minute by default. That is the clock.
+  // The sequencer reads its balance once in 60 polls, which is a minute by default, so those reads count the minutes.
   async function passMinutes(minutes) {
     calls = [];
     await until(() => count("eth_getBalance") >= minutes);

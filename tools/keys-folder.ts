@@ -7,7 +7,6 @@ import { promisify } from "node:util";
 import { gzip } from "node:zlib";
 import {
   type Artifact,
-  byCircuit,
   CIRCUIT_NAMES,
   CIRCUITS,
   type Circuit,
@@ -36,18 +35,14 @@ export type StoredCircuit = KeyFiles & Pick<ManifestEntry, "constraints" | "r1cs
 /** A deployment's two keys folders: the one that the site serves to wallets, and the one for its operators. */
 export type KeysFolders = Record<(typeof KINDS)[number], string>;
 
-/** The folder to read a circuit from. That of the operators comes first, since an older site serves no slot key. */
+/** The folder to read a circuit from. The operators' folder is preferred, since an older site serves no slot key. */
 export function folderOf(folders: KeysFolders, name: CircuitName): string {
   return CIRCUITS[name].operators ? folders.operators : folders.served;
 }
 
+/** A circuit's verification key, as a contract takes it. */
 export async function readVerifyingKey(folders: KeysFolders, name: CircuitName): Promise<VerifyingKey> {
   return toVerifyingKey((await readCircuit(folderOf(folders, name), name)).verificationKey);
-}
-
-/** Every circuit's verification key, as a contract takes it. */
-export function readVerifyingKeys(folders: KeysFolders): Promise<Record<CircuitName, VerifyingKey>> {
-  return byCircuit((name) => readVerifyingKey(folders, name));
 }
 
 /** Reads a circuit from a keys folder, and checks each file against the manifest. */
@@ -60,7 +55,7 @@ export async function readSolver(folder: string, name: CircuitName): Promise<Uin
   return loadFile(await readManifestEntry(folder, name), "solver", (path) => readFile(join(folder, path)));
 }
 
-/** As `readCircuit`, in the form that another folder takes. */
+/** Reads and checks a circuit as `readCircuit` does, but in the form that `writeCircuits` takes. */
 export async function readStored(folder: string, name: CircuitName): Promise<StoredCircuit> {
   const [entry, circuit] = [await readManifestEntry(folder, name), await readCircuit(folder, name)];
   const verificationKey = await readFile(join(folder, entry.verificationKey.path));
@@ -133,7 +128,7 @@ async function writeFiles(
     const sha256 = await digest(bytes);
     const path = `${name}.${sha256.slice(0, 16)}.${extension}`;
     await writeIfDifferent(join(folder, path), Buffer.from(bytes));
-    // For hosts that serve a file's `.gz` in its place. Few would compress a key of their own accord.
+    // A compressed copy is for hosts that serve a file's `.gz` in its place. Few would compress a key by themselves.
     const packed = join(folder, `${path}.gz`);
     if (isServed && !existsSync(packed)) await replaceFile(packed, await promisify(gzip)(bytes));
     return { path, sha256 };

@@ -5,10 +5,10 @@ import { isLocal } from "../protocol/deployment.ts";
 import type { Service } from "../services/http.ts";
 import { startNode } from "../services/node/node.ts";
 import { buildKernel } from "./build/kernel.ts";
-import { readDeployment } from "./deploy/read-deployment.ts";
+import { readDeployment } from "./deploy/deployment-file.ts";
 import { readCircuit, readSolver } from "./keys-folder.ts";
 import { type OperatorOptions, operatorSettings } from "./operator.ts";
-import { type ServerOptions, serveService } from "./serve.ts";
+import { type ServerOptions, runService } from "./serve.ts";
 
 export type NodeOptions = OperatorOptions &
   Pick<ServerOptions, "port" | "host" | "behindProxy"> & { keys: string };
@@ -32,5 +32,5 @@ export function runNode(
       solver: await readSolver(options.keys, "settle"),
     });
   }
-  return serveService(options, start, onReady);
+  return runService(options, start, onReady);
 }

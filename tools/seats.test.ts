@@ -1,4 +1,4 @@
-import { createWalletClient, http, publicActions, zeroAddress } from "viem";
+import { zeroAddress } from "viem";
 import { foundry } from "viem/chains";
 import { afterAll, expect, test } from "vitest";
 import { poolAbi } from "../protocol/abi.ts";
@@ -6,7 +6,7 @@ import { FIXED_EVENTS } from "../protocol/fixed/events.ts";
 import { plainHashes } from "../protocol/hashes/hashes.ts";
 import { encodePage } from "../protocol/pages.ts";
 import { followPool, poolSystem } from "../sdk/chain/pool.ts";
-import { startAnvil } from "./anvil.ts";
+import { startAnvil, walletOf } from "./anvil.ts";
 import { buildContracts } from "./build/contracts.ts";
 import { deployPools } from "./deploy/contracts.ts";
 import { createPoolProver } from "./pool-prover.ts";
@@ -15,20 +15,14 @@ import { planReplacement, sendReplacement } from "./seats.ts";
 const { url, client, stop } = await startAnvil();
 afterAll(stop);
 const [deployer, cold, first, second, next] = await client.getAddresses();
-const wallet = (account) =>
-  createWalletClient({ account, chain: foundry, transport: http(url), pollingInterval: 10 }).extend(
-    publicActions,
-  );
-const [keys] = await Promise.all([createPoolProver(), buildContracts()]);
+const wallet = (account) => walletOf(url, account);
+const [{ withdrawKey, slotKey }] = await Promise.all([createPoolProver(), buildContracts()]);
 const amounts = { token: null, denomination: 100n, commitFee: 1n };
 const pools = await deployPools(wallet(deployer), {
-  ...{
-    withdrawKey: keys.withdrawKey,
-    slotKey: keys.slotKey,
+withdrawKey, slotKey,
     maxWait: 10,
     turnLength: 20,
     commitDeadline: 600,
-  },
   sequencers: [first, second],
   seatOwners: [undefined, cold],
   pools: [amounts, amounts],

@@ -10,9 +10,10 @@ import {
   type Transport,
   zeroAddress,
 } from "viem";
-import { getChainId, readContract, sendTransaction, waitForTransactionReceipt } from "viem/actions";
+import { readContract, sendTransaction, waitForTransactionReceipt } from "viem/actions";
 import { poolAbi } from "../protocol/abi.ts";
 import { allPools, type Deployment } from "../protocol/deployment.ts";
+import { checkChain } from "./deploy/networks.ts";
 
 /** One call of `replaceSequencer`. `from` is the seat's owner, and `to` the pool. */
 export type SeatCall = { from: Address; to: Address; data: Hex };
@@ -20,7 +21,7 @@ export type SeatCall = { from: Address; to: Address; data: Hex };
 /** `unchangeable` lists the pools of version 1 in which the old key keeps its seat. */
 export type Replacement = { calls: SeatCall[]; unchangeable: Address[] };
 
-/** Skips a pool that has the new key in place of the old already, so that a second run finishes an interrupted one. */
+/** Finds the calls to make. It skips a pool in which the key is replaced already, so a second run finishes an interrupted one. */
 export async function planReplacement(
   rpc: Client,
   deployment: Pick<Deployment, "chainId" | "pools" | "amountPools">,
@@ -28,10 +29,7 @@ export async function planReplacement(
   next: Address,
 ): Promise<Replacement> {
   if (next === zeroAddress) throw new Error("The new sequencer cannot be the zero address.");
-  const { chainId } = deployment;
-  const theirs = await getChainId(rpc);
-  if (theirs !== chainId)
-    throw new Error(`The RPC is on chain ${theirs}, and the deployment on chain ${chainId}.`);
+  await checkChain(rpc, deployment);
 
   const plan: Replacement = { calls: [], unchangeable: [] };
   let isDoneSomewhere = false;

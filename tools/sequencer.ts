@@ -9,10 +9,10 @@ import type { RateSource } from "../services/sequencer/rates.ts";
 import { startReplica } from "../services/sequencer/replica.ts";
 import { startSequencer } from "../services/sequencer/sequencer.ts";
 import { buildKernel } from "./build/kernel.ts";
-import { readDeployment } from "./deploy/read-deployment.ts";
+import { readDeployment } from "./deploy/deployment-file.ts";
 import { readCircuit } from "./keys-folder.ts";
 import { type OperatorOptions, operatorSettings } from "./operator.ts";
-import { runService, type ServerOptions } from "./serve.ts";
+import { runWithStorage, type ServerOptions } from "./serve.ts";
 
 export type SequencerOptions = ServerOptions &
   OperatorOptions &
@@ -64,7 +64,7 @@ export function runSequencer(
       rates: { sources: rateSourcesOf(deployment, options.rate ?? []), maxAgeSeconds: options.rateMaxAge },
     });
   }
-  return runService("sequencer", options, start, onReady);
+  return runWithStorage("sequencer", options, start, onReady);
 }
 
 /** Each of `given` is a token's symbol or address, "=", and an amount or the path or URL of a file that holds one. */

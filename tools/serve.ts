@@ -58,18 +58,18 @@ function storageOf(name: ServiceName, { data, apiOnly }: ServerOptions): Storage
 }
 
 /** Runs a service that has a database, until it is stopped. */
-export async function runService(
+export async function runWithStorage(
   name: ServiceName,
   options: ServerOptions,
   start: (storage: Storage, log: Logger) => Promise<Service>,
   onReady: (url: string) => void,
 ): Promise<never> {
   const storage = storageOf(name, options);
-  return serveService(options, (log) => start(storage, log), onReady);
+  return runService(options, (log) => start(storage, log), onReady);
 }
 
 /** Runs a service until it is stopped. Its log is JSON lines on stderr. */
-export function serveService(
+export function runService(
   options: Pick<ServerOptions, "port" | "host">,
   start: (log: Logger) => Promise<Service>,
   onReady: (url: string) => void,

@@ -4,7 +4,7 @@ import { privateKeyToAddress } from "viem/accounts";
 import { isLocal } from "../../protocol/deployment.ts";
 import { isUrl } from "../../sdk/http.ts";
 import type { Account, AccountsContract, Client } from "../../sdk/index.ts";
-import { readDeployment } from "../../tools/deploy/read-deployment.ts";
+import { readDeployment } from "../../tools/deploy/deployment-file.ts";
 import { chooseAsset } from "../assets.ts";
 import { withClient } from "../client.ts";
 import { warn } from "../output.ts";

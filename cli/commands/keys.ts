@@ -4,7 +4,7 @@ import type { Contribution } from "../../prover/ceremony.ts";
 import { listOf, oneOf, rpcOption } from "../options.ts";
 import { type Output, print } from "../output.ts";
 
-const load = () => import("../../tools/deploy/pool-keys.ts");
+const load = () => import("../../tools/deploy/own-ceremony.ts");
 
 export function addKeysCommand(program: Command): void {
   const ceremony = program.command("keys").description("run the ceremony that makes keys fit for real money");
@@ -19,7 +19,7 @@ export function addKeysCommand(program: Command): void {
       listOf(oneOf(CIRCUIT_NAMES)),
     )
     .action(async (folder, options) => {
-      await (await load()).startPoolCeremony(folder, options.ptau, options.circuit);
+      await (await load()).startOwnCeremony(folder, options.ptau, options.circuit);
       const { MIN_CONTRIBUTIONS } = await import("../../tools/deploy/ceremony.ts");
       print(
         options,
@@ -31,7 +31,7 @@ export function addKeysCommand(program: Command): void {
     .description("mix a random secret into each key, and then forget the secret")
     .requiredOption("--name <name>", "the contributor's public name")
     .action(async (folder, options) => {
-      const hashes = await (await load()).contributeToPoolCeremony(folder, options.name);
+      const hashes = await (await load()).contributeToOwnCeremony(folder, options.name);
       const lines = Object.entries(hashes).map(([name, hash]) => `${name.padEnd(9)}${hash}`);
       print(
         options,
@@ -56,7 +56,7 @@ async function verify(folder: string | undefined, options: VerifyOptions): Promi
   const { ptau, deployment, rpc } = options;
   if (Boolean(folder) !== Boolean(ptau) || !(folder || deployment))
     throw new Error("Give the ceremony's folder, and its powers-of-tau file with --ptau.");
-  const verified = folder && ptau ? await (await load()).verifyPoolCeremony(folder, ptau) : undefined;
+  const verified = folder && ptau ? await (await load()).verifyOwnCeremony(folder, ptau) : undefined;
   const contributions = verified?.contributions ?? {};
   // A contributor's name is quoted, since it could hold control characters.
   const lines = Object.entries<Contribution[]>(contributions).flatMap(([circuit, list]) =>

@@ -21,7 +21,7 @@ export function addReplaceSequencerCommand(program: Command): void {
 }
 
 async function replaceSequencer(old: Address, next: Address, options: Options): Promise<void> {
-  const { readDeployment } = await import("../../tools/deploy/read-deployment.ts");
+  const { readDeployment } = await import("../../tools/deploy/deployment-file.ts");
   const { planReplacement, sendReplacement } = await import("../../tools/seats.ts");
   const deployment = await readDeployment(options.deployment);
   const transport = rpcTransport(options.rpc?.[0] ?? deployment.rpcUrl);

@@ -11,10 +11,10 @@ export function addResultsCommand(program: Command): void {
       wholeNumber(1, 10_000_000),
     )
     .action(async (options) => {
-      const { runService } = await import("../../tools/serve.ts");
+      const { runWithStorage } = await import("../../tools/serve.ts");
       const { startResults } = await import("../../services/results/results.ts");
       const { maxRows, behindProxy } = options;
-      await runService(
+      await runWithStorage(
         "results",
         options,
         (storage, log) => startResults({ storage, log, maxRows, behindProxy }),

@@ -6,7 +6,7 @@ import { PROOF_SYSTEMS } from "../../prover/proof-systems.ts";
 import { measureGas } from "../../sdk/chain/gas.ts";
 import { connect, startAnvil } from "../../tools/anvil.ts";
 import { compileText } from "../../tools/build/circom.fixture.ts";
-import { settleWork } from "../../tools/deploy/accounts-plan.ts";
+import { settleWork } from "../../tools/deploy/fee-advice.ts";
 import { slotConstraints, withdrawConstraints } from "../../tools/gas/depths.ts";
 import type { GasReport } from "../../tools/gas/report.ts";
 import { startGeth } from "../../tools/geth.ts";

@@ -9,7 +9,7 @@ import { sepolia } from "viem/chains";
 import { testTokenAbi } from "../../protocol/abi.ts";
 import { createClient, createPhrase, memoryStore } from "../../sdk/index.ts";
 import { deployTestToken } from "../../tools/deploy/contracts.ts";
-import { readDeployment } from "../../tools/deploy/read-deployment.ts";
+import { readDeployment } from "../../tools/deploy/deployment-file.ts";
 import { startGeth } from "../../tools/geth.ts";
 import { spawnService } from "../../tools/spawn.ts";
 import { outputOf, slotpool, test } from "../stack.ts";

@@ -3,7 +3,8 @@ import { generatePrivateKey } from "viem/accounts";
 import { afterAll, expect, test } from "vitest";
 import { nodeOf } from "../../protocol/accounts/keys.ts";
 import { startAnvil } from "../anvil.ts";
-import { adviseOnActionFee, planAccounts } from "./accounts-plan.ts";
+import { adviseOnActionFee } from "./fee-advice.ts";
+import { planAccounts } from "./accounts-plan.ts";
 import { LOCAL_NETWORK } from "./networks.ts";
 
 const { client, stop } = await startAnvil(["--base-fee", String(parseGwei("9"))]);
@@ -52,7 +53,7 @@ test.each([
   ["0.001", /pays for itself from [4-6] actions\..*covers 1\d batches of one action a day.*allows 144\./],
   ["0.0001", /Even a full batch loses money: it needs a fee of 0\.000[45]\d* ETH/],
 ])("an action fee of %s is weighed against today's gas", async (fee, advice) => {
-  const outlook = { network: LOCAL_NETWORK, from, maxWait: 600, dailyLoss: parseEther("0.05") };
+  const assumptions = { network: LOCAL_NETWORK, from, maxWait: 600, dailyLoss: parseEther("0.05") };
   const [planned] = await planOf({ accounts: [fee] });
-  expect(await adviseOnActionFee(client, planned, outlook)).toMatch(advice);
+  expect(await adviseOnActionFee(client, planned, assumptions)).toMatch(advice);
 });

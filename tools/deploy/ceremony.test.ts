@@ -14,7 +14,7 @@ import { buildCircuits, circuitFiles } from "../build/circuits.ts";
 import { readManifestEntry } from "../keys-folder.ts";
 import { ROOT } from "../paths.ts";
 import { contributeTo, startCeremony, verifyCeremony } from "./ceremony.ts";
-import { contributeToPoolCeremony, filesOf, PUBLISHED_PTAU } from "./pool-keys.ts";
+import { contributeToOwnCeremony, filesOf, PUBLISHED_PTAU } from "./own-ceremony.ts";
 
 const scratch = await mkdtemp(join(tmpdir(), "slotpool-"));
 const [folder, ptau] = [join(scratch, "keys"), join(scratch, "small.ptau")];
@@ -75,16 +75,16 @@ test("a contribution goes to each key that a folder has, so one without a spend 
     folder: released,
     circuits: { withdraw: product.r1cs, slot: product.r1cs },
   });
-  expect(Object.keys(await contributeToPoolCeremony(released, "first"))).toEqual(["withdraw", "slot"]);
-  await expect(contributeToPoolCeremony(scratch, "first")).rejects.toThrow("is not a ceremony's folder");
+  expect(Object.keys(await contributeToOwnCeremony(released, "first"))).toEqual(["withdraw", "slot"]);
+  await expect(contributeToOwnCeremony(scratch, "first")).rejects.toThrow("is not a ceremony's folder");
 });
 
 test("a settle key can have a ceremony of its own, and does not make up for a pool's missing key", async () => {
   const alone = join(scratch, "alone");
   await startCeremony({ ...ceremony, folder: alone, circuits: { settle: product.r1cs } });
-  expect(Object.keys(await contributeToPoolCeremony(alone, "first"))).toEqual(["settle"]);
+  expect(Object.keys(await contributeToOwnCeremony(alone, "first"))).toEqual(["settle"]);
   await cp(join(alone, "settle.zkey"), join(alone, "slot.zkey"));
-  await expect(contributeToPoolCeremony(alone, "second")).rejects.toThrow("other key is missing");
+  await expect(contributeToOwnCeremony(alone, "second")).rejects.toThrow("other key is missing");
 });
 
 test("a ceremony's settle key comes with the solver's program, which a node needs", async () => {

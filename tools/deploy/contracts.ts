@@ -48,7 +48,7 @@ export type PoolSettings<Planned extends PoolAmounts = PoolAmounts> = {
 export type DeployedContract = { address: Address; firstBlock: number };
 export type DeployedPool = DeployedContract & { version: typeof POOL_VERSION };
 
-/** Deploys each verifying key once, then a pool for each of `pools`, in order. Returns each with its place. */
+/** Deploys each verifying key once, then a pool for each of `pools`, in order. Returns each with its address. */
 export async function deployPools<Planned extends PoolAmounts>(
   client: Deployer,
   { withdrawKey, spendKey, slotKey, pools, ...shared }: PoolSettings<Planned>,
@@ -79,7 +79,7 @@ export type AccountsPlan = Pick<AccountsContract, "token" | "actionFee" | "maxWa
   nodes: readonly Omit<AccountsContract["nodes"][number], "url">[];
 };
 
-/** Deploys the settle key once, then a contract of accounts for each plan, in order. Returns each with its place. */
+/** Deploys the settle key once, then a contract of accounts for each plan, in order. Returns each with its address. */
 export async function deployAccounts<Planned extends AccountsPlan>(
   client: Deployer,
   key: VerifyingKey,
@@ -119,7 +119,7 @@ export function allContracts(deployment: Deployment): Listed[] {
   return [...allPools(deployment), ...(deployment.accounts ?? [])];
 }
 
-/** What messages call it. */
+/** The name of a contract in messages. */
 export function nameOf(contract: Listed): string {
   return `${"nodes" in contract ? "contract of accounts" : "pool"} ${contract.address}`;
 }

@@ -6,7 +6,7 @@ import { expect, test } from "vitest";
 import { startAnvil } from "../anvil.ts";
 import { ROOT } from "../paths.ts";
 import { checkCreation } from "./creation.ts";
-import { readDeployment } from "./read-deployment.ts";
+import { readDeployment } from "./deployment-file.ts";
 
 const RELEASED = join(ROOT, "e2e/released");
 

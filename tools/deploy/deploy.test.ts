@@ -15,8 +15,8 @@ import { buildCircuits, POOL_CIRCUITS } from "../build/circuits.ts";
 import { readManifest, readSolver, toStored, writeCircuits } from "../keys-folder.ts";
 import { serveOnLoopback } from "../serve.ts";
 import { addContracts, deploy } from "./deploy.ts";
-import { readDeployment } from "./read-deployment.ts";
-import { mirrorsFor, pathsIn, writeDeployment, writeSite } from "./static-site.ts";
+import { readDeployment, saveDeployment } from "./deployment-file.ts";
+import { mirrorsFor, pathsIn, writeSite } from "./static-site.ts";
 import { verifyDeployment } from "./verify.ts";
 
 const { url, client, stop } = await startAnvil(["--chain-id", "1"]);
@@ -176,11 +176,11 @@ describe("a deployment", () => {
   });
 
   test("fails its check if it lists other terms than a pool has", async () => {
-    await writeDeployment(out, { ...first, pools: [{ ...first.pools[0], commitFee: 5n }] });
+    await saveDeployment(path, { ...first, pools: [{ ...first.pools[0], commitFee: 5n }] });
     expect(await failures({ ceremony })).toEqual(["Its commitFee is 0, and not 5."]);
-    await writeDeployment(out, { ...first, pools: [{ ...first.pools[0], symbol: "DAI" }] });
+    await saveDeployment(path, { ...first, pools: [{ ...first.pools[0], symbol: "DAI" }] });
     expect(await failures({ ceremony })).toEqual([`Its symbol is ${first.pools[0].symbol}, and not DAI.`]);
-    await writeDeployment(out, first);
+    await saveDeployment(path, first);
   });
 
   test("passes with no spend key and no served slot key, as the release wrote it", async () => {
@@ -189,7 +189,7 @@ describe("a deployment", () => {
     await rm(join(circuits, slot.zkey.path));
     await writeFile(join(circuits, "manifest.json"), JSON.stringify(released));
     first = { ...first, mirrors: await mirrorsFor(out, [mirror]) };
-    await writeDeployment(out, first);
+    await saveDeployment(path, first);
     expect(await failures({ ceremony: { ...ceremony, spend: undefined } })).toEqual([]);
   });
 
@@ -204,14 +204,14 @@ describe("a deployment", () => {
   test("gets no development key for its first any-amount pool or accounts on a main network", async () => {
     const before = await readDeployment(path);
     const rpc = [await rpcWith({ eth_chainId: { result: "0x38" } })];
-    await writeDeployment(out, { ...before, chainId: 56 });
+    await saveDeployment(path, { ...before, chainId: 56 });
     await expect(addContracts({ ...SETTINGS, rpc, out, pool: ["1..10:0"] }, readKey)).rejects.toThrow(
       "Run the ceremony for spend,",
     );
     await expect(addContracts({ ...SETTINGS, rpc, out, ...ACCOUNTS }, readKey)).rejects.toThrow(
       "Run the ceremony for settle,",
     );
-    await writeDeployment(out, before);
+    await saveDeployment(path, before);
   });
 
   test("gains an any-amount pool, whose terms, keys and served files are checked too", async () => {
@@ -226,13 +226,13 @@ describe("a deployment", () => {
     const checks = await verifyDeployment(path, { ceremony });
     expect(checks.filter(({ problem }) => problem)).toEqual([]);
     expect(checks.filter(({ claim }) => /^serves .* (spend|slot) key/.test(claim))).toHaveLength(4);
-    await writeDeployment(out, { ...deployment, amountPools: [{ ...pool, listLife: 60 }] });
+    await saveDeployment(path, { ...deployment, amountPools: [{ ...pool, listLife: 60 }] });
     expect(await failures({ ceremony: { ...ceremony, spend: ceremony.withdraw } })).toEqual([
       "Its listLife is 3600, and not 60.",
       expect.stringContaining("has another spend key"),
       ...Array(2).fill("It serves other files."),
     ]);
-    await writeDeployment(out, deployment);
+    await saveDeployment(path, deployment);
   });
 
   test("gains accounts, with the nodes' keys and URLs, and their nodes, terms and key are checked too", async () => {
@@ -256,14 +256,14 @@ describe("a deployment", () => {
     expect(Buffer.compare(await readSolver(pathsIn(out).keys.operators, "settle"), settle.solver)).toBe(0);
     expect(await failures({ ceremony: { ...ceremony, settle } })).toEqual([]);
     const nodes = [node[0], { ...node[1], publicKey: node[0].publicKey }, node[2]];
-    await writeDeployment(out, { ...deployment, accounts: [{ ...accounts, actionFee: 1n, nodes }] });
+    await saveDeployment(path, { ...deployment, accounts: [{ ...accounts, actionFee: 1n, nodes }] });
     expect(await failures({ ceremony: { ...ceremony, settle: ceremony.withdraw } })).toEqual([
       "Its actionFee is 1000000000000000, and not 1.",
       `Its node 1 is ${node[1].address}, with the public key ${node[1].publicKey}.`,
       expect.stringContaining("has another settle key"),
       ...Array(2).fill("It serves other files."),
     ]);
-    await writeDeployment(out, deployment);
+    await saveDeployment(path, deployment);
     await expect(addContracts({ ...SETTINGS, out, sequencer: [node[2].address] }, readKey)).rejects.toThrow(
       "both a node and a sequencer",
     );

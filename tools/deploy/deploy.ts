@@ -41,16 +41,8 @@ import { maxLagOf, type Network, networkOf } from "./networks.ts";
 import { checkKeyOptions, installKeys, type KeyOptions } from "./new-keys.ts";
 import { type Plan, type PlanOptions, plan } from "./plan.ts";
 import { tryPublicRpcs } from "./public-rpc.ts";
-import { readDeployment } from "./read-deployment.ts";
-import {
-  type AboutOptions,
-  aboutSite,
-  type DeploymentDocument,
-  mirrorsFor,
-  pathsIn,
-  writeDeployment,
-  writeSite,
-} from "./static-site.ts";
+import { type DeploymentDocument, readDeployment, saveDeployment } from "./deployment-file.ts";
+import { type AboutOptions, aboutSite, mirrorsFor, pathsIn, writeSite } from "./static-site.ts";
 import { checkKeys } from "./verify.ts";
 
 /** What `deploy`, `add-pool` and `add-accounts` share. With `dryRun` they check and advise, and send and write nothing. */
@@ -111,7 +103,7 @@ export async function deploy(
   const [rpcUrl, ...otherRpcUrls] = options.publicRpc;
   // Clients ask a sequencer only about pools, so until there is one, any URL of the deployment's own will do.
   const [apiUrl = accounts[0]?.nodes[0].url as string, ...otherRelayers] = options.apiUrl ?? [];
-  const document = await writeDeployment(out, {
+  const document = await saveDeployment(paths.deployment, {
     ...network,
     maxLagBlocks,
     apiUrl,
@@ -162,19 +154,20 @@ export async function addContracts(
   }
   const { pools, accounts } = await send(wallet, planned, options);
   const [apiUrl, ...otherRelayers] = options.apiUrl ?? [];
-  const document = await writeDeployment(out, {
+  const document = await saveDeployment(paths.deployment, {
     ...deployment,
     ...(names.length > 0 && { mirrors: await mirrorsFor(out, deployment.mirrors?.urls) }),
     ...(apiUrl && { apiUrl, otherRelayers }),
     ...listPools(allPools(deployment), pools),
     ...(accounts.length > 0 && { accounts: [...(deployment.accounts ?? []), ...accounts] }),
   });
-  // An older app could not read a contract of this version.
+  // The site is written anew, since the app that it holds may be too old to read the new contracts.
   await writeSite(out, options);
   await recordSources(wallet, [...pools, ...accounts], out);
   return document;
 }
 
+/** Throws unless `--api-url` is given with a deployment's first pools, and with no later ones. */
 function checkApiUrls({ apiUrl, pool = [] }: ContractOptions, old: readonly Pool[]): void {
   if (old.length === 0 && pool.length > 0 && !apiUrl)
     throw new Error("A deployment's first pool needs a sequencer's --api-url.");
@@ -184,7 +177,7 @@ function checkApiUrls({ apiUrl, pool = [] }: ContractOptions, old: readonly Pool
     );
 }
 
-/** Of two pools of one asset and size, deposits go to the one that is listed first, so a new one goes before an old one. */
+/** Lists a new pool before any old one of the same asset and size, since deposits go to the one that is listed first. */
 function listPools(old: readonly Pool[], added: readonly Pool[]): Pick<Deployment, "pools" | "amountPools"> {
   const sizeOf = (pool: Pool): bigint | undefined => (isAmountPool(pool) ? undefined : pool.denomination);
   const all = [...old];

@@ -1,6 +1,6 @@
 // What Slotpool knows of a chain. Names, coins and block times are viem's, and a preset adds what viem lacks.
 import { type Chain, type Client, parseEther } from "viem";
-import { getBlock } from "viem/actions";
+import { getBlock, getChainId } from "viem/actions";
 import { WEI_DECIMALS } from "../../protocol/coin.ts";
 import { type Deployment, isLoopback, LOCAL_CHAIN_ID } from "../../protocol/deployment.ts";
 import type { Confirmations } from "../../services/confirmations.ts";
@@ -49,7 +49,7 @@ export async function networkOf(nameOrId: string): Promise<Network> {
   const blockMs = presetOf(chainId)?.blockMs;
   if (chainId === LOCAL_CHAIN_ID) return { ...LOCAL_NETWORK, blockMs };
 
-  // Hundreds of modules, which no other command should wait for.
+  // This loads hundreds of modules, which no other command should wait for.
   const chains = Object.values(await import("viem/chains")) as Chain[];
   const found = chains.filter(({ id }) => id === chainId);
   // Some mainnets have taken the id of an old testnet.
@@ -68,6 +68,13 @@ export async function networkOf(nameOrId: string): Promise<Network> {
     blockMs: blockMs ?? blockTime,
     explorerUrl: blockExplorers?.default.url,
   };
+}
+
+/** Throws unless the RPC is on the deployment's chain. */
+export async function checkChain(rpc: Client, { chainId }: Pick<Deployment, "chainId">): Promise<void> {
+  const theirs = await getChainId(rpc);
+  if (theirs !== chainId)
+    throw new Error(`The RPC is on chain ${theirs}, and the deployment on chain ${chainId}.`);
 }
 
 /** How many blocks an indexer may trail the chain by. A block time that is not on record is measured. */
@@ -89,12 +96,12 @@ export function confirmationsOf(chainId: number): Confirmations {
   return presetOf(chainId)?.confirmations ?? 3;
 }
 
-/** A sequencer's `--daily-loss` in wei, unless the operator says otherwise. */
+/** A sequencer's or a node's `--daily-loss` in wei, unless the operator says otherwise. */
 export function dailyLossOf({ nativeCurrency }: Pick<Deployment, "nativeCurrency">): bigint {
   return parseEther(nativeCurrency.symbol === "HBAR" ? "100" : "0.05");
 }
 
-/** Only a preset counts, since a wrong mark in viem would put real money at risk. */
+/** Whether a preset marks the chain as a testnet. viem's mark does not count, since a wrong one would risk real money. */
 export function isTestnet(chainId: number): boolean {
   return Boolean(presetOf(chainId)?.isTestnet);
 }

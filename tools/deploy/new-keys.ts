@@ -5,7 +5,7 @@ import { buildCircuits } from "../build/circuits.ts";
 import { folderOf, type KeysFolders, readManifest, writeCircuits } from "../keys-folder.ts";
 import { hasKey } from "./ceremony.ts";
 import { type Network, takesDevelopmentKeys } from "./networks.ts";
-import { type KeySet, verifyPoolCeremony } from "./pool-keys.ts";
+import { type KeySet, verifyOwnCeremony } from "./own-ceremony.ts";
 
 /** A ceremony's folder, and its powers-of-tau file. */
 export type KeyOptions = Partial<Record<"keys" | "ptau", string>>;
@@ -38,7 +38,7 @@ export async function installKeys(
   folders: KeysFolders,
 ): Promise<void> {
   const all: KeySet =
-    ceremony && ptau ? (await verifyPoolCeremony(ceremony, ptau, names)).keys : await buildCircuits(names);
+    ceremony && ptau ? (await verifyOwnCeremony(ceremony, ptau, names)).keys : await buildCircuits(names);
   await stopThreads();
   for (const name of names) {
     const folder = folderOf(folders, name);

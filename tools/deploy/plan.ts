@@ -4,14 +4,10 @@ import { readContract } from "viem/actions";
 import { poolAbi } from "../../protocol/abi.ts";
 import { parseAmount } from "../../protocol/amount.ts";
 import { allPools, type Deployment } from "../../protocol/deployment.ts";
-import {
-  type AccountsOptions,
-  adviseOnActionFee,
-  type PlannedAccounts,
-  planAccounts,
-} from "./accounts-plan.ts";
+import { type AccountsOptions, type PlannedAccounts, planAccounts } from "./accounts-plan.ts";
+import { adviseOnActionFee, adviseOnCommitFee } from "./fee-advice.ts";
 import { dailyLossOf, type Network } from "./networks.ts";
-import { adviseOnFee, type PlannedPool, planPool } from "./pool-plan.ts";
+import { type PlannedPool, planPool } from "./pool-plan.ts";
 
 export type PlanOptions = AccountsOptions & {
   pool?: string[];
@@ -46,9 +42,9 @@ export async function plan(
   const dailyLoss = options.dailyLoss
     ? parseAmount("--daily-loss", options.dailyLoss, network.nativeCurrency)
     : dailyLossOf(network);
-  const outlook = { network, from, maxWait, dailyLoss };
-  for (const each of pools) console.error(await adviseOnFee(wallet, each, outlook));
-  for (const each of accounts) console.error(await adviseOnActionFee(wallet, each, outlook));
+  const assumptions = { network, from, maxWait, dailyLoss };
+  for (const each of pools) console.error(await adviseOnCommitFee(wallet, each, assumptions));
+  for (const each of accounts) console.error(await adviseOnActionFee(wallet, each, assumptions));
 
   const seats = planSeats(sequencer, from);
   const sequencers = lowered(seats.sequencers);

@@ -2,7 +2,8 @@ import { concat, numberToHex, parseEther, parseGwei, stringToHex } from "viem";
 import { afterAll, expect, test } from "vitest";
 import { startAnvil } from "../anvil.ts";
 import { LOCAL_NETWORK } from "./networks.ts";
-import { adviseOnFee, planPool } from "./pool-plan.ts";
+import { adviseOnCommitFee } from "./fee-advice.ts";
+import { planPool } from "./pool-plan.ts";
 
 const { client, stop } = await startAnvil(["--base-fee", String(parseGwei("9"))]);
 afterAll(stop);
@@ -87,8 +88,8 @@ test.each([
     /^1 to 5 ETH: .*costs each seat 0\.00(0[89]|1[01]?)\d* ETH a day.*needs a fee of 0\.0002\d* ETH/,
   ],
 ])("the commit fee of %s is weighed against today's gas", async (pool, advice) => {
-  const outlook = { network: LOCAL_NETWORK, from, maxWait: 600, dailyLoss: parseEther("0.05") };
-  expect(await adviseOnFee(client, await planPool(pool, DAY, LOCAL_NETWORK, client), outlook)).toMatch(
+  const assumptions = { network: LOCAL_NETWORK, from, maxWait: 600, dailyLoss: parseEther("0.05") };
+  expect(await adviseOnCommitFee(client, await planPool(pool, DAY, LOCAL_NETWORK, client), assumptions)).toMatch(
     advice,
   );
 });

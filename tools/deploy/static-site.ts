@@ -1,14 +1,12 @@
-// The folder that `deploy` writes: site/, to be served as it is, slot-keys/ for the sequencers, and explorer/.
+// The folder that `deploy` writes: site/, to be served as it is, slot-keys/ for the sequencers and nodes, and explorer/.
 import { cp, readFile, rm, writeFile } from "node:fs/promises";
 import { join, relative, sep } from "node:path";
 import { glob } from "tinyglobby";
-import * as z from "zod/mini";
 import { buildRequestsOf } from "../../bench/catalog.ts";
 import { SUITES } from "../../bench/cell.ts";
 import { planOf } from "../../bench/plan.ts";
 import { digest } from "../../protocol/circuits.ts";
-import { type Deployment, deploymentSchema, relayersOf } from "../../protocol/deployment.ts";
-import { replaceFile } from "../../sdk/replace-file.node.ts";
+import { type Deployment, relayersOf } from "../../protocol/deployment.ts";
 import { createBuilder } from "../bench/builder.ts";
 import { publishStore } from "../bench/store.ts";
 import { build } from "../build/build.ts";
@@ -16,13 +14,11 @@ import { caddyHeaders, contentPolicy, HEADERS_FILE, headersFile } from "../build
 import { SITE } from "../build/site.ts";
 import type { KeysFolders } from "../keys-folder.ts";
 import { withProgress } from "../progress.ts";
-import { readDeployment } from "./read-deployment.ts";
+import { readDeployment, saveDeployment } from "./deployment-file.ts";
 
 export type DeploymentPaths = Record<"site" | "deployment" | "explorer" | "caddyHeaders", string> & {
   keys: KeysFolders;
 };
-
-export type DeploymentDocument = z.input<typeof deploymentSchema>;
 
 export function pathsIn(folder: string): DeploymentPaths {
   const site = join(folder, "site");
@@ -33,12 +29,6 @@ export function pathsIn(folder: string): DeploymentPaths {
     caddyHeaders: join(folder, "headers.caddy"),
     keys: { served: join(site, "circuits"), operators: join(folder, "slot-keys") },
   };
-}
-
-export async function writeDeployment(folder: string, deployment: Deployment): Promise<DeploymentDocument> {
-  const document = z.encode(deploymentSchema, deployment);
-  await replaceFile(pathsIn(folder).deployment, `${JSON.stringify(document, null, 2)}\n`);
-  return document;
 }
 
 /** The entry of deployment.json that lists these URLs as mirrors of the folder's key files. */
@@ -72,7 +62,7 @@ export async function writeSite(
   const old = await readDeployment(paths.deployment);
   const changes = { ...aboutSite(options), ...(mirror && { mirrors: await mirrorsFor(folder, mirror) }) };
   const deployment = { ...old, ...changes };
-  if (Object.keys(changes).length > 0) await writeDeployment(folder, deployment);
+  if (Object.keys(changes).length > 0) await saveDeployment(paths.deployment, deployment);
   const { rpcUrl, otherRpcUrls = [], resultsUrl, mirrors, accounts = [] } = deployment;
   const endpoints = [
     ...[rpcUrl, ...otherRpcUrls, ...relayersOf(deployment)],

@@ -1,7 +1,7 @@
 // Checks a deployment as a stranger would: each contract's code, terms and keys on the chain, and the key files on offer.
 import { dirname, join } from "node:path";
 import { BaseError, type Client, createClient, type Hex } from "viem";
-import { getChainId, readContract } from "viem/actions";
+import { readContract } from "viem/actions";
 import { accountsAbi, amountPoolAbi, poolAbi } from "../../protocol/abi.ts";
 import { type Circuit, type CircuitName, loadCircuit } from "../../protocol/circuits.ts";
 import { coinOf } from "../../protocol/coin.ts";
@@ -9,14 +9,16 @@ import { type AccountsContract, type Deployment, isAmountPool } from "../../prot
 import { toVerifyingKey, verifyingKeyHash } from "../../protocol/proof.ts";
 import { rpcTransport } from "../../sdk/chain/failover.ts";
 import { fetchFile } from "../../sdk/files.ts";
+import { isUrl } from "../../sdk/http.ts";
 import { fetchManifest, type KeySource, mirrorsOf } from "../../sdk/keys.ts";
 import { buildContracts } from "../build/contracts.ts";
 import { readCircuit } from "../keys-folder.ts";
 import { allContracts, circuitsOf, type Listed, nameOf } from "./contracts.ts";
 import { checkCreation } from "./creation.ts";
-import type { KeySet } from "./pool-keys.ts";
-import { readToken } from "./pool-plan.ts";
-import { readDeployment } from "./read-deployment.ts";
+import { checkChain } from "./networks.ts";
+import type { KeySet } from "./own-ceremony.ts";
+import { readToken } from "./token.ts";
+import { readDeployment } from "./deployment-file.ts";
 
 /** A check has passed if it has no `problem`. One that could not be made has failed. */
 export type Check = { subject: string; claim: string; problem?: string };
@@ -35,9 +37,7 @@ export async function verifyDeployment(
 ): Promise<Check[]> {
   const deployment = await readDeployment(place);
   const rpc = createClient({ transport: rpcTransport(rpcUrl ?? deployment.rpcUrl) });
-  const chainId = await getChainId(rpc);
-  if (chainId !== deployment.chainId)
-    throw new Error(`The RPC is on chain ${chainId}, and the deployment on chain ${deployment.chainId}.`);
+  await checkChain(rpc, deployment);
   await buildContracts();
 
   const checks: Check[] = [];
@@ -132,7 +132,7 @@ async function checkNodes(rpc: Client, { address, nodes }: AccountsContract): Pr
 }
 
 function readSiteKey(place: string, name: CircuitName): Promise<Circuit> {
-  return /^https?:\/\//i.test(place)
+  return isUrl(place)
     ? download({ folder: new URL("circuits/", place) }, name)
     : readCircuit(join(dirname(place), "circuits"), name);
 }

@@ -1,16 +1,15 @@
 // The local stack's private accounts. They are set up while the page is already served, and their three nodes run as an
 // operator's do: each in a process of its own, with its own key and no other.
-import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import getPort from "get-port";
 import type { Address } from "viem";
-import * as z from "zod/mini";
 import { nodeOf } from "../../protocol/accounts/keys.ts";
-import { type AccountsContract, type Deployment, deploymentSchema } from "../../protocol/deployment.ts";
+import type { AccountsContract, Deployment } from "../../protocol/deployment.ts";
 import { createChild } from "../../services/child.ts";
 import { describeFailure } from "../../services/failure.ts";
 import { connect } from "../anvil.ts";
 import { compileOwn } from "../build/circuits.ts";
+import { saveDeployment } from "../deploy/deployment-file.ts";
 import { withProgress } from "../progress.ts";
 import { type ServiceProcess, spawnService } from "../spawn.ts";
 import type { Queue } from "./chain.ts";
@@ -30,7 +29,7 @@ export type AccountsOptions = {
 };
 
 export type RunningAccounts = {
-  /** Sets up what the data folder lacks, and starts the nodes. A failure is told in the terminal, and the pools go on. */
+  /** Sets up what the data folder lacks, and starts the nodes. A failure is printed, and the pools go on. */
   start(): Promise<void>;
   /** What deployment.json says of the accounts now, with the nodes at these URLs. */
   describe(urlOf: (index: number) => string): Pick<Deployment, "accounts" | "accountsProgress" | "demo">;
@@ -66,26 +65,19 @@ export function createAccounts({
     return withProgress(title, work);
   }
 
-  /** Gives the deployment that the nodes got, once all three serve. */
+  /** Resolves once all three serve, with the deployment that they were given, which has their own ports as URLs. */
   async function startNodes(accounts: Deployed): Promise<Deployment> {
     const ports = await Promise.all(accounts.nodeKeys.map(() => getPort({ host: "127.0.0.1" })));
     urls = ports.map((port) => `http://127.0.0.1:${port}`);
     const contracts = withNodes(accounts, (index) => urls[index] as string);
     const direct = { ...deployment, pools: [], amountPools: [], accounts: contracts };
     const { nodesDeployment, operators } = data.paths;
-    await writeFile(nodesDeployment, JSON.stringify(z.encode(deploymentSchema, direct)));
+    await saveDeployment(nodesDeployment, direct);
     signal.throwIfAborted();
 
-    const args = [
-      "--deployment",
-      nodesDeployment,
-      "--keys",
-      operators,
-      ...localNodeOptions(denyLists),
-      "--json",
-    ];
+    const args = ["--deployment", nodesDeployment, "--keys", operators, ...localNodeOptions(denyLists)];
     nodes = accounts.nodeKeys.map((key, index) =>
-      spawnService("node", [...args, "--port", String(ports[index])], {
+      spawnService("node", [...args, "--port", String(ports[index]), "--json"], {
         SLOTPOOL_KEY: key,
         SLOTPOOL_RPC: undefined,
       }),
@@ -95,7 +87,7 @@ export function createAccounts({
   }
 
   /** Rejects once a node has ended. */
-  async function awaitLoss(): Promise<never> {
+  async function awaitNodeExit(): Promise<never> {
     const index = await Promise.race(nodes.map(({ exited }, at) => exited.then(() => at)));
     throw new Error(`Node ${index + 1} of 3 has stopped, and is not restarted.`);
   }
@@ -119,10 +111,10 @@ export function createAccounts({
       return address;
     }
     const opening = Promise.all(Array.from({ length: DEMO_PAYEES }, openOne));
-    return Promise.race([opening, awaitLoss()]).finally(client.stop);
+    return Promise.race([opening, awaitNodeExit()]).finally(client.stop);
   }
 
-  /** Accounts count only once all of this is saved. After a start that was killed before, the next one deploys others. */
+  /** Makes the keys, deploys the accounts, opens the payees and saves it all. If it is killed, the next start begins anew. */
   async function setUp(): Promise<void> {
     progress = "Compiling the accounts' circuit";
     await compileOwn("settle");
@@ -151,7 +143,7 @@ export function createAccounts({
         await (kept ? step("Starting the three nodes", () => startNodes(kept)) : setUp());
         progress = undefined;
         console.error("Private accounts are ready.");
-        await awaitLoss();
+        await awaitNodeExit();
       } catch (error) {
         progress = undefined;
         if (signal.aborted) return;

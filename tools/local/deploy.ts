@@ -1,13 +1,12 @@
 // Deploys the local stack's contracts, and keeps the pools' keys in its data folder.
 import { cp } from "node:fs/promises";
-import { type Address, createWalletClient, http, parseEther, parseUnits, publicActions } from "viem";
+import { type Address, parseEther, parseUnits } from "viem";
 import { generatePrivateKey, privateKeyToAccount, privateKeyToAddress } from "viem/accounts";
-import { foundry } from "viem/chains";
 import { testTokenAbi } from "../../protocol/abi.ts";
 import { nodeOf } from "../../protocol/accounts/keys.ts";
 import type { Deployment, Pool } from "../../protocol/deployment.ts";
 import type { Signer } from "../../sdk/signer.ts";
-import type { Anvil } from "../anvil.ts";
+import { type Anvil, walletOf } from "../anvil.ts";
 import { BUILT_KEYS, circuitFiles } from "../build/circuits.ts";
 import { type Deployer, deployAccounts, deployPools, deployTestToken } from "../deploy/contracts.ts";
 import { LOCAL_NETWORK } from "../deploy/networks.ts";
@@ -24,8 +23,6 @@ type Asset = Pick<Pool, "token" | "symbol" | "decimals">;
 const { symbol, decimals } = LOCAL_NETWORK.nativeCurrency;
 const COIN: Asset = { token: null, symbol, decimals };
 const FUNDS = parseEther("1000");
-
-const lower = (address: Address): Address => address.toLowerCase() as Address;
 
 /** Deploys the test token and the fixed pools with the keys that are built now, and seeds the pools. */
 export async function deployLocalPools(anvil: Anvil, { paths }: DataFolder): Promise<LocalDeployment> {
@@ -51,7 +48,7 @@ export async function deployLocalPools(anvil: Anvil, { paths }: DataFolder): Pro
     ...TIMES,
   });
 
-  const accounts = (await client.getAddresses()).slice(FREE_ACCOUNTS).map(lower);
+  const accounts = (await client.getAddresses()).slice(FREE_ACCOUNTS).map((each) => each.toLowerCase());
   const [account, deniedAccount, ...depositors] = accounts as [Address, Address, ...Address[]];
   for (const [at, pool] of pools.entries())
     await seed(client, pool, depositors, Array(POOLS[at]?.demoDeposits).fill(pool.denomination));
@@ -110,10 +107,9 @@ export async function deployLocalAccounts(
   return { nodeKeys, contracts: await deployAccounts(await createWallet(chain), key, plans) };
 }
 
-/** A new account with funds. A deployer is new each time, so that a note of an earlier chain never names a pool of this one. */
+/** A new account with funds. A new deployer gives new addresses, so no note of an earlier chain names a pool of this one. */
 export async function createWallet({ url, client }: Connection): Promise<Deployer & Signer> {
   const account = privateKeyToAccount(generatePrivateKey());
   await client.setBalance({ address: account.address, value: FUNDS });
-  const wallet = createWalletClient({ account, chain: foundry, transport: http(url), pollingInterval: 25 });
-  return wallet.extend(publicActions);
+  return walletOf(url, account);
 }

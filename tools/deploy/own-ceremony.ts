@@ -32,7 +32,7 @@ export const PUBLISHED_PTAU: Readonly<Record<string, string>> = {
 export type KeySet = Partial<Record<CircuitName, StoredCircuit>>;
 
 /** A ceremony for the circuits as this package's source compiles them, on published powers of tau only. */
-async function poolCeremony(
+async function ownCeremony(
   folder: string,
   ptau: string,
   names: readonly CircuitName[],
@@ -54,16 +54,16 @@ function circuitsIn(folder: string): CircuitName[] {
   );
 }
 
-export async function startPoolCeremony(
+export async function startOwnCeremony(
   folder: string,
   ptau: string,
   names: readonly CircuitName[] = POOL_CIRCUITS,
 ): Promise<void> {
-  await startCeremony(await poolCeremony(folder, ptau, names)).finally(stopThreads);
+  await startCeremony(await ownCeremony(folder, ptau, names)).finally(stopThreads);
 }
 
 /** Returns the hash of the contribution to each key. */
-export async function contributeToPoolCeremony(
+export async function contributeToOwnCeremony(
   folder: string,
   contributor: string,
 ): Promise<Record<string, string>> {
@@ -71,13 +71,13 @@ export async function contributeToPoolCeremony(
 }
 
 /** Returns each circuit's files and contributions, and rejects unless every key is fit for real money. */
-export async function verifyPoolCeremony(
+export async function verifyOwnCeremony(
   folder: string,
   ptau: string,
   names = circuitsIn(folder),
 ): Promise<{ keys: KeySet; contributions: Partial<Record<CircuitName, Contribution[]>> }> {
   try {
-    const verified = await verifyCeremony(await poolCeremony(folder, ptau, names));
+    const verified = await verifyCeremony(await ownCeremony(folder, ptau, names));
     return {
       keys: await byCircuit((name) => filesOf(name, verified[name].zkey), names),
       contributions: await byCircuit((name) => verified[name].contributions, names),
