@@ -23,7 +23,7 @@ export function placeOf(stack: AccountsStack): Place {
   return { chainId: stack.deployment.chainId, contract: contractOf(stack).address };
 }
 
-/** `secret` gives both the address, which anvil signs for, and the account's key. */
+/** Makes an owner with coins. `secret` gives both its address, which anvil signs for, and its account key. */
 export async function createOwner(stack: AccountsStack, secret: Hex): Promise<Owner> {
   const [address, bytes] = [slice(keccak256(secret), 12), hexToBytes(secret)];
   await stack.client.setBalance({ address, value: OWNER_COIN });
@@ -39,7 +39,7 @@ export function transferBy({ address, key }: Owner, receiver: Address, amount: b
   return { kind: "transfer", owner: address, receiver, salt, value: sealAmount(key, salt, amount) };
 }
 
-/** Does not wait for the transaction to be mined. */
+/** Calls the contract from `account`, and does not wait for the transaction to be mined. */
 export function callAs(stack: AccountsStack, account: Address, data: Hex, value = 0n): Promise<Hex> {
   return stack.client.sendTransaction({ account, to: contractOf(stack).address, data, value, gas: CALL_GAS });
 }

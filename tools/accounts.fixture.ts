@@ -49,7 +49,7 @@ export async function startStack({ maxWait = 100, commitDeadline = 10_000, hasTo
   });
   afterAll(() => stack.close());
 
-  /** `intercept({ url, body }, forward)` sees every HTTP request. */
+  /** Starts a client. `intercept({ url, body }, forward)` sees every HTTP request. */
   async function connect({ intercept = forwardAll, ...options } = {}) {
     function through(given, init) {
       const url = new URL(given.url ?? given);
@@ -74,7 +74,7 @@ export async function startStack({ maxWait = 100, commitDeadline = 10_000, hasTo
     return { address, local, phrase: createPhrase() };
   }
 
-  /** Anvil signs for it as a wallet would, unless it `isLocal`. `intercept` sees its requests. */
+  /** A person's wallet. Anvil signs for it, unless it `isLocal`. `intercept` sees its requests. */
   function signerOf({ address, local }, { isLocal = false, intercept = forwardAll } = {}) {
     const request = (call) => intercept(call, () => chain.request(call));
     return createWalletClient({
@@ -171,19 +171,19 @@ export async function startStack({ maxWait = 100, commitDeadline = 10_000, hasTo
   }
 
   return {
-...stack,
-      chain,
-      coin,
-      connect,
-      person,
-      signerOf,
-      device,
-      transact,
-      pass,
-      read,
-      seal,
-      settle,
-openAll,
+    ...stack,
+    chain,
+    coin,
+    connect,
+    person,
+    signerOf,
+    device,
+    transact,
+    pass,
+    read,
+    seal,
+    settle,
+    openAll,
     /** From now on, each test starts from the chain as it is now. */
     async save() {
       saved = await chain.snapshot();

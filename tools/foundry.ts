@@ -1,7 +1,7 @@
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 
-/** The path of a Foundry tool's binary. Its npm launcher is no substitute: that loses the exit code. */
+/** The path of a Foundry tool's binary. Its npm launcher is not used, since it loses the exit code. */
 export function foundryBinary(tool: "forge" | "anvil"): string {
   const { platform, arch } = process;
   const name = `@foundry-rs/${tool}-${platform}-${arch === "x64" ? "amd64" : arch}`;

@@ -22,7 +22,7 @@ export type GethOptions = {
   canRewind?: boolean;
 };
 
-export type Geth = { url: string; stop(): Promise<void> };
+type Geth = { url: string; stop(): Promise<void> };
 
 const BLOCK_GAS = 60_000_000;
 

@@ -83,15 +83,18 @@ test("an idle sequencer makes under 30,000 calls a day, and still sees a deposit
   const list = join(stack.folder, "deny.txt");
   await writeFile(list, `0x${"dd".repeat(20)}`);
   const sequencer = await startSequencer({
-    storage, deployment: deploymentOf(2), rpcUrls: [rpc.url], privateKey: stack.keys[0],
+    storage,
+    deployment: deploymentOf(2),
+    rpcUrls: [rpc.url],
+    privateKey: stack.keys[0],
     slotCircuit: await readCircuit(circuitFiles("slot"), "slot"),
     lists: { deny: [list], allow: [], reloadSeconds: 60, maxAgeSeconds: 3600 },
     ...localPrices([]),
-confirmations: 0,
-      holdSeconds: 0,
-      requestsPerMinute: 1000,
-      pollMs: POLL_MS,
-      log: pino({ enabled: false }),
+    confirmations: 0,
+    holdSeconds: 0,
+    requestsPerMinute: 1000,
+    pollMs: POLL_MS,
+    log: pino({ enabled: false }),
   });
   onTestFinished(() => sequencer.stop().then(drop));
   onLook = () => chain.mine({ blocks: 1 });

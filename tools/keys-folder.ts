@@ -27,7 +27,7 @@ const KINDS = ["operators", "served"] as const;
 
 type KeyFiles = Record<"wasm" | "zkey" | "verificationKey", Uint8Array> & { solver?: Uint8Array };
 
-export type CircuitFiles = KeyFiles & { r1cs: Uint8Array };
+type CircuitFiles = KeyFiles & { r1cs: Uint8Array };
 
 /** A circuit as a keys folder holds it. */
 export type StoredCircuit = KeyFiles & Pick<ManifestEntry, "constraints" | "r1csSha256">;

@@ -21,7 +21,7 @@ const WORD = /[a-z]{3}/i;
 const SENTENCE = /^[A-Z][a-z]+\W? /;
 
 /** `faults` names each text that would stay in English. */
-export type Found = { messages: string[]; faults: string[] };
+type Found = { messages: string[]; faults: string[] };
 
 export function findMessages(path: string, source: string): Found {
   const found: Found = { messages: [], faults: [] };
@@ -65,7 +65,7 @@ export function findMessages(path: string, source: string): Found {
   return found;
 }
 
-/** In the order of the source, so that a translator reads each message among its neighbours. */
+/** Finds the messages in the order of the source, so that a translator reads each message among its neighbours. */
 export async function findAllMessages(): Promise<Found> {
   const paths = (await glob(SOURCES, { cwd: ROOT })).sort();
   const found = await Promise.all(

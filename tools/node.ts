@@ -8,10 +8,9 @@ import { buildKernel } from "./build/kernel.ts";
 import { readDeployment } from "./deploy/deployment-file.ts";
 import { readCircuit, readSolver } from "./keys-folder.ts";
 import { type OperatorOptions, operatorSettings } from "./operator.ts";
-import { type ServerOptions, runService } from "./serve.ts";
+import { runService, type ServerOptions } from "./serve.ts";
 
-export type NodeOptions = OperatorOptions &
-  Pick<ServerOptions, "port" | "host" | "behindProxy"> & { keys: string };
+type NodeOptions = OperatorOptions & Pick<ServerOptions, "port" | "host" | "behindProxy"> & { keys: string };
 
 /** Runs a node until it is stopped. */
 export function runNode(

@@ -1,4 +1,4 @@
-// The options that a sequencer and a node have in common, and what they come to.
+// The options that a sequencer and a node have in common, and the settings that follow from them.
 import { parseAmount } from "../protocol/amount.ts";
 import type { Deployment } from "../protocol/deployment.ts";
 import type { Confirmations } from "../services/confirmations.ts";

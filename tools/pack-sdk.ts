@@ -94,7 +94,7 @@ async function writeTypes(scratch: string, folder: string): Promise<void> {
   }
 }
 
-/** Its dependencies are the packages that the bundles import, in the versions that the checkout asks for. */
+/** The package.json. Its dependencies are what the bundles import, in the versions that the checkout asks for. */
 async function manifestOf(imports: readonly string[]): Promise<object> {
   const ours: Manifest = JSON.parse(await readFile(join(ROOT, "package.json"), "utf8"));
   const names = imports

@@ -19,10 +19,11 @@ const wallet = (account) => walletOf(url, account);
 const [{ withdrawKey, slotKey }] = await Promise.all([createPoolProver(), buildContracts()]);
 const amounts = { token: null, denomination: 100n, commitFee: 1n };
 const pools = await deployPools(wallet(deployer), {
-withdrawKey, slotKey,
-    maxWait: 10,
-    turnLength: 20,
-    commitDeadline: 600,
+  withdrawKey,
+  slotKey,
+  maxWait: 10,
+  turnLength: 20,
+  commitDeadline: 600,
   sequencers: [first, second],
   seatOwners: [undefined, cold],
   pools: [amounts, amounts],

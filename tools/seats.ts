@@ -16,12 +16,15 @@ import { allPools, type Deployment } from "../protocol/deployment.ts";
 import { checkChain } from "./deploy/networks.ts";
 
 /** One call of `replaceSequencer`. `from` is the seat's owner, and `to` the pool. */
-export type SeatCall = { from: Address; to: Address; data: Hex };
+type SeatCall = { from: Address; to: Address; data: Hex };
 
 /** `unchangeable` lists the pools of version 1 in which the old key keeps its seat. */
-export type Replacement = { calls: SeatCall[]; unchangeable: Address[] };
+type Replacement = { calls: SeatCall[]; unchangeable: Address[] };
 
-/** Finds the calls to make. It skips a pool in which the key is replaced already, so a second run finishes an interrupted one. */
+/**
+ * Finds the calls to make. It skips a pool in which the key is replaced already, so a second run finishes an
+ * interrupted one.
+ */
 export async function planReplacement(
   rpc: Client,
   deployment: Pick<Deployment, "chainId" | "pools" | "amountPools">,

@@ -14,7 +14,7 @@ import { readCircuit } from "./keys-folder.ts";
 import { type OperatorOptions, operatorSettings } from "./operator.ts";
 import { runWithStorage, type ServerOptions } from "./serve.ts";
 
-export type SequencerOptions = ServerOptions &
+type SequencerOptions = ServerOptions &
   OperatorOptions &
   Record<"hold" | "batchSize" | "batchWait" | "rateLimit" | "rateMaxAge", number> &
   Partial<Record<"maxLoss" | "gasMoney" | "slotKeys", string>> & { rate?: string[] };
@@ -67,7 +67,7 @@ export function runSequencer(
   return runWithStorage("sequencer", options, start, onReady);
 }
 
-/** Each of `given` is a token's symbol or address, "=", and an amount or the path or URL of a file that holds one. */
+/** Reads the `--rate` options. Each is a token's symbol or address, "=", and an amount, or the path or URL of one. */
 function rateSourcesOf(deployment: Deployment, given: readonly string[]): RateSource[] {
   const { nativeCurrency } = deployment;
   const byName = new Map(

@@ -28,7 +28,7 @@ type Defer = (cleanUp: () => Promise<unknown>, graceMs?: number) => void;
 
 /**
  * Runs a server until Ctrl-C, a closed terminal or `kill`, then runs its clean-ups, the last one first. The signal may
- * come at any point of the start. A clean-up that fails or hangs spares the rest, and the first failure is thrown.
+ * come at any point of the start. If a clean-up fails or hangs the rest still run, and the first failure is thrown.
  */
 export async function serveUntilStopped(start: (defer: Defer) => Promise<unknown>): Promise<never> {
   const cleanUps: (() => Promise<unknown>)[] = [];

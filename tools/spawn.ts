@@ -20,14 +20,17 @@ export type ServiceProcess = {
 
 export const HAS_PROCESS_GROUPS = process.platform !== "win32";
 
-/** However this process ends, its pipe to a watcher closes, and the watcher kills `child`. Windows does that itself. */
+/**
+ * Kills `child` when this process ends, however it ends: a watcher waits for its pipe from here to close. Windows ends
+ * children by itself.
+ */
 export function endWithThisProcess(child: Pick<Subprocess, "pid" | "once">): void {
   if (!HAS_PROCESS_GROUPS || !child.pid) return;
   const watcher = execa("sh", ["-c", `read -r _; kill -9 ${child.pid}`], { detached: true, reject: false });
   child.once("exit", () => watcher.kill());
 }
 
-/** `args` must include `--json`. */
+/** Starts `slotpool sequencer` or `slotpool node`. `args` must include `--json`, whose output has the URL. */
 export function spawnService(
   command: "sequencer" | "node",
   args: string[],
@@ -57,6 +60,14 @@ export function spawnService(
       return child;
     },
   };
+}
+
+/** Replaces each process that has ended, as a supervisor would. A start that fails is repeated at the next call. */
+export function restartDead<Process extends ServiceProcess>(
+  processes: Process[],
+  spawn: (index: number) => Process,
+): void {
+  for (const [index, each] of processes.entries()) if (!each.isAlive()) processes[index] = spawn(index);
 }
 
 /** Calls `listener` with each entry of a service's log. */

@@ -8,8 +8,8 @@ import type { AmountPool, Deployment, FixedPool, Pool } from "../protocol/deploy
 import { walletOf } from "./anvil.ts";
 import { BUILT_KEYS, circuitFiles } from "./build/circuits.ts";
 import { deployPools } from "./deploy/contracts.ts";
-import { LOCAL_NETWORK } from "./deploy/networks.ts";
 import { saveDeployment } from "./deploy/deployment-file.ts";
+import { LOCAL_NETWORK } from "./deploy/networks.ts";
 import type { GethOptions } from "./geth.ts";
 import { readVerifyingKey } from "./keys-folder.ts";
 import type { ServiceProcess } from "./spawn.ts";

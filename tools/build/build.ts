@@ -15,7 +15,7 @@ export async function build({
   // The site holds the keys and the kernel. It does not wait for the contracts, which take longest, on one core.
   const forSite = Promise.all([buildCircuits(accounts ? undefined : POOL_CIRCUITS), buildKernel()]);
   await Promise.all([buildContracts(), prepareStore(), site ? forSite.then(buildSite) : forSite]);
-  // This does nothing unless the contracts have changed the committed ABI.
+  // The contracts may have changed the committed ABI, which the site holds too. If not, this does nothing.
   if (site) await buildSite();
 }
 

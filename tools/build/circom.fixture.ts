@@ -24,7 +24,7 @@ export async function compileText(text: string, optimisation: 1 | 2 = 2): Promis
   }
 }
 
-/** One of the pool's circuits, as `npm run build` left it. */
+/** One of the circuits in circuits/, as `npm run build` left it. */
 export function readBuilt(name: CircuitName): Promise<Compiled> {
   return read(compiledFiles(`${name}.circom`, join(BUILD, "circuits")));
 }

@@ -14,7 +14,7 @@ const WORK = join(BUILD, "circuits");
 /** Where the build leaves the development keys. */
 export const BUILT_KEYS: KeysFolders = { served: PUBLIC_CIRCUITS, operators: join(BUILD, "keys") };
 
-/** What the pools need. `settle` takes as long again, so only what needs accounts waits for it. */
+/** The circuits that pools need. `settle` takes as long to build as all of them, so only accounts wait for it. */
 export const POOL_CIRCUITS = CIRCUIT_NAMES.filter((name) => name !== "settle");
 
 /** The folder of the manifest that lists a built circuit. */
@@ -28,7 +28,7 @@ export async function buildCircuits<Name extends CircuitName = CircuitName>(
   folders = BUILT_KEYS,
 ): Promise<Record<Name, StoredCircuit>> {
   const circuits = await byCircuit(buildCircuit, names);
-  // Cheap enough to do every time, which also restores a served file that was lost or damaged.
+  // Writing is cheap enough to do every time, and it restores a served file that was lost or damaged.
   await writeCircuits(folders, circuits);
   return circuits;
 }
@@ -45,6 +45,7 @@ async function buildCircuit(name: CircuitName): Promise<StoredCircuit> {
   });
 }
 
+/** Compiles one of the circuits in `circuits/`, unless it is current. */
 export async function compileOwn(name: CircuitName): Promise<CompiledFiles> {
   const source = join(ROOT, "circuits", `${name}.circom`);
   const files = compiledFiles(source, WORK);

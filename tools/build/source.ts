@@ -9,7 +9,10 @@ import { runStep } from "./step.ts";
 
 export const SOURCE_ARCHIVE = join(BUILD, "source.tgz");
 
-/** The archive is published, so it takes files by their kind. That leaves out ops/, whose files an operator fills in. */
+/**
+ * What the archive holds. It is public, so files are chosen by extension, and ops/, which an operator fills in, is
+ * left out.
+ */
 const SOURCES = [
   "{app,bench,circuits,cli,contracts/src,mpc,protocol,prover,sdk,services,tools,workers}/**/*.{circom,css,html,js,sol,sql,svg,ts,tsx,wasm}",
   "{app/language,services/*/migrations/meta}/*.json",

@@ -6,7 +6,7 @@ import { convertPathToPattern, glob } from "tinyglobby";
 import { BUILD, ROOT } from "../paths.ts";
 import { withProgress } from "../progress.ts";
 
-export type Step = {
+type Step = {
   /** Names the step's stamp file. */
   name: string;
   /** Shown while it runs. */

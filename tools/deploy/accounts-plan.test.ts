@@ -3,8 +3,8 @@ import { generatePrivateKey } from "viem/accounts";
 import { afterAll, expect, test } from "vitest";
 import { nodeOf } from "../../protocol/accounts/keys.ts";
 import { startAnvil } from "../anvil.ts";
-import { adviseOnActionFee } from "./fee-advice.ts";
 import { planAccounts } from "./accounts-plan.ts";
+import { adviseOnActionFee } from "./fee-advice.ts";
 import { LOCAL_NETWORK } from "./networks.ts";
 
 const { client, stop } = await startAnvil(["--base-fee", String(parseGwei("9"))]);

@@ -79,4 +79,3 @@ function checkNodes(nodes: readonly Node[]): AccountsContract["nodes"] {
   }
   return nodes as AccountsContract["nodes"];
 }
-

@@ -18,7 +18,7 @@ export type Ceremony<Name extends string> = {
   trusted: readonly string[];
 };
 
-export type VerifiedKey = { zkey: Uint8Array; contributions: Contribution[] };
+type VerifiedKey = { zkey: Uint8Array; contributions: Contribution[] };
 
 const pathOf = (folder: string, name: string): string => join(folder, `${name}.zkey`);
 

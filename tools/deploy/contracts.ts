@@ -46,7 +46,7 @@ export type PoolSettings<Planned extends PoolAmounts = PoolAmounts> = {
 };
 
 export type DeployedContract = { address: Address; firstBlock: number };
-export type DeployedPool = DeployedContract & { version: typeof POOL_VERSION };
+type DeployedPool = DeployedContract & { version: typeof POOL_VERSION };
 
 /** Deploys each verifying key once, then a pool for each of `pools`, in order. Returns each with its address. */
 export async function deployPools<Planned extends PoolAmounts>(
@@ -75,7 +75,7 @@ export async function deployPools<Planned extends PoolAmounts>(
 }
 
 /** What a deployer chooses for one asset's private accounts. */
-export type AccountsPlan = Pick<AccountsContract, "token" | "actionFee" | "maxWait" | "commitDeadline"> & {
+type AccountsPlan = Pick<AccountsContract, "token" | "actionFee" | "maxWait" | "commitDeadline"> & {
   nodes: readonly Omit<AccountsContract["nodes"][number], "url">[];
 };
 

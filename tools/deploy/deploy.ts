@@ -37,11 +37,11 @@ import {
   nameOf,
 } from "./contracts.ts";
 import { checkCreation, writeExplorerFiles } from "./creation.ts";
+import { type DeploymentDocument, readDeployment, saveDeployment } from "./deployment-file.ts";
 import { maxLagOf, type Network, networkOf } from "./networks.ts";
 import { checkKeyOptions, installKeys, type KeyOptions } from "./new-keys.ts";
 import { type Plan, type PlanOptions, plan } from "./plan.ts";
 import { tryPublicRpcs } from "./public-rpc.ts";
-import { type DeploymentDocument, readDeployment, saveDeployment } from "./deployment-file.ts";
 import { type AboutOptions, aboutSite, mirrorsFor, pathsIn, writeSite } from "./static-site.ts";
 import { checkKeys } from "./verify.ts";
 
@@ -57,7 +57,7 @@ export type ContractOptions = PlanOptions &
     dryRun?: boolean;
   };
 
-export type DeployOptions = ContractOptions &
+type DeployOptions = ContractOptions &
   AboutOptions & {
     resultsUrl?: string;
     network: string;

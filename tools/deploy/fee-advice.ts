@@ -10,7 +10,7 @@ import type { PlannedPool } from "./pool-plan.ts";
 
 const DAY = 86_400;
 
-/** The work of posting an unchanged list again. One new storage word costs about as much as the three that it overwrites. */
+/** The work of posting an unchanged list again. One new storage word stands in for the three that it overwrites. */
 const POST_LIST: Work = { bytes: 164, words: 1 };
 
 /**
@@ -51,11 +51,7 @@ async function priceWork(
 }
 
 /** Says how many batches of one `entry` a day's budget covers. Each of them loses `loss` wei. */
-function describeBudget(
-  loss: bigint,
-  entry: string,
-  { network, maxWait, dailyLoss }: Assumptions,
-): string {
+function describeBudget(loss: bigint, entry: string, { network, maxWait, dailyLoss }: Assumptions): string {
   return (
     `A --daily-loss of ${formatCoins(dailyLoss, network)} covers ${dailyLoss / loss} batches of one ${entry} a day, ` +
     `and --max-wait allows ${Math.ceil(DAY / maxWait)}.`
@@ -63,7 +59,11 @@ function describeBudget(
 }
 
 /** Says what a batch of this pool would cost a sequencer now, and how far its fees and `dailyLoss` would go. */
-export async function adviseOnCommitFee(rpc: Client, pool: PlannedPool, assumptions: Assumptions): Promise<string> {
+export async function adviseOnCommitFee(
+  rpc: Client,
+  pool: PlannedPool,
+  assumptions: Assumptions,
+): Promise<string> {
   const { token, symbol, decimals, commitFee } = pool;
   const { network } = assumptions;
   const works = [COMMIT, SEAL, POST_LIST];

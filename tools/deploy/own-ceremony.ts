@@ -1,4 +1,4 @@
-// The ceremony of ceremony.ts, applied to Slotpool's own circuits.
+// The ceremony of ceremony.ts, applied to Slotpool's own circuits: what `slotpool keys` runs.
 
 import { readFile } from "node:fs/promises";
 import { byCircuit, CIRCUIT_NAMES, type CircuitName } from "../../protocol/circuits.ts";

@@ -21,7 +21,7 @@ type Seats = Record<"sequencers" | "seatOwners", Address[]>;
 
 export type Plan = { pools: PlannedPool[]; seats: Seats; accounts: PlannedAccounts[] };
 
-/** `old` is what the deployment has already. */
+/** Plans the contracts, and prints the advice. `old` is what the deployment has already. */
 export async function plan(
   wallet: Client<Transport, Chain, Account>,
   network: Network,

@@ -1,8 +1,8 @@
 import { concat, numberToHex, parseEther, parseGwei, stringToHex } from "viem";
 import { afterAll, expect, test } from "vitest";
 import { startAnvil } from "../anvil.ts";
-import { LOCAL_NETWORK } from "./networks.ts";
 import { adviseOnCommitFee } from "./fee-advice.ts";
+import { LOCAL_NETWORK } from "./networks.ts";
 import { planPool } from "./pool-plan.ts";
 
 const { client, stop } = await startAnvil(["--base-fee", String(parseGwei("9"))]);
@@ -89,7 +89,7 @@ test.each([
   ],
 ])("the commit fee of %s is weighed against today's gas", async (pool, advice) => {
   const assumptions = { network: LOCAL_NETWORK, from, maxWait: 600, dailyLoss: parseEther("0.05") };
-  expect(await adviseOnCommitFee(client, await planPool(pool, DAY, LOCAL_NETWORK, client), assumptions)).toMatch(
-    advice,
-  );
+  expect(
+    await adviseOnCommitFee(client, await planPool(pool, DAY, LOCAL_NETWORK, client), assumptions),
+  ).toMatch(advice);
 });

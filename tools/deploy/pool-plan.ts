@@ -49,4 +49,3 @@ function readRange(text: string, unit: Unit): Pick<AmountPool, "minDeposit" | "m
   }
   return { minDeposit, maxDeposit };
 }
-

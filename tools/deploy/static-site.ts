@@ -16,7 +16,7 @@ import type { KeysFolders } from "../keys-folder.ts";
 import { withProgress } from "../progress.ts";
 import { readDeployment, saveDeployment } from "./deployment-file.ts";
 
-export type DeploymentPaths = Record<"site" | "deployment" | "explorer" | "caddyHeaders", string> & {
+type DeploymentPaths = Record<"site" | "deployment" | "explorer" | "caddyHeaders", string> & {
   keys: KeysFolders;
 };
 

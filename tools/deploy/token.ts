@@ -1,9 +1,21 @@
-import { type Address, type Client, decodeAbiParameters, erc20Abi, hexToString, size, toFunctionSelector, trim } from "viem";
+import {
+  type Address,
+  type Client,
+  decodeAbiParameters,
+  erc20Abi,
+  hexToString,
+  size,
+  toFunctionSelector,
+  trim,
+} from "viem";
 import { call, getCode, readContract } from "viem/actions";
 import type { Unit } from "../../protocol/amount.ts";
 import type { Network } from "./networks.ts";
 
-/** The code that Hedera shows for a token of its token service: a proxy to 0x167 (HIP-719), or a delegation to it (HIP-1340). */
+/**
+ * The code that Hedera shows for a token of its token service: a proxy to 0x167 (HIP-719), or a delegation to it
+ * (HIP-1340).
+ */
 const HTS_CODE = /610167905077618dc65e|^0xef01000{37}167$/;
 
 /** Reads a token's symbol and decimals. Throws unless a pool or accounts could hold the token. */
@@ -32,4 +44,3 @@ export async function readToken(address: Address, { chainName }: Network, rpc: C
   if (!/^[^\p{C}=]{1,32}$/u.test(symbol)) throw new Error(`${address} has no symbol that could be shown.`);
   return { symbol, decimals };
 }
-

@@ -15,13 +15,13 @@ import { buildContracts } from "../build/contracts.ts";
 import { readCircuit } from "../keys-folder.ts";
 import { allContracts, circuitsOf, type Listed, nameOf } from "./contracts.ts";
 import { checkCreation } from "./creation.ts";
+import { readDeployment } from "./deployment-file.ts";
 import { checkChain } from "./networks.ts";
 import type { KeySet } from "./own-ceremony.ts";
 import { readToken } from "./token.ts";
-import { readDeployment } from "./deployment-file.ts";
 
 /** A check has passed if it has no `problem`. One that could not be made has failed. */
-export type Check = { subject: string; claim: string; problem?: string };
+type Check = { subject: string; claim: string; problem?: string };
 
 const ABI = [...poolAbi, ...amountPoolAbi, ...accountsAbi] as const;
 

@@ -14,12 +14,15 @@ import {
 } from "./ledger.ts";
 
 /** What the run did to a pool. `expired` are the batches that were waiting when it let their deadline pass. */
-export type DepositPlan = { count: number; denied: ReadonlySet<Address>; expired: readonly number[] };
+type DepositPlan = { count: number; denied: ReadonlySet<Address>; expired: readonly number[] };
 
 /** `to` is an address that gets nothing else. An exit has no `amount`: it takes what is left to its origin. */
 export type Payment = { origin: Address; to: Address; amount?: bigint };
 
-/** Of both pools together. `surplus` is in wei, and `bundled` counts the payments that shared a transaction. */
+/**
+ * What a run did in both pools together. `surplus` is in wei, and `bundled` counts the payments that shared a
+ * transaction.
+ */
 export type Outcome = Record<"deposits" | "leaves" | "refunds" | "batches", number> &
   Record<"payments" | "bundled" | "exits" | "listings" | "unlistings" | "lateCommits", number> & {
     surplus: string;
@@ -113,14 +116,14 @@ export function auditPayments(ledger: Ledger, payments: readonly Payment[]): str
   return violations;
 }
 
-/** The chain does not show where a payment came from, but the run knows. */
+/** The origin of the payment to `recipient`. The chain does not show it, but the run knows. */
 function originOf(payments: readonly Payment[], recipient: Address): Address | undefined {
   return payments.find(({ to }) => to === recipient)?.origin;
 }
 
 /**
  * No origin may be paid in private while every usable list has it, and each seat's list must end as the depositors
- * with an accepted deposit who are on `denyList`. The sequencers' own code gives a list's root, and nothing else here.
+ * with an accepted deposit who are on `denyList`. Only a list's root is computed with the sequencers' own code.
  */
 export function auditLists(
   ledger: Ledger,

@@ -1,8 +1,8 @@
-import { rename, writeFile } from "node:fs/promises";
 import pLimit from "p-limit";
 import type { Address } from "viem";
+import { replaceFile } from "../../sdk/replace-file.node.ts";
 
-/** A file that is replaced whole at each change, as an operator's should be. */
+/** A deny list in a file, which is replaced whole at each change, as an operator's should be. */
 export async function createDenyList(
   path: string,
   first: ReadonlySet<Address>,
@@ -15,8 +15,7 @@ export async function createDenyList(
   const inTurn = pLimit(1);
   async function set(address: Address, isDenied: boolean): Promise<void> {
     addresses[isDenied ? "add" : "delete"](address);
-    await writeFile(`${path}.new`, ["# Denied in this run", ...addresses].join("\n"));
-    await rename(`${path}.new`, path);
+    await replaceFile(path, ["# Denied in this run", ...addresses].join("\n"));
   }
   // A list with no address would be taken for one that was cut off.
   await set(`0x${"d".repeat(40)}`, true);

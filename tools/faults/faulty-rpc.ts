@@ -16,7 +16,7 @@ export const RPC_FAULTS = [
   "losing-replies",
 ] as const;
 
-export type RpcFault = (typeof RPC_FAULTS)[number];
+type RpcFault = (typeof RPC_FAULTS)[number];
 
 /** `fault` can be changed at any time. `faultCount` counts the answers that it has spoilt, and `callCount` all. */
 export type FaultyRpc = {
@@ -51,14 +51,14 @@ const RANGE_LIMITS = [
   refusal(200, -32602, `range exceeds limit of ${MAX_RANGE}`),
   refusal(200, -32000, "block range is too wide"),
 ];
-/** As BNB Chain's official endpoints answer for any range. */
+/** What BNB Chain's official endpoints answer for any range. */
 const NO_LOGS = refusal(200, -32005, "limit exceeded");
 const NO_STATE = refusal(200, -32000, "missing trie node");
 const LAG_BLOCKS = 3;
-/** Real nodes keep 128, which a short run would never pass. */
+/** How many blocks' states a pruned RPC keeps. Real nodes keep 128, which a short run would never pass. */
 const STATES_KEPT = 2;
 
-/** Starts one in front of `target`. `onRequest` sees every request, whether or not it is passed on. */
+/** Starts a faulty RPC in front of `target`. `onRequest` sees every request, whether or not it is passed on. */
 export async function startFaultyRpc(
   target: string,
   onRequest?: (request: Request) => void,

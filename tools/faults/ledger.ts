@@ -1,5 +1,6 @@
 // What a pool's own logs say, as plain data for the audit. None of the code that follows a pool is used to read them.
 import { type Address, type Hex, zeroAddress } from "viem";
+import { AMOUNT_BATCH_SIZE, BATCH_SIZE } from "../../protocol/batch.ts";
 import { abiOf, encodeReclaim } from "../../protocol/calls.ts";
 import { isAmountPool, type Pool } from "../../protocol/deployment.ts";
 import type { AnvilClient } from "../anvil.ts";
@@ -22,7 +23,7 @@ export type SpendLog = Record<"amount" | "listRoot" | "change", bigint> & {
   transaction: Hex;
 };
 
-export type ListLog = Record<"added" | "removed", Address[]> & {
+type ListLog = Record<"added" | "removed", Address[]> & {
   kind: "ListPosted";
   seat: number;
   root: bigint;
@@ -40,7 +41,7 @@ export type Log =
 /** `logs` are in the chain's order. `balances` has those of the pool and of everyone whom it has paid a withdrawal. */
 export type Ledger = { pool: Pool; logs: Log[]; balances: Record<Address, bigint> };
 
-/** Enough on anvil. Estimating each of many would be slow. */
+/** Enough for a reclaim on anvil. Estimating each of many would be slow. */
 const RECLAIM_GAS = 400_000n;
 const RECLAIMS_PER_BLOCK = 25;
 
@@ -81,7 +82,7 @@ export function logsOf<Kind extends Log["kind"]>(
 }
 
 export function placeIn({ pool }: Ledger, index: number): { batch: number; position: number } {
-  const size = isAmountPool(pool) ? 16 : 32;
+  const size = isAmountPool(pool) ? AMOUNT_BATCH_SIZE : BATCH_SIZE;
   return { batch: Math.floor(index / size), position: index % size };
 }
 

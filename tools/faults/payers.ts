@@ -22,22 +22,25 @@ import type { Payment } from "./audit.ts";
 import { logsOf, readLedger } from "./ledger.ts";
 import { createSeededRandom, type SeededRandom } from "./random.ts";
 
-export type PayerOptions = {
+type PayerOptions = {
   stack: TestStack;
   pool: AmountPool;
   rpcs: string[];
   /** By seat. The run replaces those that it restarts. */
   processes: ServiceProcess[];
   random: SeededRandom;
-  /** How many users play each part. */
-  troupes: number;
+  /** How many groups of `PAYERS_PER_GROUP` there are. The payers of a group differ in what they do. */
+  groups: number;
   /** Whether no block that has been mined so far will be undone. */
   isFinal(): boolean;
   /** Puts an address on every sequencer's deny list, or takes it off. */
   setDenied(address: Address, isDenied: boolean): Promise<void>;
 };
 
-/** Each stage resolves once the chain shows all of it for good, and needs blocks to be mined meanwhile. */
+/**
+ * The stages of the payers' run. Each needs blocks to be mined, and resolves once its payments can no longer be
+ * undone.
+ */
 export type Payers = {
   /** All that they have set out to pay. */
   payments: Payment[];
@@ -57,22 +60,23 @@ type Payer = Record<"awaitCommit" | "awaitShutOut" | "exit", () => Promise<void>
   pay(count: number, via: Via): Promise<void>;
 };
 
-export const PAYERS_PER_TROUPE = 6;
+export const PAYERS_PER_GROUP = 6;
 
 const POLL_MS = 400;
 const ATTEMPT_MS = 90_000;
-/** The longest that one thing that a payer wants may take. */
+/** The longest that a payer waits for one payment, commit or listing. */
 const GOAL_MS = 420_000;
 
 /** Resolves once each has deposited, for which the chain must be mining by itself. */
 export async function startPayers(options: PayerOptions): Promise<Payers> {
-  const { stack, pool, random, troupes, isFinal, setDenied } = options;
+  const { stack, pool, random, groups, isFinal, setDenied } = options;
   const client = await connect(options);
   const payments: Payment[] = [];
   const life = new AbortController();
+  /** Stands for the open page. Aborting it stops every send. */
   let page = new AbortController();
 
-  /** Calls `attempt` until it returns true. A failure is expected under faults, and is told only if time runs out. */
+  /** Calls `attempt` until it returns true. A failure is expected under faults, and is reported only if time runs out. */
   async function until(goal: string, attempt: () => Promise<boolean>): Promise<void> {
     let failure = "";
     for (const end = Date.now() + GOAL_MS; Date.now() < end; await setTimeout(POLL_MS, undefined, life)) {
@@ -85,7 +89,7 @@ export async function startPayers(options: PayerOptions): Promise<Payers> {
     throw new Error(`A payer has waited in vain for ${goal}.${failure}`);
   }
 
-  const holdsForGood = async (test: () => Promise<boolean>): Promise<boolean> =>
+  const holdsFinally = async (test: () => Promise<boolean>): Promise<boolean> =>
     isFinal() && (await test()) && isFinal();
 
   async function isPaid(recipients: readonly Address[]): Promise<boolean> {
@@ -115,13 +119,16 @@ export async function startPayers(options: PayerOptions): Promise<Payers> {
       });
     }
 
-    /** Whether to send again is left to the SDK alone, so that the audit shows if it would pay twice. */
+    /**
+     * Sends and resumes a plan until it is paid. The SDK alone decides what to send again, so the audit shows if it
+     * pays twice.
+     */
     function complete(wanted: Payment[], makePlan: () => Promise<Plan>): Promise<void> {
       payments.push(...wanted);
       let id: string | undefined;
       return until(`its payment to ${wanted[0]?.to}`, async () => {
         const operation = (await owner.operations()).find((each) => each.id === id);
-        if (operation?.state === "done") return holdsForGood(() => isPaid(wanted.map(({ to }) => to)));
+        if (operation?.state === "done") return holdsFinally(() => isPaid(wanted.map(({ to }) => to)));
         const plan = await (operation ? owner.planResume(operation.id, { resend: true }) : makePlan());
         id = plan.operation;
         await send(plan);
@@ -140,7 +147,7 @@ export async function startPayers(options: PayerOptions): Promise<Payers> {
           "its deposit's commit",
           async () =>
             (await hasNote("spendable")) &&
-            holdsForGood(async () => (await queueOf(stack, pool)).committed > openBatch),
+            holdsFinally(async () => (await queueOf(stack, pool)).committed > openBatch),
         ),
       awaitShutOut: () => until("its listing", async () => isFinal() && hasNote("shut-out")),
       pay(count, via) {
@@ -156,9 +163,10 @@ export async function startPayers(options: PayerOptions): Promise<Payers> {
     };
   }
 
-  const parts: ((payer: Payer) => Promise<void>)[] = [
-    (payer) => payer.pay(1 + troupes, "relayer"),
-    (payer) => payer.pay(troupes, "batched"),
+  /** What the first payers of each group do under faults. The others pay only during and after the outage. */
+  const roles: ((payer: Payer) => Promise<void>)[] = [
+    (payer) => payer.pay(1 + groups, "relayer"),
+    (payer) => payer.pay(groups, "batched"),
     async ({ origin, pay, awaitShutOut, exit }) => {
       await pay(1, "relayer");
       await setDenied(origin, true);
@@ -179,16 +187,16 @@ export async function startPayers(options: PayerOptions): Promise<Payers> {
     return client.stop();
   };
   const payers = await Promise.all(
-    Array.from({ length: troupes * PAYERS_PER_TROUPE }, () => createPayer(createSeededRandom(random.hex()))),
+    Array.from({ length: groups * PAYERS_PER_GROUP }, () => createPayer(createSeededRandom(random.hex()))),
   ).catch((error: unknown) => stop().then(() => Promise.reject(error)));
-  const partOf = (at: number): (typeof parts)[number] | undefined => parts[at % PAYERS_PER_TROUPE];
-  const latecomers = payers.filter((_, at) => !partOf(at));
+  const roleOf = (at: number): (typeof roles)[number] | undefined => roles[at % PAYERS_PER_GROUP];
+  const outagePayers = payers.filter((_, at) => !roleOf(at));
 
   return {
     payments,
-    underFaults: () => Promise.all(payers.map((payer, at) => partOf(at)?.(payer) ?? payer.awaitCommit())),
-    duringOutage: () => Promise.all(latecomers.map((payer) => payer.pay(1, "account"))),
-    afterOutage: () => Promise.all(latecomers.map((payer) => payer.pay(1, "batched"))),
+    underFaults: () => Promise.all(payers.map((payer, at) => roleOf(at)?.(payer) ?? payer.awaitCommit())),
+    duringOutage: () => Promise.all(outagePayers.map((payer) => payer.pay(1, "account"))),
+    afterOutage: () => Promise.all(outagePayers.map((payer) => payer.pay(1, "batched"))),
     interrupt() {
       page.abort();
       page = new AbortController();
@@ -197,7 +205,10 @@ export async function startPayers(options: PayerOptions): Promise<Payers> {
   };
 }
 
-/** A sequencer gets a new port at each start, so the client knows it by a name under the chain's URL. */
+/**
+ * The payers' client. A sequencer gets a new port at each start, so the client is given a fixed URL that is routed to
+ * it.
+ */
 function connect({ stack, pool, rpcs, processes }: PayerOptions): Promise<Client> {
   const [apiUrl, ...otherRelayers] = processes.map((_, seat) => `${stack.url}/seats/${seat}`);
   const route: typeof fetch = async (input, init) => {

@@ -1,3 +1,4 @@
+// A fault run on pools: three sequencers in processes of their own, through kills, reorgs, misbehaving RPCs and an outage.
 import { join } from "node:path";
 import { type Address, parseEther } from "viem";
 import { BATCH_SIZE, type Entry } from "../../protocol/batch.ts";
@@ -7,13 +8,13 @@ import { loadHashes } from "../../prover/kernel/hashes.ts";
 import { followPool, poolSystem } from "../../sdk/chain/pool.ts";
 import { sequencerApi } from "../../sdk/sequencer-api.ts";
 import { withProgress } from "../progress.ts";
-import type { ServiceProcess } from "../spawn.ts";
+import { restartDead, type ServiceProcess } from "../spawn.ts";
 import { startTestStack, type TestStack } from "../test-stack.ts";
 import { auditDeposits, auditLists, auditPayments, type Outcome, outcomeOf } from "./audit.ts";
 import { createDenyList } from "./deny-list.ts";
 import { startFaultyRpc } from "./faulty-rpc.ts";
 import { type Ledger, readLedger, reclaimAll } from "./ledger.ts";
-import { PAYERS_PER_TROUPE, type Payers, startPayers } from "./payers.ts";
+import { PAYERS_PER_GROUP, type Payers, startPayers } from "./payers.ts";
 import { createSeededRandom, type SeededRandom } from "./random.ts";
 import {
   COMMIT_TIMEOUT_MS,
@@ -22,9 +23,8 @@ import {
   expireBatches,
   type FaultCounts,
   mineBlock,
-  PLAIN_DEPOSITS,
-  restartDead,
   runUnderFaults,
+  USUAL_DEPOSITS,
   type World,
   whileMining,
 } from "./world.ts";
@@ -34,11 +34,11 @@ const SEATS = [0, 1, 2];
 const TIMES = { maxWait: 4, turnLength: 6, commitDeadline: 3600, listLife: 3600 };
 const SEQUENCER_OPTIONS = "--poll 400 --list-reload 1 --batch-size 2 --batch-wait 8";
 
-export type FaultReport = FaultCounts &
+type FaultReport = FaultCounts &
   Outcome &
   Record<"seed" | "spoiltAnswers" | "commitsAlone", number> & { violations: string[] };
 
-const DEPOSITS_PER_TROUPE = 250;
+const DEPOSITS_PER_GROUP = 250;
 
 /**
  * Runs three sequencers and both kinds of pool through faults and an outage, and then audits the chain. The seed fixes
@@ -46,8 +46,8 @@ const DEPOSITS_PER_TROUPE = 250;
  */
 export async function runFaults(options: { deposits: number; seed: number }): Promise<FaultReport> {
   const random = createSeededRandom(String(options.seed));
-  const troupes = Math.ceil(Math.min(options.deposits, PLAIN_DEPOSITS) / DEPOSITS_PER_TROUPE);
-  const { entries, denied } = planDeposits(options.deposits - troupes * PAYERS_PER_TROUPE, random);
+  const groups = Math.ceil(Math.min(options.deposits, USUAL_DEPOSITS) / DEPOSITS_PER_GROUP);
+  const { entries, denied } = planDeposits(options.deposits - groups * PAYERS_PER_GROUP, random);
   const stack = await startTestStack(SEATS.length, TIMES);
   const [pools, amountPool] = [allPools(stack.deployment), stack.amountPool as AmountPool];
   const rpcs = [await startFaultyRpc(stack.url), await startFaultyRpc(stack.url)];
@@ -65,7 +65,7 @@ export async function runFaults(options: { deposits: number; seed: number }): Pr
     const world: World = { stack, rpcs, processes, spawn };
     await withProgress("Starting three sequencers", () => Promise.all(processes.map(({ url }) => url)));
     const users = await startPayers({
-      ...{ stack, pool: amountPool, rpcs: rpcs.map(({ url }) => url), processes, random, troupes },
+      ...{ stack, pool: amountPool, rpcs: rpcs.map(({ url }) => url), processes, random, groups },
       isFinal: () => !world.fork,
       setDenied: denyList.set,
     });
@@ -83,12 +83,12 @@ export async function runFaults(options: { deposits: number; seed: number }): Pr
       runUnderFaults(world, entries.slice(0, -kept), users, random),
     );
     for (const rpc of rpcs) rpc.fault = "none";
-    // No more blocks are undone, and they now come so far apart that two would use up a turn.
+    // No more blocks are undone. Each now moves the clock by a whole turn, so a sequencer cannot wait for confirmations.
     confirmations = "0";
-    // Two seats post no more after this. A list that is still wrong when time is up is left for the audit to find.
+    // The lists must be right before the outage, since two seats never come back. If one stays wrong, the audit finds it.
     for (const end = Date.now() + COMMIT_TIMEOUT_MS; Date.now() < end; await mineBlock(stack)) {
       if (checkLists(await readLedger(stack.client, amountPool)).length === 0) break;
-      restartDead(world);
+      restartDead(processes, spawn);
     }
 
     const expired = await withProgress("Letting batches expire with all three dead", async () => {
@@ -156,6 +156,7 @@ function planDeposits(count: number, random: SeededRandom): { entries: Entry[]; 
   };
 }
 
+/** Whether a follower accepts the pool's history as the sequencer at `url` serves it. */
 async function servesHistory({ client }: TestStack, pool: Pool, url: string): Promise<boolean> {
   const follower = followPool(poolSystem(pool, await loadHashes()), pool, {
     rpc: client,

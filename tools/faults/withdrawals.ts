@@ -23,7 +23,7 @@ import { createSeededRandom, type SeededRandom } from "./random.ts";
 
 type Counts = Record<"kills" | "dropped", number>;
 
-export type WithdrawalReport = Counts &
+type WithdrawalReport = Counts &
   Record<"seed" | "withdrawals" | "withinMargin" | "paid" | "failed", number> & {
     /** The lowest and the highest base fee. */
     gwei: number[];
@@ -32,7 +32,10 @@ export type WithdrawalReport = Counts &
     violations: string[];
   };
 
-/** `price` is the lowest that gas has had since its quote can have been priced. `reports` are the distinct answers. */
+/**
+ * A job. `price` is the lowest gas price that its quote can be based on, and `reports` are the relayer's distinct
+ * answers.
+ */
 type Submitted = {
   id: string;
   nullifierHash: bigint;
@@ -48,12 +51,12 @@ const BLOCK_MS = 1000;
 const BLOCKS_PER_TREND = 8;
 const BLOCKS_PER_DROP = 10;
 const WITHDRAWALS_PER_KILL = 35;
-/** Anvil's own. */
+/** The priority fee that anvil suggests. */
 const TIP = parseGwei("1");
 const [LOWEST, FIRST, HIGHEST] = ["8", "20", "60"].map((gwei) => parseGwei(gwei)) as [bigint, bigint, bigint];
-/** The relayer keeps a price for five seconds. */
+/** A quote is based on the price in one of this many latest blocks, since the relayer keeps a price for five seconds. */
 const QUOTED_BLOCKS = 8;
-/** These last withdrawals wait until gas has settled, and take the batched ones along. */
+/** This many withdrawals are made after gas has settled. The batched ones that still wait are sent with them. */
 const LATE = 3;
 const DRAIN_MS = 300_000;
 
@@ -204,7 +207,10 @@ async function depositAll(stack: TestStack, notes: readonly Note[]): Promise<Poo
   return follower.latest() as PoolReading;
 }
 
-/** The base fee moves by up to an eighth a block, as on Ethereum, and keeps its direction for a while. */
+/**
+ * Mines until the run is over, and drops a transaction now and then. The base fee moves by up to an eighth a block, as on
+ * Ethereum, and keeps its direction for a while.
+ */
 async function mine({ client }: TestStack, world: World, random: SeededRandom): Promise<void> {
   for (let block = 0, eighths = 8n; !world.isOver; block++) {
     let baseFee = world.baseFees.at(-1) as bigint;

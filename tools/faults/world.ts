@@ -5,13 +5,13 @@ import type { Hex } from "viem";
 import { poolAbi } from "../../protocol/abi.ts";
 import { BATCH_SIZE, type Entry } from "../../protocol/batch.ts";
 import { type AmountPool, allPools, type Pool } from "../../protocol/deployment.ts";
-import type { ServiceProcess } from "../spawn.ts";
+import { restartDead, type ServiceProcess } from "../spawn.ts";
 import { queueOf, type TestStack } from "../test-stack.ts";
 import { type FaultyRpc, RPC_FAULTS } from "./faulty-rpc.ts";
 import type { Payers } from "./payers.ts";
 import type { SeededRandom } from "./random.ts";
 
-/** Blocks after `id` are to be undone at block `at`, and with them the deposits after the first `made`. */
+/** A planned reorg. At block `at` the chain returns to the snapshot `id`, when only `made` deposits had been made. */
 type Fork = { id: Hex; made: number; depth: number; at: number };
 
 export type World = {
@@ -31,7 +31,7 @@ const BLOCKS_PER_KILL = 24;
 const BLOCKS_PER_REORG = 20;
 const MAX_REORG_DEPTH = 8;
 /** A run of more deposits than this puts more into each block, and leaves more blocks between its kills and reorgs. */
-export const PLAIN_DEPOSITS = 1000;
+export const USUAL_DEPOSITS = 1000;
 /** The longest that the last sequencer may take over one more commit. */
 export const COMMIT_TIMEOUT_MS = 180_000;
 
@@ -45,13 +45,16 @@ export async function runUnderFaults(
   const { stack, rpcs, processes } = world;
   const { client } = stack;
   const tally = { kills: 0, reorgs: 0 };
-  const scale = Math.ceil(entries.length / PLAIN_DEPOSITS);
+  const scale = Math.ceil(entries.length / USUAL_DEPOSITS);
   // A restart and a reorg each cost more in a larger pool.
   const spacing = Math.floor(Math.sqrt(scale));
   const perBlock = Math.min(DEPOSITS_PER_BLOCK * scale, BATCH_SIZE);
   const isPaying = watch(payers.underFaults());
   const due = { kills: spacing * BLOCKS_PER_KILL, reorgs: spacing * BLOCKS_PER_REORG };
-  /** Once all deposits are made, each gap is as long as the run so far. Otherwise a slow machine might never finish a payment. */
+  /**
+   * Counts a fault, and sets the block of the next one. Once all deposits are made, each gap is as long as the run so
+   * far, or a slow machine might never finish a payment.
+   */
   function count(fault: keyof typeof due, gap: number, isDepositing: boolean): void {
     due[fault] += isDepositing ? spacing * gap : due[fault];
     tally[fault]++;
@@ -68,7 +71,7 @@ export async function runUnderFaults(
       await processes[random.below(processes.length)]?.stop("SIGKILL");
       count("kills", BLOCKS_PER_KILL, made < entries.length);
     }
-    restartDead(world);
+    restartDead(processes, world.spawn);
 
     const { fork } = world;
     if (block === due.reorgs) {
@@ -84,11 +87,6 @@ export async function runUnderFaults(
     await setTimeout(BLOCK_MS);
   }
   return { ...tally, commits: await countCommits(stack) };
-}
-
-/** As a supervisor would. A start can itself fail on a faulty RPC. */
-export function restartDead({ processes, spawn }: World): void {
-  for (const [seat, process] of processes.entries()) if (!process.isAlive()) processes[seat] = spawn(seat);
 }
 
 /** Returns a function that tells whether `work` is still going on, and throws once it has failed. */
@@ -108,7 +106,7 @@ function watch(work: Promise<unknown>): () => boolean {
   };
 }
 
-/** Once the faults are over, the chain's clock runs fast, so that the run does not sit out the turns of dead seats. */
+/** Mines a block a whole turn later, so that the run does not sit out the turns of dead seats. */
 export async function mineBlock({ client, pool }: TestStack): Promise<void> {
   await client.increaseTime({ seconds: pool.turnLength });
   await client.mine({ blocks: 1 });

@@ -18,7 +18,7 @@ import { createWallet, deployLocalAccounts } from "./deploy.ts";
 import type { SettleKeysChild } from "./keys-child.ts";
 import { DEMO_PAYEES, localNodeOptions } from "./settings.ts";
 
-export type AccountsOptions = {
+type AccountsOptions = {
   data: DataFolder;
   stack: LocalDeployment;
   /** The pools' deployment, with the RPC for services. */
@@ -114,7 +114,10 @@ export function createAccounts({
     return Promise.race([opening, awaitNodeExit()]).finally(client.stop);
   }
 
-  /** Makes the keys, deploys the accounts, opens the payees and saves it all. If it is killed, the next start begins anew. */
+  /**
+   * Makes the keys, deploys the accounts, opens the payees and saves it all. If it is killed, the next start begins
+   * anew.
+   */
   async function setUp(): Promise<void> {
     progress = "Compiling the accounts' circuit";
     await compileOwn("settle");

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { createGunzip } from "node:zlib";
 import pLimit from "p-limit";
-import type { Hex } from "viem";
+import type { Block, Hex } from "viem";
 import { poolAbi } from "../../protocol/abi.ts";
 import type { Pool } from "../../protocol/deployment.ts";
 import { replaceFile } from "../../sdk/replace-file.node.ts";
@@ -79,7 +79,7 @@ export async function startChain(file: string): Promise<LocalChain> {
     }
   }
 
-  /** Whether a block of the current chain is at or below the covered one. */
+  /** Whether the file has this block of the current chain, which it does if that is at or below the covered one. */
   async function isSaved({ number }: { number: bigint }): Promise<boolean> {
     if (!covered || covered.number < number) return false;
     // A chain that was rolled back no longer has the covered block.
@@ -91,9 +91,8 @@ export async function startChain(file: string): Promise<LocalChain> {
     throw new Error(`The chain cannot be saved to ${file} (${describeFailure(cause)}).`, { cause });
   }
 
-  async function isCovered(
-    head: Awaited<ReturnType<typeof client.getBlock<false, "latest">>>,
-  ): Promise<boolean> {
+  /** Whether only empty blocks lie between the covered block and `head`. If so, `head` becomes the covered one. */
+  async function isCovered(head: Block<bigint, false, "latest">): Promise<boolean> {
     const from = covered;
     if (!from || head.number - from.number > MAX_SEARCHED_BLOCKS) return false;
     for (

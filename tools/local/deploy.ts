@@ -16,7 +16,7 @@ import type { DataFolder, LocalAccounts, LocalDeployment } from "./data-folder.t
 import { giveTokens, seed } from "./seed.ts";
 import { ACCOUNT_TERMS, AMOUNT_POOLS, LIST_LIFE, POOLS, TIMES, TOKEN_DECIMALS } from "./settings.ts";
 
-export type Connection = Pick<Anvil, "url" | "client">;
+type Connection = Pick<Anvil, "url" | "client">;
 
 type Asset = Pick<Pool, "token" | "symbol" | "decimals">;
 
@@ -107,7 +107,10 @@ export async function deployLocalAccounts(
   return { nodeKeys, contracts: await deployAccounts(await createWallet(chain), key, plans) };
 }
 
-/** A new account with funds. A new deployer gives new addresses, so no note of an earlier chain names a pool of this one. */
+/**
+ * A new account with funds. A new deployer gives new addresses, so no note of an earlier chain names a pool of this
+ * one.
+ */
 export async function createWallet({ url, client }: Connection): Promise<Deployer & Signer> {
   const account = privateKeyToAccount(generatePrivateKey());
   await client.setBalance({ address: account.address, value: FUNDS });

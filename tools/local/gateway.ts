@@ -19,7 +19,7 @@ const MAX_BUILD_REQUEST_BYTES = 32_768;
 /** Only an order that has an id can be cancelled. */
 const orderSchema = z.object({ needs: z.array(buildRequestSchema), orderId: z.optional(z.uuid()) });
 
-export type GatewayOptions = Record<"api" | "results", Hono> & {
+type GatewayOptions = Record<"api" | "results", Hono> & {
   log: Logger;
   stack: LocalDeployment;
   chain: LocalChain;

@@ -3,7 +3,7 @@ import { serveParent } from "../../services/child.ts";
 import { buildCircuits } from "../build/circuits.ts";
 import type { KeysFolders } from "../keys-folder.ts";
 
-/** It leaves the build's own folders alone: a new manifest there would make the next start build the site again. */
+/** The build's own folders are left alone, since a new manifest there would make the next start build the site again. */
 async function addSettleKeys(folders: KeysFolders): Promise<void> {
   await buildCircuits(["settle"], folders);
 }

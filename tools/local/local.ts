@@ -25,7 +25,7 @@ import { createGateway, createRpc, deploymentAt } from "./gateway.ts";
 import { localLists, localPrices } from "./settings.ts";
 import { builtSite, liveSite } from "./site.ts";
 
-export type LocalOptions = {
+type LocalOptions = {
   port: number;
   data?: string;
   denyList?: string;
@@ -61,8 +61,8 @@ export function runLocalStack(options: LocalOptions, onReady: (url: string) => v
     if (!kept) await data.clear();
     const chain = await startChain(data.paths.chain);
     defer(() => chain.save().finally(chain.stop), LAST_SAVE_MS);
-    // A folder from before the any-amount pools gains them. New pools count only once they are saved and then
-    // listed, so after a start that was killed in between, the next one deploys others.
+    // A data folder that has no any-amount pools gains them. New pools are listed only after the chain is saved, so a
+    // start that is killed in between leaves nothing half made: the next one deploys others.
     const stack = kept?.deployment.amountPools
       ? kept
       : await withProgress("Deploying and seeding the pools", async () =>
@@ -83,7 +83,7 @@ export function runLocalStack(options: LocalOptions, onReady: (url: string) => v
       await chain.save();
       await setTimeout(RESTS_PER_SAVE * (performance.now() - start), undefined, { signal: loops.signal });
     });
-    // The services do not wait for saves as visitors do, but their transactions must keep out of them.
+    // The services get an RPC of their own. Its answers do not wait for a save, but it takes no transaction during one.
     const rpc = await serveOnLoopback(createRpc(chain));
     defer(rpc.close);
     const deployment = { ...deploymentAt(url, stack), rpcUrl: rpc.url };

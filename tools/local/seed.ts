@@ -25,7 +25,10 @@ export function seed(
   );
 }
 
-/** `giver` draws the tokens, so that the visitor's account sends nothing that its wallet does not know of. */
+/**
+ * Gives `to` the demo's tokens. `giver` draws them, so that the visitor's account sends nothing that its wallet does
+ * not know of.
+ */
 export function giveTokens(client: AnvilClient, token: Address, giver: Address, to: Address): Promise<void> {
   const amount = parseUnits(DEMO_TOKENS, TOKEN_DECIMALS);
   const data = encodeFunctionData({ abi: testTokenAbi, functionName: "transfer", args: [to, amount] });

@@ -49,7 +49,7 @@ export const ACCOUNT_TERMS = {
 /** How many addresses get an account in each asset, so that a lone visitor has someone to pay. */
 export const DEMO_PAYEES = 3;
 
-/** The stack has one seat, whose list stays usable however old it is. A long life spares it a post at every start. */
+/** A list's life is long, so that the one seat need not post at every start. A lone seat's list stays usable anyway. */
 export const LIST_LIFE = 30 * 86_400;
 
 const LIST_RELOAD_SECONDS = 5;

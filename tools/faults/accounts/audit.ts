@@ -19,7 +19,7 @@ import type { Outage } from "./plan.ts";
 export type Listing = { mayFrom: number; mustFrom: number };
 
 /** What the run knows, and the chain does not show. */
-export type Secrets = {
+type Secrets = {
   count: number;
   owners: readonly Owner[];
   /** It has code, so what a settlement by the nodes pays it is credited. */
@@ -47,13 +47,13 @@ export type Audit = Record<
   (typeof COUNTS)[number] | "actions" | "accounts" | "batches" | "nonces",
   number
 > & {
-  /** What the contract holds beyond B1's sum, in wei. */
+  /** What the contract holds beyond all that it owes, in wei. */
   surplus: string;
   violations: string[];
 };
 
-/** One owner's page of the books. It has a `state` once its account is open. Times are places in the log. */
-type Page = Owner &
+/** What the audit expects of one owner. It has a `state` once its account is open. `thawedAt` is a position in the log. */
+type Book = Owner &
   Record<"balance" | "gained" | "credit", bigint> & {
     state?: HiddenBalance;
     withdrawal?: number;
@@ -69,10 +69,10 @@ export function auditAccounts(ledger: Ledger, secrets: Secrets): Audit {
     (typeof COUNTS)[number],
     number
   >;
-  const pages = new Map<Address, Page>(
+  const books = new Map<Address, Book>(
     secrets.owners.map((owner) => [owner.address, { ...owner, balance: 0n, gained: 0n, credit: 0n }]),
   );
-  const pageOf = (owner: Address): Page => pages.get(owner) as Page;
+  const bookOf = (owner: Address): Book => books.get(owner) as Book;
   const actions = new Map<number, Action>();
   /** By action: its deposit and its fee, for as long as the contract holds them for its owner. */
   const held = new Map<number, bigint>();
@@ -80,12 +80,12 @@ export function auditAccounts(ledger: Ledger, secrets: Secrets): Audit {
 
   function amountOf(action: Action): bigint {
     const { kind, owner, value } = action;
-    return kind === "transfer" ? unsealAmount(pageOf(owner).key, action.salt, value) : value;
+    return kind === "transfer" ? unsealAmount(bookOf(owner).key, action.salt, value) : value;
   }
 
   /** Why an action must be dropped, and why it may be: a node can have proved before a listing, or before a thaw. */
   function causesOf(action: Action, index: number): Record<"must" | "may", DropCause | undefined> {
-    const [batch, page, parties] = [batchOf(index), pageOf(action.owner), partiesOf(action)];
+    const [batch, book, parties] = [batchOf(index), bookOf(action.owner), partiesOf(action)];
     if (action.kind === "withdrawal") return { must: undefined, may: undefined };
     const isOpen = action.kind === "open";
     const earlier = Array.from({ length: index % BATCH_ACTIONS }, (_, back) => actions.get(index - 1 - back));
@@ -93,16 +93,16 @@ export function auditAccounts(ledger: Ledger, secrets: Secrets): Audit {
       parties.some((party) => batch >= (secrets.listings.get(party)?.[from] ?? Number.POSITIVE_INFINITY));
     const must = {
       falseOpens:
-        isOpen && (action.publicKey !== page.publicKey || readBalance(page.key, action.first) !== 0n),
-      repeatedOpens: isOpen && page.state !== undefined,
+        isOpen && (action.publicKey !== book.publicKey || readBalance(book.key, action.first) !== 0n),
+      repeatedOpens: isOpen && book.state !== undefined,
       tooLarge: amountOf(action) >= AMOUNT_BOUND,
       listed: isListed("mustFrom"),
-      frozen: parties.map(pageOf).some(({ withdrawal = index }) => batchOf(withdrawal) < batch),
+      frozen: parties.map(bookOf).some(({ withdrawal = index }) => batchOf(withdrawal) < batch),
     };
     const may: Partial<typeof must> = {
       repeatedOpens: isOpen && earlier.some((each) => each?.kind === "open" && each.owner === action.owner),
       listed: isListed("mayFrom"),
-      frozen: parties.map(pageOf).some(({ thawedAt = -1 }) => thawedAt > (sealedAt.get(batch) as number)),
+      frozen: parties.map(bookOf).some(({ thawedAt = -1 }) => thawedAt > (sealedAt.get(batch) as number)),
     };
     return {
       must: DROP_CAUSES.find((cause) => must[cause]),
@@ -113,7 +113,7 @@ export function auditAccounts(ledger: Ledger, secrets: Secrets): Audit {
   /** Books an action as it should have gone, and compares that with its `paid` bit and its new states. */
   function apply(index: number, isPaid: boolean, stateOf: (side: number) => HiddenBalance): void {
     const action = actions.get(index) as Action;
-    const [amount, sides] = [amountOf(action), sidesOf(action).map((owner) => owner && pageOf(owner))];
+    const [amount, sides] = [amountOf(action), sidesOf(action).map((owner) => owner && bookOf(owner))];
     const [sender, receiver] = sides;
     const isCovered = !sender || sender.balance >= amount;
     if (isPaid !== isCovered)
@@ -126,11 +126,11 @@ export function auditAccounts(ledger: Ledger, secrets: Secrets): Audit {
       if (isCovered) sender[isCredited ? "credit" : "gained"] += amount;
       if (isCovered && isCredited) counts.credited++;
     }
-    for (const [side, page] of sides.entries()) {
-      if (!page) continue;
-      page.state = stateOf(side);
-      if (readBalance(page.key, page.state) !== page.balance)
-        violations.push(`Action ${index} left ${page.address} with a wrong balance.`);
+    for (const [side, book] of sides.entries()) {
+      if (!book) continue;
+      book.state = stateOf(side);
+      if (readBalance(book.key, book.state) !== book.balance)
+        violations.push(`Action ${index} left ${book.address} with a wrong balance.`);
     }
     counts[isCovered ? "paid" : "uncovered"]++;
     held.delete(index);
@@ -161,7 +161,7 @@ export function auditAccounts(ledger: Ledger, secrets: Secrets): Audit {
 
   function refund(index: number): void {
     const owed = held.get(index);
-    if (owed !== undefined) pageOf((actions.get(index) as Action).owner).gained += owed;
+    if (owed !== undefined) bookOf((actions.get(index) as Action).owner).gained += owed;
     else violations.push(`Action ${index} was paid back, although nothing was owed for it.`);
     held.delete(index);
   }
@@ -171,20 +171,20 @@ export function auditAccounts(ledger: Ledger, secrets: Secrets): Audit {
       const action = actionOf(log);
       actions.set(log.index, action);
       held.set(log.index, depositOf(action) + fee);
-      pageOf(log.owner).gained -= depositOf(action) + fee;
-      if (action.kind === "withdrawal") pageOf(log.owner).withdrawal = log.index;
+      bookOf(log.owner).gained -= depositOf(action) + fee;
+      if (action.kind === "withdrawal") bookOf(log.owner).withdrawal = log.index;
     } else if (log.kind === "Sealed") sealedAt.set(log.batch, time);
     else if (log.kind === "Settled") settle(log);
     else if (log.kind === "Reclaimed") {
       refund(log.index);
       counts.reclaimed++;
     } else if (log.kind !== "CreditChanged") {
-      const page = pageOf(log.owner);
-      const index = page.withdrawal as number;
+      const book = bookOf(log.owner);
+      const index = book.withdrawal as number;
       refund(index);
       if (log.kind === "SettledOwn")
         apply(index, log.isPaid, () => ({ ...log, nonce: nonceOf(log.batchSalt, 0, 0) }));
-      Object.assign(page, { withdrawal: undefined, thawedAt: time });
+      Object.assign(book, { withdrawal: undefined, thawedAt: time });
       counts[log.kind === "SettledOwn" ? "settledOwn" : "cancelled"]++;
     }
   }
@@ -197,16 +197,16 @@ export function auditAccounts(ledger: Ledger, secrets: Secrets): Audit {
     violations.push(`${actions.size} of ${secrets.count} actions were queued.`);
   for (const index of held.keys()) violations.push(`Action ${index} is neither settled nor paid back.`);
 
-  const debts = [...Array.from(pages.values(), ({ balance, credit }) => balance + credit), ...held.values()];
+  const debts = [...Array.from(books.values(), ({ balance, credit }) => balance + credit), ...held.values()];
   const surplus = debts.reduce((rest, debt) => rest - debt, ledger.coin);
   if (surplus !== 0n) violations.push(`The contract's balance is off by ${surplus} wei.`);
   violations.push(
-    ...[...pages.values()].flatMap((page) => auditHoldings(ledger, page)),
+    ...[...books.values()].flatMap((book) => auditHoldings(ledger, book)),
     ...auditNonces(ledger),
   );
   return {
     actions: actions.size,
-    accounts: [...pages.values()].filter(({ state }) => state).length,
+    accounts: [...books.values()].filter(({ state }) => state).length,
     batches: settled.size,
     ...{ ...counts, expired: expired.length, nonces: ledger.nonces.length },
     ...{ surplus: String(surplus), violations },
@@ -218,7 +218,7 @@ export function stateHashOf({ cipher, tag }: HiddenBalance): bigint {
   return BigInt.asUintN(224, BigInt(keccak256(encodePacked(["uint256", "uint256"], [cipher, tag]))));
 }
 
-function auditHoldings({ owners }: Ledger, { address, state, gained, credit }: Page): string[] {
+function auditHoldings({ owners }: Ledger, { address, state, gained, credit }: Book): string[] {
   const found = owners.get(address);
   return [
     found?.stateHash !== (state ? stateHashOf(state) : 0n) &&

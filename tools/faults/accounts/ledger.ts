@@ -10,9 +10,9 @@ import type { AccountsStack } from "../../accounts-stack.ts";
 import { fieldsOf } from "../ledger.ts";
 
 /** `gained` is what its address holds beyond what it started with, gas aside, and `credit` what it can collect. */
-export type Holdings = Record<"stateHash" | "gained" | "credit", bigint>;
+type Holdings = Record<"stateHash" | "gained" | "credit", bigint>;
 
-export type NonceUse = { owner: Address; nonce: bigint };
+type NonceUse = { owner: Address; nonce: bigint };
 
 export type Ledger = {
   fee: bigint;
@@ -28,6 +28,7 @@ export type Ledger = {
 };
 
 const SETTLE = toFunctionSelector(getAbiItem({ abi, name: "settle" }));
+/** The contract's numbers for these kinds of action. */
 const [TRANSFER, WITHDRAWAL] = [2, 3];
 
 export async function readLogs(stack: AccountsStack): Promise<AccountsEvent[]> {

@@ -11,7 +11,7 @@ import type { SeededRandom } from "../random.ts";
 export type Step = { action: Action; after: number };
 
 /** `payee` has code, and `listed` is on the deny list from the start. */
-export type Cast = { owners: Owner[]; payee: Owner; listed: Owner };
+type Users = { owners: Owner[]; payee: Owner; listed: Owner };
 
 /** The batches from `first` up to `end` expire. The frozen accounts stay so until the batch `end` is settled. */
 export type Outage = { first: number; end: number };
@@ -32,12 +32,12 @@ export function planOutage(actions: number): Outage {
   return { first: end - Math.ceil(batches / 16), end };
 }
 
-export function planActions(count: number, cast: Cast, outage: Outage, random: SeededRandom): Step[] {
+export function planActions(count: number, users: Users, outage: Outage, random: SeededRandom): Step[] {
   const steps: Step[] = [];
   const accounts: Account[] = [];
-  const unopened = [cast.payee, ...cast.owners];
+  const unopened = [users.payee, ...users.owners];
   const batchNow = (): number => Math.floor(steps.length / BATCH_ACTIONS);
-  const isLost = (): boolean => batchNow() >= outage.first && batchNow() < outage.end;
+  const willExpire = (): boolean => batchNow() >= outage.first && batchNow() < outage.end;
   const upTo = (bound: bigint): bigint => BigInt(random.hex()) % (bound + 1n);
   const coins = (): bigint => upTo(parseEther("20"));
   const add = (action: Action, ...after: number[]): void =>
@@ -49,7 +49,7 @@ export function planActions(count: number, cast: Cast, outage: Outage, random: S
   function open(isRepeated = false): void {
     const owner = unopened[0] as Owner;
     const action = openingBy(owner, random.below(8) === 0 ? 0n : coins());
-    if (!isLost()) {
+    if (!willExpire()) {
       accounts.push({ owner, openedIn: batchNow(), freedBy: -1, balance: action.value });
       unopened.shift();
     }
@@ -57,21 +57,21 @@ export function planActions(count: number, cast: Cast, outage: Outage, random: S
     if (isRepeated) add({ ...action, value: coins() });
   }
 
-  /** The last owner never opens in earnest, so there is always one to do this. */
+  /** Adds an `open` that the nodes must drop. It is the last owner's, who never opens a real account. */
   function openFalsely(how: "cipher" | "tag" | "key"): void {
     const action = openingBy(unopened.at(-1) as Owner, random.pick([0n, coins()]));
     if (how === "key") add({ ...action, publicKey: random.pick(SMALL_ORDER_KEYS) });
     else add({ ...action, first: { ...action.first, [how]: mod(action.first[how] + 1n) } });
   }
 
-  /** Mostly a part of the balance, and else all of it, one wei more, the most that is allowed, or nothing. */
+  /** Draws an amount. Most are a part of the balance. The rest are all of it, one wei more, the largest amount, or 0. */
   function amountFor({ balance }: Account): bigint {
     const edges = [balance, balance + 1n, balance + 1n, AMOUNT_BOUND - 1n, 0n];
     return random.below(4) === 0 ? random.pick(edges) : upTo(balance / 3n);
   }
 
   function move(amount: bigint, sender?: Account, receiver?: Account): void {
-    if (isLost() || (sender && sender.balance < amount)) return;
+    if (willExpire() || (sender && sender.balance < amount)) return;
     if (sender) sender.balance -= amount;
     if (receiver) receiver.balance += amount;
   }
@@ -83,7 +83,7 @@ export function planActions(count: number, cast: Cast, outage: Outage, random: S
     add(transferBy(sender.owner, receiver.owner.address, amount, salt), sender.openedIn, receiver.openedIn);
   }
 
-  /** A random element, sealed, is a random sealed amount. */
+  /** Adds a transfer of more than any amount may be. Sealing a random field element gives random garbage. */
   function transferGarbage(): void {
     const tooMuch = [AMOUNT_BOUND, AMOUNT_BOUND + coins(), FIELD_PRIME - 1n];
     transfer(undefined, random.pick([random.pick(tooMuch), upTo(FIELD_PRIME - 1n)]));
@@ -98,7 +98,7 @@ export function planActions(count: number, cast: Cast, outage: Outage, random: S
   function withdraw(account = random.pick(freeAccounts()), value = amountFor(account)): void {
     move(value, account);
     add({ kind: "withdrawal", owner: account.owner.address, value }, account.openedIn, account.freedBy);
-    account.freedBy = isLost() ? outage.end : batchNow();
+    account.freedBy = willExpire() ? outage.end : batchNow();
   }
 
   const accountOf = (address: Address): Account =>
@@ -111,11 +111,11 @@ export function planActions(count: number, cast: Cast, outage: Outage, random: S
   /** The actions with which a batch begins, so that even the shortest run meets each case. */
   function beginBatch(batch: number): void {
     if (batch === 0) {
-      add(openingBy(cast.listed, coins()));
+      add(openingBy(users.listed, coins()));
       for (const how of ["cipher", "key"] as const) openFalsely(how);
       open(true);
     } else if (batch === 1) {
-      const payee = accountOf(cast.payee.address);
+      const payee = accountOf(users.payee.address);
       deposit(payee);
       withdrawSome(payee);
       transferGarbage();
@@ -130,7 +130,7 @@ export function planActions(count: number, cast: Cast, outage: Outage, random: S
     }
   }
 
-  /** A false `open` is dropped as a repeat if its owner has another in the batch, which does no harm. */
+  /** Adds a random action. A false `open` may be dropped as a repeat of another in its batch, which does no harm. */
   function addAny(): void {
     const roll = random.below(100);
     const hasRoomForTwo = (steps.length + 1) % BATCH_ACTIONS !== 0;

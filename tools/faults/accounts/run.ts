@@ -31,16 +31,16 @@ import { readLedger, readLogs } from "./ledger.ts";
 import { planActions, planOutage } from "./plan.ts";
 import { type FaultCounts, startWorld, type World } from "./world.ts";
 
-export type AccountFaultReport = FaultCounts &
+type AccountFaultReport = FaultCounts &
   Audit &
   Record<"seed" | "listings" | "settlementsSeen" | "reverted", number>;
 
-/** So long that only the run makes a batch wait too long, by moving the chain's clock. */
+/** These are so long that a batch expires only when the run moves the chain's clock. */
 const TIMES = { maxWait: 86_400, commitDeadline: 10_000 * 86_400 };
 const ACTIONS_PER_OWNER = 10;
 const [FEWEST_OWNERS, MOST_OWNERS] = [12, 100];
 const FAULTS_PER_LISTING = 8;
-/** It takes coin in its own transactions, as a depositor must. In any other it uses up all the gas that it is given. */
+/** A payee that takes coin only in its own transactions, as a reclaim needs. In any other it uses up all its gas. */
 const PAYEE_CODE = "0x323014600757fe5b00";
 
 /** The seed fixes the actions and the faults. When each fault strikes depends on the machine. */

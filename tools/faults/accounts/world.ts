@@ -4,8 +4,8 @@ import { type Hex, parseTransaction } from "viem";
 import { BATCH_ACTIONS } from "../../../protocol/accounts/events.ts";
 import { contractOf, readQueue, sendAction } from "../../accounts-owners.ts";
 import type { AccountsStack } from "../../accounts-stack.ts";
-import { onLog, type ServiceProcess } from "../../spawn.ts";
-import { RPC_FAULTS, startFaultyRpc } from "../faulty-rpc.ts";
+import { onLog, restartDead, type ServiceProcess } from "../../spawn.ts";
+import { type FaultyRpc, RPC_FAULTS, startFaultyRpc } from "../faulty-rpc.ts";
 import { createSeededRandom } from "../random.ts";
 import type { Step } from "./plan.ts";
 
@@ -19,7 +19,7 @@ export type World = {
   progress(): { nextBatch: number; unsealed: number };
   /** Queues the steps of the batches before `end`, and mines until those are settled. A fault strikes at each batch. */
   runUnderFaults(end: number, afterFault: (count: number) => Promise<void>): Promise<void>;
-  /** As `runUnderFaults`, without any. */
+  /** Queues and settles as `runUnderFaults` does, with no fault. */
   runCalmly(end: number): Promise<void>;
   /** Kills a node, queues the steps of the batches before `end`, and lets those expire. */
   runOutage(end: number): Promise<void>;
@@ -39,7 +39,7 @@ const MAX_REORG_DEPTH = 8;
 /** The longest that the nodes may take over one more batch. */
 const SETTLE_TIMEOUT_MS = 300_000;
 
-/** The chain must not be mining by itself. */
+/** Starts the RPCs and the nodes. The chain must not be mining by itself. */
 export async function startWorld(
   stack: AccountsStack,
   planned: readonly Step[],
@@ -47,11 +47,12 @@ export async function startWorld(
 ): Promise<World> {
   const { client } = stack;
   const contract = contractOf(stack);
-  // The number of blocks depends on the machine, so their faults must not draw from the others' numbers.
+  // The RPCs' faults are drawn by block, and the number of blocks depends on the machine. So they have a generator of
+  // their own.
   const [random, rpcRandom] = [createSeededRandom(`${seed} faults`), createSeededRandom(`${seed} RPCs`)];
   const [steps, calls] = [[...planned], new Set<Hex>()];
   const tally = { kills: 0, killsInProof: 0, reorgs: 0, undone: 0 };
-  const startRpc = (): ReturnType<typeof startFaultyRpc> =>
+  const startRpc = (): Promise<FaultyRpc> =>
     startFaultyRpc(stack.url, ({ method, params }) => {
       if (method === "eth_estimateGas") calls.add((params[0] as { data?: Hex }).data ?? "0x");
       if (method === "eth_sendRawTransaction") calls.add(parseTransaction(params[0] as Hex).data ?? "0x");
@@ -63,7 +64,7 @@ export async function startWorld(
     const node: NodeProcess = { ...stack.spawn(index, args), isProving: false };
     onLog(node, ({ msg }) => {
       node.lastLine = msg;
-      // The loop that settles reports an attempt that has failed.
+      // "Proving" begins an attempt. It ends with "Proved", or with a failure of the loop "Settling".
       if (/^(Prov|Settling)/.test(msg)) node.isProving = msg.startsWith("Proving");
     });
     return node;
@@ -99,10 +100,10 @@ export async function startWorld(
     if (queue.nextBatch > nextBatch) settledAt = Date.now();
   }
 
-  /** Mines until `isMet`, or until all is settled. It restarts dead nodes, as a supervisor would. */
+  /** Mines until `isMet`, or until all is settled. */
   async function until(isMet: () => boolean | Promise<boolean>): Promise<void> {
     while (!isDone() && !(await isMet())) {
-      for (const [index, node] of nodes.entries()) if (!node.isAlive()) nodes[index] = spawn(index);
+      restartDead(nodes, spawn);
       if (++blocks % BLOCKS_PER_RPC_FAULT === 0 && isFaulty)
         for (const rpc of rpcs) rpc.fault = rpcRandom.below(2) === 0 ? "none" : rpcRandom.pick(RPC_FAULTS);
       await mine();
