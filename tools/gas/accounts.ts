@@ -31,27 +31,27 @@ import type { Asset } from "./pool.ts";
 import { type Call, createSender, type Sender } from "./sender.ts";
 
 /** The receipts of one batch. `queue` includes a token's approvals, and also the seal if `seal` is absent. */
-export type ActionsGas = { actions: number; queue: number; seal?: number; settle: number };
+type ActionsGas = { actions: number; queue: number; seal?: number; settle: number };
 
 export type AccountsGas = {
-  /** Each has a first deposit. */
+  /** Each `open` brings a first deposit. */
   opens: ActionsGas;
   deposits: ActionsGas;
-  /** No account has a part in two of them. */
+  /** No account takes part in two of these transfers. */
   transfers: ActionsGas;
   /** One `transferMany`, to as many accounts as fill a batch. */
   list: ActionsGas;
   loneTransfer: ActionsGas;
   withdrawals: ActionsGas;
-  /** Of a withdrawal that was alone in its batch. */
+  /** The gas of settling a withdrawal that was alone in its batch. */
   settleOwn: number;
 };
 
 type Party = Sender & { address: Address; client: GasClient };
 type Owner = Party & { publicKey: Hex; key: bigint };
 
-/** `payer` is the chain's own account. */
-type World = { contract: AccountsContract; place: Place; payer: Sender; nodes: Party[]; owners: Owner[] };
+/** A deployed contract and its parties. `payer` is the chain's funded account. */
+type Setup = { contract: AccountsContract; place: Place; payer: Sender; nodes: Party[]; owners: Owner[] };
 
 const ACTION_FEE = parseEther("0.001");
 const GAS_MONEY = parseEther("1");
@@ -63,14 +63,14 @@ export function gasPerAction({ actions, queue, seal = 0, settle }: ActionsGas): 
   return Math.round((queue + seal + settle) / actions);
 }
 
-/** It funds 35 new addresses and gets nothing back, so it is only for a chain of our own. */
+/** Measures each kind of action. It funds 35 new addresses and gets nothing back, so it is only for a chain of our own. */
 export async function measureAccounts(chain: GasChain, asset: Asset): Promise<AccountsGas> {
   await Promise.all([buildContracts(), buildCircuits(["settle"])]);
   const circuit = await readCircuit(circuitFiles("settle"), "settle");
-  const world = await createWorld(chain, asset, circuit);
-  const { contract, payer, owners } = world;
+  const setup = await deployWithParties(chain, asset, circuit);
+  const { contract, payer, owners } = setup;
   const { address: to, token } = contract;
-  const { settle, settleOwn } = createSettling(world, circuit);
+  const { settle, settleOwn } = createSettling(setup, circuit);
   const amount = parseUnits("0.1", contract.decimals);
 
   const act = (owner: Owner, data: Hex, value = ACTION_FEE): Promise<number> =>
@@ -105,7 +105,7 @@ export async function measureAccounts(chain: GasChain, asset: Asset): Promise<Ac
     return payer.gasOf({ to, data: encodeFunctionData({ abi, functionName: "seal" }) });
   }
 
-  /** The last action seals the batch, for what it costs more than the one before. */
+  /** Fills and settles a batch. Its seal counts as what the last action costs more than the one before. */
   async function fill(
     among: Owner[],
     queue: (owner: Owner, at: number) => Promise<number>,
@@ -151,13 +151,16 @@ export async function measureAccounts(chain: GasChain, asset: Asset): Promise<Ac
 }
 
 /** Deploys the accounts, and funds three nodes and enough owners for a batch of transfers among distinct ones. */
-async function createWorld(chain: GasChain, asset: Asset, circuit: Circuit): Promise<World> {
+async function deployWithParties(chain: GasChain, asset: Asset, circuit: Circuit): Promise<Setup> {
   const { client } = chain;
   const token = asset === "token" ? await deployTestToken(client) : null;
   const nodeKeys = Array.from({ length: 3 }, generatePrivateKey);
   const plan = {
     ...(token ? { symbol: "TUSD", decimals: 6 } : client.chain.nativeCurrency),
-    ...{ token, actionFee: ACTION_FEE, maxWait: 1, commitDeadline: COMMIT_DEADLINE },
+    token,
+    actionFee: ACTION_FEE,
+    maxWait: 1,
+    commitDeadline: COMMIT_DEADLINE,
     nodes: nodeKeys.map((key) => ({ ...nodeOf(key), url: "" })) as AccountsContract["nodes"],
   };
   const key = toVerifyingKey(circuit.verificationKey);
@@ -195,7 +198,7 @@ async function createWorld(chain: GasChain, asset: Asset, circuit: Circuit): Pro
 
 /** Each function settles the batch that was sealed last, and returns the gas of that. */
 function createSettling(
-  { contract, place, nodes, owners }: World,
+  { contract, place, nodes, owners }: Setup,
   circuit: Circuit,
 ): { settle(): Promise<number>; settleOwn(owner: Owner): Promise<number> } {
   const [caller, ...signers] = nodes as [Party, Party, Party];
@@ -207,10 +210,8 @@ function createSettling(
     const state = follower.latest()?.state as AccountsState;
     const batch = state.openBatch - 1;
     const { actions } = state.batches[batch] as ActionBatch;
-    const task: Task = {
-      ...{ ...place, batch, actions, caller: address, dropped: 0, batchSalt: randomSalt() },
-      accounts: accountsFor(state, actions, 0),
-    };
+    const accounts = accountsFor(state, actions, 0);
+    const task = { ...place, batch, actions, accounts, caller: address, dropped: 0, batchSalt: randomSalt() };
     const { outcome, statement } = settleInClear(task, keyOf);
     // An action that was dropped or uncovered would make its batch look cheap.
     if (outcome.paid !== 2 ** actions.length - 1)

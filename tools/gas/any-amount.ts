@@ -12,11 +12,8 @@ import { poseidon2Node } from "../../protocol/hashes/poseidon2.ts";
 import {
   freshAddress,
   type Leaf,
-  measureBatches,
-  measureSeals,
-  measureWithdrawals,
+  measurePool,
   type Notes,
-  notesOf,
   type PoolGas,
   type Run,
   type Sizes,
@@ -26,9 +23,9 @@ import {
 export type AmountPoolGas = PoolGas & {
   /** A relayed `withdraw` to an existing address, whose change fills and seals a batch. */
   sealingWithdrawal: number;
-  /** Sent by the note's origin. */
+  /** An exit that the note's origin sends. */
   exit: number;
-  /** Of a full batch that has one change. It starts a word of settled bits. */
+  /** A `commitLate` of the one change in a full batch. It creates a word of settled bits. */
   lateCommit: number;
   /** Each `postList`, by how many addresses it adds. */
   lists: { added: number; gas: number }[];
@@ -36,7 +33,7 @@ export type AmountPoolGas = PoolGas & {
 
 export const LIST_SIZES = [0, 1, 100];
 
-/** Those of the exit and of the sealing withdrawal. */
+/** One note is for the exit, and one for the withdrawal whose change seals a batch. */
 export const EXTRA_NOTES = 2;
 
 export async function measureAmountPool(run: Run, sizes: Sizes): Promise<AmountPoolGas> {
@@ -50,21 +47,18 @@ export async function measureAmountPool(run: Run, sizes: Sizes): Promise<AmountP
     },
     prove: (leaf, payment) => proveSpend(run, leaf, payment, gap),
   } satisfies Notes<bigint>;
-  const count = notesOf(sizes, Boolean(pool.rehearse)) + EXTRA_NOTES;
-  const { unspent, ...batches } = await measureBatches(run, sizes, notes, count);
-  const withdrawals = await measureWithdrawals(run, sizes, notes, unspent);
-  const seals = await measureSeals(run);
+  const { gas, spare } = await measurePool(run, sizes, notes, EXTRA_NOTES);
 
-  const [exiting, sealing] = unspent as [Leaf<bigint>, Leaf<bigint>];
+  const [exiting, sealing] = spare as [Leaf<bigint>, Leaf<bigint>];
   const toOrigin = { recipient: account, relayer: zeroAddress, fee: 0n, refund: 0n };
   const exit = await pool.withdraw([await proveSpend(run, exiting, toOrigin)], zeroAddress);
   const recipient = freshAddress();
   await pool.fund([recipient]);
   const spend = await notes.prove(sealing, { recipient, relayer: account, ...pool.relayed });
-  return { ...batches, ...withdrawals, ...seals, ...(await measureLateCommit(run, spend)), exit, lists };
+  return { ...gas, ...(await measureLateCommit(run, spend)), exit, lists };
 }
 
-/** Also returns the gap that the account has in the last list. */
+/** Posts a list of each size, and also returns the gap that the account has in the last one. */
 async function measureLists({
   place,
   account,
@@ -104,7 +98,7 @@ async function measureLateCommit(
   return { sealingWithdrawal, lateCommit: await pool.gasOf({ to: place.pool, data }) };
 }
 
-/** With a `gap` it takes two thirds of the note in private. Without one it is an exit, and takes all. */
+/** Proves a private withdrawal of two thirds of a note or, without a `gap`, an exit of all of it. */
 async function proveSpend(
   { place, account, prover, pool }: Run,
   { note: key, index, slot }: Leaf<bigint>,

@@ -33,10 +33,10 @@ export type GasChain = {
   stop(): Promise<void>;
 };
 
-/** Those of anvil and of `geth --dev`. */
+/** The chain ids of anvil and of `geth --dev`. */
 const DEVELOPMENT_CHAINS = [LOCAL_CHAIN_ID, 1337];
 
-/** The deposits do not come back, so on another's chain they are tiny. A fee is then still one of Hedera's units. */
+/** The divisor on another's chain, where the deposits do not come back. It leaves a fee of at least one of Hedera's units. */
 const TINY = 100_000n;
 
 export function isDevelopment({ client }: GasChain): boolean {

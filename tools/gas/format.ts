@@ -27,10 +27,7 @@ export function formatReport(report: GasReport): string {
     "# A fixed pool",
     ...receiptTables(report, []),
     "The saving of one native transfer, with full deposit batches",
-    savingTable(report, report.unrelayedTransfers.native, {
-      "the paper's": report.paper,
-      "Tornado Cash's": report.tornado,
-    }),
+    savingTable(report),
     "Computed: the smallest deposit batch that beats the paper",
     breakEvenTable(report),
     "Computed: constraints of the slot circuit",
@@ -42,8 +39,6 @@ export function formatReport(report: GasReport): string {
     "# An any-amount pool",
     "Each withdrawal keeps change, and a transfer includes its share in the seal and commit of that change.",
     ...receiptTables(amountPool, amountOperations(amountPool.receipts.native)),
-    "The saving of one native transfer, with full batches",
-    savingTable(amountPool, undefined, { "Privacy Pools'": amountPool.privacyPools }),
     ...(report.accounts ? accountsTables(report.accounts) : []),
   ].join("\n\n");
 }
@@ -171,15 +166,10 @@ function transferTable({ transfers, receipts }: Measured, asset: Asset, recipien
   );
 }
 
-/** `others` has the gas of each system to compare with. */
-function savingTable(
-  { transfers, receipts }: Measured,
-  unrelayed: Record<Recipient, number> | undefined,
-  others: Record<string, number>,
-): string {
+function savingTable({ transfers, receipts, unrelayedTransfers, paper, tornado }: GasReport): string {
   type Row = { recipient: Recipient; name: string; gas: number };
   const rows = RECIPIENTS.flatMap((recipient): Row[] => [
-    ...(unrelayed ? [{ recipient, name: "Alone, no fee", gas: unrelayed[recipient] }] : []),
+    { recipient, name: "Alone, no fee", gas: unrelayedTransfers.native[recipient] },
     ...transfers.native
       .filter((one) => one.recipient === recipient && one.fill === receipts.native.full.fill)
       .map(({ withdrawals, gas }) => ({ recipient, name: byCount(withdrawals), gas })),
@@ -188,9 +178,8 @@ function savingTable(
     ["Recipient", ({ recipient }) => recipient],
     ["Withdrawals", ({ name }) => name],
     ["Gas", ({ gas }) => gas],
-    ...Object.entries(others).map(
-      ([name, other]): Column<Row> => [`Below ${name} ${figure(other)}`, ({ gas }) => saving(gas, other)],
-    ),
+    [`Below the paper's ${figure(paper)}`, ({ gas }) => saving(gas, paper)],
+    [`Below Tornado Cash's ${figure(tornado)}`, ({ gas }) => saving(gas, tornado)],
   ]);
 }
 

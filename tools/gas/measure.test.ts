@@ -5,11 +5,11 @@ import { poolAbi } from "../../protocol/abi.ts";
 import { plainHashes } from "../../protocol/hashes/hashes.ts";
 import { stopThreads } from "../../prover/engines.ts";
 import { createFollower } from "../../sdk/chain/follower.ts";
-import { COMMIT, measureGas as measureStandIn, SEAL, withdrawalWork } from "../../sdk/chain/gas.ts";
+import { COMMIT, measureGas, SEAL, withdrawalWork } from "../../sdk/chain/gas.ts";
 import { poolSystem } from "../../sdk/chain/pool.ts";
 import { startAnvil } from "../anvil.ts";
 import { startChain } from "./chain.ts";
-import { measureGas } from "./measure.ts";
+import { measurePools } from "./measure.ts";
 import { settingsOf } from "./pool.ts";
 import { measureRpc } from "./report.ts";
 import { estimateSpending } from "./spending.ts";
@@ -23,14 +23,12 @@ let receipts;
 let estimate;
 beforeAll(async () => {
   estimate = await estimateSpending(chain, plan);
-  receipts = await measureGas(chain, plan);
+  receipts = await measurePools(chain, plan);
 });
 afterAll(() => Promise.all([stopThreads(), chain.stop()]));
 
 const standIn = async (work) =>
-  Number(
-    await measureStandIn(client, { chainId: 1, pool: { token: null }, from: client.account.address }, work),
-  );
+  Number(await measureGas(client, { chainId: 1, pool: { token: null }, from: client.account.address }, work));
 
 test("deposits, commits and withdrawals stay within their gas targets", async ({ annotate }) => {
   await annotate(JSON.stringify(receipts));

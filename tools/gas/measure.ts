@@ -7,17 +7,9 @@ import { withProgress } from "../progress.ts";
 import { type AmountPoolGas, measureAmountPool } from "./any-amount.ts";
 import type { GasChain } from "./chain.ts";
 import { type Asset, deployMeteredPool, type Kind } from "./pool.ts";
-import {
-  measureBatches,
-  measureSeals,
-  measureWithdrawals,
-  type Notes,
-  notesOf,
-  type PoolGas,
-  type Run,
-  type Sizes,
-} from "./steps.ts";
+import { measurePool, type Notes, type PoolGas, type Run, type Sizes } from "./steps.ts";
 
+/** The assets to measure, and the sizes for each kind of pool. */
 export type Plan<Assets extends Asset> = { assets: readonly Assets[] } & Record<Kind, Sizes>;
 
 export type Receipts<Assets extends Asset> = {
@@ -27,7 +19,7 @@ export type Receipts<Assets extends Asset> = {
 
 const TITLES: Record<Kind, string> = { fixed: "a fixed pool", amount: "an any-amount pool" };
 
-export async function measureGas<Assets extends Asset>(
+export async function measurePools<Assets extends Asset>(
   chain: GasChain,
   plan: Plan<Assets>,
 ): Promise<Receipts<Assets>> {
@@ -56,7 +48,7 @@ export async function measureGas<Assets extends Asset>(
 }
 
 async function measureFixedPool(run: Run, sizes: Sizes): Promise<PoolGas> {
-  const { place, prover, pool } = run;
+  const { place, prover } = run;
   const notes: Notes<Note> = {
     create() {
       const note = createNote(place.chainId, place.pool);
@@ -64,15 +56,5 @@ async function measureFixedPool(run: Run, sizes: Sizes): Promise<PoolGas> {
     },
     prove: ({ note, slot }, payment) => prover.proveWithdrawal(note, slot, payment),
   };
-  const { unspent, ...batches } = await measureBatches(
-    run,
-    sizes,
-    notes,
-    notesOf(sizes, Boolean(pool.rehearse)),
-  );
-  return {
-    ...batches,
-    ...(await measureWithdrawals(run, sizes, notes, unspent)),
-    ...(await measureSeals(run)),
-  };
+  return (await measurePool(run, sizes, notes)).gas;
 }

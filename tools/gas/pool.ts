@@ -24,12 +24,12 @@ export type Asset = "native" | "token";
 export type Kind = "fixed" | "amount";
 
 /** `approve` is 0 in a native pool. */
-export type DepositGas = { approve: number; deposit: number };
+type DepositGas = { approve: number; deposit: number };
 
 export type MeteredPool = Sender & {
   settings: Pool;
   batchSize: number;
-  /** Of each deposit. */
+  /** The amount of each deposit. */
   amount: bigint;
   /** What a relayed withdrawal pays, and gets as gas money. */
   relayed: { fee: bigint; refund: bigint };
@@ -37,7 +37,7 @@ export type MeteredPool = Sender & {
   entryOf(commitment: bigint): Entry;
   /** The number of the open batch, and how many entries it has. */
   readOpen(): Promise<{ batch: number; count: number }>;
-  /** Into an empty batch. */
+  /** Deposits each entry. The open batch must be empty. */
   deposit(entries: Entry[]): Promise<DepositGas[]>;
   seal(): Promise<number>;
   /** Sends a lone withdrawal through `withdraw`, and more through `withdrawMany`. */
@@ -69,9 +69,16 @@ export function settingsOf(chain: GasChain, kind: Kind, asset: Asset): Pool {
   const { symbol, decimals } =
     asset === "token" ? { symbol: "TUSD", decimals: TOKEN_DECIMALS } : chain.client.chain.nativeCurrency;
   const queue = {
-    ...({ address: "0x", token: null, version: POOL_VERSION, firstBlock: 0 } as const),
-    ...{ symbol, decimals, commitFee, maxWait: 1, turnLength: 1 },
-  };
+    address: "0x",
+    token: null,
+    version: POOL_VERSION,
+    firstBlock: 0,
+    symbol,
+    decimals,
+    commitFee,
+    maxWait: 1,
+    turnLength: 1,
+  } as const;
   if (kind === "fixed") return { ...queue, commitDeadline: DAY, denomination: amount };
   // A late commit must wait for the deadline. Every other is proved ahead, and so follows its seal at once.
   const commitDeadline = isDevelopment(chain) ? 30 : 300;
@@ -119,7 +126,7 @@ export async function deployMeteredPool(
     value: token ? 0n : price,
   });
 
-  /** Returns its gas, and the limits that it was sent with. */
+  /** Sends one deposit, and returns its gas and the limits that it was sent with. */
   async function depositAlone(entry: Entry): Promise<[DepositGas, { approve?: bigint; deposit: bigint }]> {
     const approveLimit = approval ? await limitOf(approval) : undefined;
     const approve = approval ? await gasOf({ ...approval, gas: approveLimit }) : 0;
@@ -146,7 +153,7 @@ export async function deployMeteredPool(
       return { batch: Number(batch), count: Number(count) };
     },
 
-    // Those between the first and the one that seals cost no more than the first, so they need no estimate and share blocks.
+    // Only the deposit that seals costs more than the first. So the others reuse the first one's limits, and share blocks.
     async deposit(entries) {
       const [first, limits] = await depositAlone(entries[0] as Entry);
       const measured = [first];

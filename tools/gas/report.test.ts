@@ -64,7 +64,7 @@ test("in an any-amount pool it also pays for the batch of its change, and for ea
   expect(gasOf(1, 1)).toBe(383_000 + 280_000 + 50_000 + 303_000);
   // The change of 16 fills a batch, however few deposits come.
   expect(gasOf(1, 16)).toBe(383_000 + 100_000 + 20_000);
-  expect(formatReport(report)).toMatch(/existing +\| By 16 +\| 171,000 \| +81\.7% \|/);
+  expect(formatReport(report)).toMatch(/\| +16 \| +352,000 \| +171,000 \|/);
 });
 
 test("a transfer between accounts pays its share of the queueing, the seal and the settlement", () => {

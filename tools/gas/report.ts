@@ -1,3 +1,4 @@
+// What `slotpool gas` runs: the measurements, and the report that is computed from them.
 import { formatEther, type Hex } from "viem";
 import { stopThreads } from "../../prover/engines.ts";
 import { isTestnet } from "../deploy/networks.ts";
@@ -15,7 +16,7 @@ import {
   transferGas,
   withdrawConstraints,
 } from "./depths.ts";
-import { measureGas, type Plan, type Receipts } from "./measure.ts";
+import { measurePools, type Plan, type Receipts } from "./measure.ts";
 import type { Asset } from "./pool.ts";
 import { estimateSpending } from "./spending.ts";
 import type { PoolGas, Recipient } from "./steps.ts";
@@ -25,7 +26,6 @@ import {
   type BreakEven,
   breakEvensOf,
   PAPER_GAS,
-  PRIVACY_POOLS_GAS,
   TORNADO_GAS,
   type Transfer,
   transfersOf,
@@ -47,12 +47,8 @@ export type GasReport = {
     /** For the native pool and existing recipients. */
     depths: BatchModel & { eraDepths: number[]; withdrawalCounts: number[]; rows: DepthRow[] };
   };
-  amountPool: {
-    privacyPools: number;
-    receipts: Record<Asset, AmountPoolGas>;
-    transfers: Record<Asset, Transfer[]>;
-  };
-  /** Only from a chain of our own. A `transfer` is all that one costs in a full batch. */
+  amountPool: { receipts: Record<Asset, AmountPoolGas>; transfers: Record<Asset, Transfer[]> };
+  /** They are measured only on a chain of our own. A `transfer` is all that one costs in a full batch. */
   accounts?: { paper: number; receipts: Record<Asset, AccountsGas>; transfer: Record<Asset, number> };
 };
 
@@ -75,7 +71,7 @@ export async function measureOwnChain(rules?: GasRules): Promise<GasReport> {
   const accountsOf = (asset: Asset): Promise<AccountsGas> =>
     withProgress(`Measuring private accounts (${asset})`, () => measureAccounts(chain, asset));
   try {
-    const pools = await measureGas(chain, FULL_PLAN);
+    const pools = await measurePools(chain, FULL_PLAN);
     return createReport(pools, { native: await accountsOf("native"), token: await accountsOf("token") });
   } finally {
     await Promise.all([stopThreads(), chain.stop()]);
@@ -101,7 +97,7 @@ export async function measureRpc(url: string, key: Hex, maySpend: boolean): Prom
   if (!maySpend && !isDevelopment(chain) && !isTestnet(id))
     throw new Error(`${cost} None of it comes back. Nothing was sent: add --yes to go on.`);
   console.error(`${cost} None of it comes back.`);
-  return createReport(await measureGas(chain, SHORT_PLAN).finally(stopThreads));
+  return createReport(await measurePools(chain, SHORT_PLAN).finally(stopThreads));
 }
 
 export function createReport(
@@ -128,7 +124,6 @@ export function createReport(
       depths: { ...model, eraDepths: ERA_DEPTHS, withdrawalCounts, rows },
     },
     amountPool: {
-      privacyPools: PRIVACY_POOLS_GAS,
       receipts: amount,
       transfers: { native: amountTransfersOf(amount.native), token: amountTransfersOf(amount.token) },
     },

@@ -26,7 +26,7 @@ export type Sender = {
   rehearse?: <T>(work: () => Promise<T>) => Promise<T>;
 };
 
-/** The pending transactions that a node keeps for an account. */
+/** How many pending transactions a node keeps for one account. */
 const CALLS_AT_ONCE = 16;
 const RECEIPT_TIMEOUT_MS = 600_000;
 

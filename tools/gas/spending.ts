@@ -8,16 +8,19 @@ import { EXTRA_NOTES, LIST_SIZES } from "./any-amount.ts";
 import { type GasChain, isDevelopment } from "./chain.ts";
 import type { Plan } from "./measure.ts";
 import { type Asset, amountsOf, BATCH_SIZES, type Kind, settingsOf } from "./pool.ts";
-import { fillsOf, notesOf, SEALED_BATCHES } from "./steps.ts";
+import { countNotes, fillsOf, SEALED_BATCHES } from "./steps.ts";
 
 /** Overwriting a word and an event, as a deposit or a seal does, take about half of a bare transaction again. */
 const BARE_TRANSACTIONS_PER_DEPOSIT = 2n;
 /** The words that a pool's constructor creates: the ring, the seat with its list, and its first state. */
 const POOL_WORDS = 26;
-/** At most, of a stored key's code. */
+/** No stored key has more code than this. */
 const KEY_BYTES = 1000;
 
-/** Returns a little more than the gas, and the wei at today's price with the deposits. The account must hold some coins. */
+/**
+ * Returns a little more gas than the plan takes, and its cost in wei at today's price, deposits included. The account must
+ * hold some coins.
+ */
 export async function estimateSpending(
   chain: GasChain,
   plan: Plan<Asset>,
@@ -33,7 +36,7 @@ export async function estimateSpending(
     total.wei += BigInt(times) * (await dataFee(work.bytes));
   }
 
-  /** PUSH2 bytes, PUSH0, RETURN: it leaves that much code behind. */
+  /** Adds the deployment of this much code, as estimated for `PUSH2 bytes, PUSH0, RETURN`. */
   async function addCode(bytes: number): Promise<void> {
     const data = concat(["0x61", numberToHex(bytes, { size: 2 }), "0x5ff3"]);
     total.gas += await client.estimateGas({ data, prepare: false });
@@ -46,9 +49,9 @@ export async function estimateSpending(
     const isToken = asset === "token";
     const pool = settingsOf(chain, kind, asset);
     const sizes = plan[kind];
-    const notes = notesOf(sizes, false) + (kind === "amount" ? EXTRA_NOTES : 0);
+    const notes = countNotes(sizes, false) + (kind === "amount" ? EXTRA_NOTES : 0);
     const committed = fillsOf(sizes, BATCH_SIZES[kind], notes);
-    // Each other batch has one deposit at most, but for that of the late commit.
+    // The batches that are only sealed have one deposit at most, and that of the late commit is full.
     const fills = [...committed, ...Array(SEALED_BATCHES - committed.length).fill(1)];
     if (kind === "amount") fills.push(BATCH_SIZES.amount);
     const deposits = fills.reduce((sum, fill) => sum + fill, 0);

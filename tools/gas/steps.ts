@@ -30,7 +30,7 @@ type BatchesGas = Record<"approve" | "deposit" | "sealingDeposit" | "firstCommit
   partial: BatchGas[];
 };
 
-/** `keepingSeal` moves the batch with the refusal out of the ring, into a word of its own. */
+/** `keepingSeal` is the seal that moves the batch with the refusal out of the ring, into a word of its own. */
 type SealsGas = Record<"seal" | "keepingSeal", number>;
 
 type WithdrawalsGas = {
@@ -43,6 +43,7 @@ type WithdrawalsGas = {
 /** The gas of receipts in one pool. */
 export type PoolGas = BatchesGas & SealsGas & WithdrawalsGas;
 
+/** One pool under measurement, and the account that plays every party in it. */
 export type Run = { place: Place; account: Address; prover: PoolProver; pool: MeteredPool };
 
 /** A note in the tree, with its entry's index and the slot that holds it. */
@@ -66,20 +67,36 @@ const PROOFS_AT_ONCE = 2;
 
 export const freshAddress = (): Address => bytesToHex(randomBytes(20));
 
-/** Each size of withdrawal is sent twice, as is the one with no relayer. Rehearsals spend the same notes each time. */
-export function notesOf({ withdrawalCounts }: Sizes, canRehearse: boolean): number {
+/**
+ * How many notes the withdrawals take. Each size is sent twice, as is the withdrawal with no relayer. On a chain that can
+ * be rewound, all sizes spend the same notes.
+ */
+export function countNotes({ withdrawalCounts }: Sizes, canRehearse: boolean): number {
   return canRehearse
     ? 1 + Math.max(...withdrawalCounts)
     : 2 * withdrawalCounts.reduce((sum, count) => sum + count, 1);
 }
 
-/** The sizes of the committed batches. The full ones hold the notes, but for the one that has a refusal. */
+/** The sizes of the batches to commit. The notes are in the full ones, except for the batch that has a refusal. */
 export function fillsOf({ partialFills }: Sizes, batchSize: number, notes: number): number[] {
   return [...Array(1 + Math.max(2, Math.ceil(notes / batchSize))).fill(batchSize), ...partialFills];
 }
 
+/** Measures a new pool. It also returns `spareCount` notes that are in the pool's tree and still unspent. */
+export async function measurePool<Note>(
+  run: Run,
+  sizes: Sizes,
+  notes: Notes<Note>,
+  spareCount = 0,
+): Promise<{ gas: PoolGas; spare: Leaf<Note>[] }> {
+  const count = countNotes(sizes, Boolean(run.pool.rehearse)) + spareCount;
+  const { unspent, ...batches } = await measureBatches(run, sizes, notes, count);
+  const withdrawals = await measureWithdrawals(run, sizes, notes, unspent);
+  return { gas: { ...batches, ...withdrawals, ...(await measureSeals(run)) }, spare: unspent };
+}
+
 /** Fills and commits a new pool's batches, and returns `count` notes that are then in its tree. */
-export async function measureBatches<Note>(
+async function measureBatches<Note>(
   { place, account, prover, pool }: Run,
   sizes: Sizes,
   notes: Notes<Note>,
@@ -120,8 +137,11 @@ export async function measureBatches<Note>(
   return { ...figures, firstCommit: first.commit, refusingCommit: refusing.commit, full, partial, unspent };
 }
 
-/** Takes its notes out of `unspent`. Each transaction finds the open batch empty, so only 16 changes seal it. */
-export async function measureWithdrawals<Note>(
+/**
+ * Measures each size of withdrawal, with notes that it takes out of `unspent`. Each transaction finds the open batch empty, so
+ * only the change of 16 withdrawals seals it.
+ */
+async function measureWithdrawals<Note>(
   { account, pool }: Run,
   { withdrawalCounts }: Sizes,
   notes: Notes<Note>,
@@ -174,7 +194,7 @@ export async function measureWithdrawals<Note>(
 }
 
 /** Seals batches of one deposit until the batch with the refusal has left the ring. */
-export async function measureSeals({ pool }: Run): Promise<SealsGas> {
+async function measureSeals({ pool }: Run): Promise<SealsGas> {
   const seals: number[] = [];
   for (let { batch } = await pool.readOpen(); batch < SEALED_BATCHES; batch++) {
     await pool.deposit([pool.entryOf(randomElement())]);

@@ -6,9 +6,7 @@ import type { BatchGas, PoolGas, Recipient } from "./steps.ts";
 /** One transfer, from Guo et al., Table 2 and the text below it. */
 export const PAPER_GAS = 331_331;
 export const TORNADO_GAS = 1_206_624;
-/** A deposit and a relayed withdrawal of coin in Privacy Pools. */
-export const PRIVACY_POOLS_GAS = 935_649;
-/** Queueing a transfer between private accounts, and its share of a full batch, in the paper that they follow. */
+/** Queueing a transfer between private accounts, and its share of a settlement of 50, from Walch, Table 6. */
 export const ACCOUNTS_PAPER_GAS = 403_087;
 
 export type Transfer = { recipient: Recipient; fill: number; withdrawals: number; gas: number };
