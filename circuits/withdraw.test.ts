@@ -49,15 +49,9 @@ const honest = signalsAt(3 * 32 + 21);
 vi.spyOn(console, "error").mockImplementation(() => {});
 afterAll(() => stopThreads());
 
-test("the circuit fits a domain of 2^13, beyond which proving time jumps", async () => {
-  const { constraints, power } = await PROOF_SYSTEMS.groth16.measure(r1cs);
-  expect(constraints).toBeLessThanOrEqual(8188);
-  expect(power).toBe(13);
-});
-
 // The calculator only ever gives a bit 0 or 1, so no witness below would miss the constraint that says so.
-test("the circuit has lost no constraint", async () => {
-  expect((await PROOF_SYSTEMS.groth16.measure(r1cs)).constraints).toBe(7862);
+test("the circuit has lost no constraint, and fits a domain of 2^13, beyond which proving time jumps", async () => {
+  expect(await PROOF_SYSTEMS.groth16.measure(r1cs)).toMatchObject({ constraints: 7862, power: 13 });
 });
 
 test("a note proves its withdrawal, under its own context and no other", async () => {

@@ -5,12 +5,12 @@ import {FIELD_PRIME} from "../src/Groth16.sol";
 import {Entry} from "../src/IPool.sol";
 import {ICommits} from "../src/ICommits.sol";
 import {IQueue} from "../src/IQueue.sol";
-import {Commit, Harness} from "./support/Harness.sol";
+import {Commit, FixedHarness} from "./support/FixedHarness.sol";
 import {Payee} from "./support/Payee.sol";
 import {Trapdoor} from "./support/Trapdoor.sol";
 import {vm} from "./support/Vm.sol";
 
-contract CommitTest is Harness {
+contract CommitTest is FixedHarness {
     function setUp() public {
         _deploy(_settings());
     }
@@ -216,10 +216,5 @@ contract CommitTest is Harness {
         signals[4] = _evaluate(leaves, signals[3]);
         commit.proof = Trapdoor.prove(signals);
         _expectRefused(commit, IQueue.InvalidProof.selector);
-    }
-
-    function _expectRefused(Commit memory commit, bytes4 reason) private {
-        vm.expectRevert(reason);
-        _send(commit);
     }
 }

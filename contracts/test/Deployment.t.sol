@@ -5,14 +5,11 @@ import {IPool, PoolSettings} from "../src/IPool.sol";
 import {ICommits} from "../src/ICommits.sol";
 import {IQueue} from "../src/IQueue.sol";
 import {StoredKey, VerifyingKey} from "../src/StoredKey.sol";
-import {Harness} from "./support/Harness.sol";
-import {Trapdoor} from "./support/Trapdoor.sol";
+import {FixedHarness} from "./support/FixedHarness.sol";
+import {BASE_PRIME, Trapdoor} from "./support/Trapdoor.sol";
 import {vm} from "./support/Vm.sol";
 
-contract DeploymentTest is Harness {
-    uint256 private constant BASE_PRIME =
-        21888242871839275222246405745257275088696311157297823662689037894645226208583;
-
+contract DeploymentTest is FixedHarness {
     function test_aPoolShowsTheSettingsItWasGiven() public {
         PoolSettings memory settings = _settings();
         _deploy(settings);

@@ -5,10 +5,10 @@ import {FIELD_PRIME} from "../src/Groth16.sol";
 import {IPool} from "../src/IPool.sol";
 import {ICommits} from "../src/ICommits.sol";
 import {Batch, IQueue} from "../src/IQueue.sol";
-import {Harness} from "./support/Harness.sol";
+import {FixedHarness} from "./support/FixedHarness.sol";
 import {vm} from "./support/Vm.sol";
 
-contract DepositTest is Harness {
+contract DepositTest is FixedHarness {
     function setUp() public {
         _deploy(_settings());
     }
@@ -38,7 +38,7 @@ contract DepositTest is Harness {
 
         Batch memory expected =
             Batch({digest: _digest(entriesOf[0]), count: 32, sealedAt: START + delay, settled: 0});
-        vm.assertEq(abi.encode(_batch(0)), abi.encode(expected));
+        _assertSame(_batch(0), expected);
     }
 
     function test_aDepositPaysExactlyTheDenominationAndTheFee(uint256 gap) public {

@@ -2,11 +2,11 @@
 pragma solidity 0.8.39;
 
 import {IPool, Withdrawal} from "../src/IPool.sol";
-import {Harness} from "./support/Harness.sol";
+import {FixedHarness} from "./support/FixedHarness.sol";
 import {Payee} from "./support/Payee.sol";
 import {vm} from "./support/Vm.sol";
 
-contract HistoryTest is Harness {
+contract HistoryTest is FixedHarness {
     uint256 private constant FEE = 0.01 ether;
 
     function setUp() public {
@@ -48,7 +48,7 @@ contract HistoryTest is Harness {
             uint256 kind = (seed >> 8 * i) % 5;
             if (kind == 0) withdrawals[i] = withdrawals[0];
             else if (kind == 1) withdrawals[i].root = 0;
-            else if (kind == 2) vm.etch(withdrawals[i].recipient, type(Payee).runtimeCode);
+            else if (kind == 2) _giveCode(withdrawals[i].recipient);
             else history = _afterWithdrawal(history, withdrawals[i], RELAYER);
         }
         pool.withdrawMany(withdrawals, RELAYER);
@@ -73,9 +73,8 @@ contract HistoryTest is Harness {
 
     function test_aWithdrawalMadeByASequencerIsRecordedAfterItsCommit() public {
         bytes32 history = _addLeaves(1);
-        vm.etch(_sequencer(1), type(Payee).runtimeCode);
         Withdrawal memory inner = _honestWithdrawal(0, FEE);
-        Payee(payable(_sequencer(1))).callBackOnce(abi.encodeCall(IPool.withdraw, (inner, RELAYER)));
+        _giveCode(_sequencer(1)).callBackOnce(abi.encodeCall(IPool.withdraw, (inner, RELAYER)));
 
         _send(_honestCommit(_sealedBatch(1), 1));
         vm.assertEq(pool.historyHash(), _afterWithdrawal(_afterCommit(history, 1, 1), inner, RELAYER));

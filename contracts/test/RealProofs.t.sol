@@ -5,22 +5,20 @@ import {EC_ADD, FIELD_PRIME, Groth16, Proof} from "../src/Groth16.sol";
 import {Groth16Batch} from "../src/Groth16Batch.sol";
 import {IPool, PoolSettings, Withdrawal} from "../src/IPool.sol";
 import {ICommits} from "../src/ICommits.sol";
-import {Batch, IQueue} from "../src/IQueue.sol";
+import {IQueue} from "../src/IQueue.sol";
 import {StoredKey, VerifyingKey} from "../src/StoredKey.sol";
-import {Commit, Harness} from "./support/Harness.sol";
-import {Trapdoor} from "./support/Trapdoor.sol";
+import {Commit, FixedHarness} from "./support/FixedHarness.sol";
+import {BASE_PRIME, Trapdoor} from "./support/Trapdoor.sol";
 import {vm} from "./support/Vm.sol";
 
 /// The pool against the real circuits. Batch 0 is refused whole. Of batch 1's five entries, the middle three
 /// are real notes and the only ones accepted.
-contract RealProofsTest is Harness {
+contract RealProofsTest is FixedHarness {
     uint256 private constant BATCH = 1;
     uint256 private constant FIRST = 1;
     uint256 private constant NOTES = 3;
     uint32 private constant ACCEPTED = 0x0e;
     uint256 private constant MUTATIONS = 17;
-    uint256 private constant BASE_PRIME =
-        21888242871839275222246405745257275088696311157297823662689037894645226208583;
     uint256 private constant FEE = 0.01 ether;
 
     Proof private slotProof;
@@ -30,7 +28,7 @@ contract RealProofsTest is Harness {
 
     function setUp() public {
         (VerifyingKey memory withdrawKey, VerifyingKey memory slotKey) =
-            abi.decode(_ask("ffi.fixture.ts", ""), (VerifyingKey, VerifyingKey));
+            abi.decode(_ask("proofs.fixture.ts", ""), (VerifyingKey, VerifyingKey));
         PoolSettings memory settings = _settings();
         settings.withdrawKey = storedKey = address(new StoredKey(withdrawKey));
         settings.queue.slotKey = address(new StoredKey(slotKey));
@@ -39,7 +37,7 @@ contract RealProofsTest is Harness {
         bytes memory request =
             abi.encode(block.chainid, pool, _sequencer(BATCH), BATCH, FIRST, NOTES, RECIPIENT, RELAYER, FEE);
         (uint256[] memory commitments, Proof memory proof, Withdrawal[] memory withdrawals) =
-            abi.decode(_ask("ffi.fixture.ts", request), (uint256[], Proof, Withdrawal[]));
+            abi.decode(_ask("proofs.fixture.ts", request), (uint256[], Proof, Withdrawal[]));
         (slotProof, proved) = (proof, abi.encode(withdrawals));
 
         _send(_honestCommit(_sealedBatch(1), 0));
@@ -69,8 +67,7 @@ contract RealProofsTest is Harness {
         Commit memory commit = _realCommit();
         commit.accepted = accepted & _first(NOTES + 2);
         vm.assume(commit.accepted != 0 && commit.accepted != ACCEPTED);
-        vm.expectRevert(IQueue.InvalidProof.selector);
-        _send(commit);
+        _expectRefused(commit, IQueue.InvalidProof.selector);
     }
 
     /// Property 4.

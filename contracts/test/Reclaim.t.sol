@@ -3,11 +3,11 @@ pragma solidity 0.8.39;
 
 import {IPool} from "../src/IPool.sol";
 import {IQueue} from "../src/IQueue.sol";
-import {Harness} from "./support/Harness.sol";
+import {FixedHarness} from "./support/FixedHarness.sol";
 import {Payee} from "./support/Payee.sol";
 import {vm} from "./support/Vm.sol";
 
-contract ReclaimTest is Harness {
+contract ReclaimTest is FixedHarness {
     function setUp() public {
         _deploy(_settings());
     }

@@ -4,7 +4,8 @@ pragma solidity 0.8.39;
 import {IPool} from "../src/IPool.sol";
 import {IQueue} from "../src/IQueue.sol";
 import {Payments} from "../src/Payments.sol";
-import {Harness} from "./support/Harness.sol";
+import {FixedHarness} from "./support/FixedHarness.sol";
+import {OddToken} from "./support/OddToken.sol";
 import {Payee} from "./support/Payee.sol";
 import {vm} from "./support/Vm.sol";
 
@@ -80,7 +81,7 @@ contract DepositsInConstructor {
     }
 }
 
-contract RefundCheckTest is Harness {
+contract RefundCheckTest is FixedHarness {
     address private constant ACCOUNT = address(0xACC000);
 
     function setUp() public {
@@ -157,12 +158,14 @@ contract RefundCheckTest is Harness {
     }
 
     function test_aContractThatTakesNoCoinCanDepositAPlainToken() public {
-        _deployWithToken(_settings());
+        token = new OddToken();
+        _deploy(_settings());
         _expectRefunded(address(new NoReceive()));
     }
 
     function test_aContractThatATokenWouldNotPayCannotDepositIt() public {
-        _deployWithToken(_settings());
+        token = new OddToken();
+        _deploy(_settings());
         address depositor = address(new Wallet());
         token.blocklist(depositor);
         _expectRefused(depositor);

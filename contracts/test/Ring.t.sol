@@ -3,12 +3,12 @@ pragma solidity 0.8.39;
 
 import {Entry, Withdrawal} from "../src/IPool.sol";
 import {IQueue} from "../src/IQueue.sol";
-import {Commit, Harness} from "./support/Harness.sol";
+import {FixedHarness} from "./support/FixedHarness.sol";
 import {vm} from "./support/Vm.sol";
 
 /// Each run turns the ring, which takes many proofs.
 /// forge-config: default.fuzz.runs = 8
-contract RingTest is Harness {
+contract RingTest is FixedHarness {
     function setUp() public {
         _deploy(_settings());
     }
@@ -76,9 +76,7 @@ contract RingTest is Harness {
             vm.expectRevert(IQueue.AlreadySettled.selector);
             pool.reclaim(0, claimed[i], 0);
         }
-        Commit memory again = _honestCommit(0, 1);
-        vm.expectRevert(IQueue.AlreadySettled.selector);
-        _send(again);
+        _expectRefused(_honestCommit(0, 1), IQueue.AlreadySettled.selector);
     }
 
     function test_aBacklogLongerThanTheRingIsCommittedInOrder() public {

@@ -3,10 +3,10 @@ pragma solidity 0.8.39;
 
 import {IPool} from "../src/IPool.sol";
 import {Batch, IQueue} from "../src/IQueue.sol";
-import {Harness} from "./support/Harness.sol";
+import {FixedHarness} from "./support/FixedHarness.sol";
 import {vm} from "./support/Vm.sol";
 
-contract SealTest is Harness {
+contract SealTest is FixedHarness {
     function setUp() public {
         _deploy(_settings());
     }
@@ -24,7 +24,7 @@ contract SealTest is Harness {
 
         Batch memory expected =
             Batch({digest: _digest(entriesOf[0]), count: count, sealedAt: time, settled: 0});
-        vm.assertEq(abi.encode(_batch(0)), abi.encode(expected));
+        _assertSame(_batch(0), expected);
         (bool ok, bytes memory queue) = address(pool).staticcall(abi.encodeCall(IQueue.queue, ()));
         vm.assertTrue(ok);
         vm.assertEq(queue, abi.encode(0, 1, 0, 0, time));

@@ -2,10 +2,10 @@
 pragma solidity 0.8.39;
 
 import {ICommits} from "../src/ICommits.sol";
-import {Commit, Harness} from "./support/Harness.sol";
+import {Commit, FixedHarness} from "./support/FixedHarness.sol";
 import {vm} from "./support/Vm.sol";
 
-contract SeatsTest is Harness {
+contract SeatsTest is FixedHarness {
     address private constant NEW_KEY = address(0x4E3);
 
     function setUp() public {
@@ -78,10 +78,5 @@ contract SeatsTest is Harness {
         _replace(0, first);
         _send(_honestCommit(_sealedBatch(1), 1));
         vm.assertEq(first.balance, COMMIT_FEE);
-    }
-
-    function _expectRefused(Commit memory commit, bytes4 reason) private {
-        vm.expectRevert(reason);
-        _send(commit);
     }
 }

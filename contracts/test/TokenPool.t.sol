@@ -6,19 +6,20 @@ import {ReentrancyGuardTransient} from "@openzeppelin/contracts/utils/Reentrancy
 import {IPool, PoolSettings, Withdrawal} from "../src/IPool.sol";
 import {ICommits} from "../src/ICommits.sol";
 import {IQueue} from "../src/IQueue.sol";
-import {Harness} from "./support/Harness.sol";
+import {FixedHarness} from "./support/FixedHarness.sol";
 import {OddToken} from "./support/OddToken.sol";
 import {Payee} from "./support/Payee.sol";
+import {WithToken} from "./support/QueueHarness.sol";
 import {vm} from "./support/Vm.sol";
 
-contract TokenPoolTest is Harness {
+contract TokenPoolTest is FixedHarness, WithToken {
     uint256 private constant FEE = 0.01 ether;
     uint256 private constant REFUND = 0.002 ether;
     uint256 private constant LEAVES = 4;
     bytes4 private constant LOCKED = ReentrancyGuardTransient.ReentrancyGuardReentrantCall.selector;
 
     function setUp() public {
-        _deployWithToken(_settings());
+        _deploy(_settings());
         _send(_honestCommit(_sealedBatch(LEAVES), _first(LEAVES)));
     }
 

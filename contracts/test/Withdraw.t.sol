@@ -5,11 +5,11 @@ import {FIELD_PRIME} from "../src/Groth16.sol";
 import {IPool, Withdrawal} from "../src/IPool.sol";
 import {ICommits} from "../src/ICommits.sol";
 import {IQueue} from "../src/IQueue.sol";
-import {Harness} from "./support/Harness.sol";
+import {FixedHarness} from "./support/FixedHarness.sol";
 import {Payee} from "./support/Payee.sol";
 import {vm} from "./support/Vm.sol";
 
-contract WithdrawTest is Harness {
+contract WithdrawTest is FixedHarness {
     uint256 private constant NULLIFIER_HASH = 7;
     uint256 private constant FEE = 0.01 ether;
 

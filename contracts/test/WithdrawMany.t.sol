@@ -5,11 +5,11 @@ import {EC_ADD, EC_MUL, EC_PAIRING, FIELD_PRIME} from "../src/Groth16.sol";
 import {IPool, Withdrawal} from "../src/IPool.sol";
 import {ICommits} from "../src/ICommits.sol";
 import {IQueue} from "../src/IQueue.sol";
-import {Harness} from "./support/Harness.sol";
+import {FixedHarness} from "./support/FixedHarness.sol";
 import {Payee} from "./support/Payee.sol";
 import {vm} from "./support/Vm.sol";
 
-contract WithdrawManyTest is Harness {
+contract WithdrawManyTest is FixedHarness {
     uint256 private constant FEE = 0.01 ether;
     /// The size of a call in which one withdrawal, at a fuzzed place, is the odd one.
     uint256 private constant FEW = 3;
@@ -102,7 +102,7 @@ contract WithdrawManyTest is Harness {
     function test_aRecipientWithCodeIsSkippedAndCanBePaidAlone(uint256 odd) public {
         odd %= FEW;
         Withdrawal[] memory withdrawals = _honestWithdrawals(FEW, FEE);
-        vm.etch(withdrawals[odd].recipient, type(Payee).runtimeCode);
+        _giveCode(withdrawals[odd].recipient);
         _expectSkipped(withdrawals, odd);
         pool.withdraw(withdrawals[odd], RELAYER);
     }

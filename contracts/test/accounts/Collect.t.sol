@@ -3,7 +3,8 @@ pragma solidity 0.8.39;
 
 import {IAccounts} from "../../src/IAccounts.sol";
 import {Payee} from "../support/Payee.sol";
-import {SettleHarness, WithToken} from "../support/SettleHarness.sol";
+import {WithToken} from "../support/QueueHarness.sol";
+import {SettleHarness} from "../support/SettleHarness.sol";
 import {vm} from "../support/Vm.sol";
 
 abstract contract CollectTests is SettleHarness {

@@ -6,7 +6,8 @@ import {IQueue} from "../../src/IQueue.sol";
 import {Call} from "../support/AccountsHarness.sol";
 import {OddToken} from "../support/OddToken.sol";
 import {Payee} from "../support/Payee.sol";
-import {SettleHarness, WithToken} from "../support/SettleHarness.sol";
+import {WithToken} from "../support/QueueHarness.sol";
+import {SettleHarness} from "../support/SettleHarness.sol";
 import {vm} from "../support/Vm.sol";
 
 abstract contract DepositTests is SettleHarness {

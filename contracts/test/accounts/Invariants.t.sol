@@ -1,43 +1,43 @@
 // SPDX-License-Identifier: GPL-3.0-only
 pragma solidity 0.8.39;
 
-import {AccountsCrowd} from "../support/AccountsCrowd.sol";
-import {CrowdRun} from "../support/CrowdRun.sol";
+import {AccountsHandler} from "../support/AccountsHandler.sol";
+import {InvariantRun} from "../support/InvariantRun.sol";
 
-abstract contract AccountsInvariants is CrowdRun {
-    AccountsCrowd private crowd;
+abstract contract AccountsInvariants is InvariantRun {
+    AccountsHandler private handler;
 
     function _start(bool withToken) internal {
-        crowd = new AccountsCrowd(withToken);
-        _target(address(crowd));
+        handler = new AccountsHandler(withToken);
+        _target(address(handler));
         moves = [
-            crowd.open.selector,
-            crowd.deposit.selector,
-            crowd.transfer.selector,
-            crowd.garbage.selector,
-            crowd.rush.selector,
-            crowd.withdraw.selector,
-            crowd.wait.selector,
-            crowd.seal.selector,
-            crowd.abandon.selector,
-            crowd.playTrick.selector,
-            crowd.settle.selector,
-            crowd.settleAnyhow.selector,
-            crowd.reclaim.selector,
-            crowd.cancel.selector,
-            crowd.settleOwn.selector,
-            crowd.collect.selector
+            handler.open.selector,
+            handler.deposit.selector,
+            handler.transfer.selector,
+            handler.garbage.selector,
+            handler.rush.selector,
+            handler.withdraw.selector,
+            handler.wait.selector,
+            handler.seal.selector,
+            handler.abandon.selector,
+            handler.playTrick.selector,
+            handler.settle.selector,
+            handler.settleAnyhow.selector,
+            handler.reclaim.selector,
+            handler.cancel.selector,
+            handler.settleOwn.selector,
+            handler.collect.selector
         ];
     }
 
-    /// Properties B1 and B2, and the history. The crowd's moves check B3 as they go.
-    function invariant_theContractAgreesWithTheCrowdsBooks() public view {
-        crowd.checkBooks();
+    /// Properties B1 and B2, and the history. The handler's moves check B3 as they go.
+    function invariant_theContractAgreesWithTheHandlersBooks() public view {
+        handler.checkBooks();
     }
 
     /// Property B4: wherever a run ends, everyone can still get out.
     function afterInvariant() public {
-        crowd.leaveWithoutNodes();
+        handler.leaveWithoutNodes();
     }
 }
 

@@ -6,7 +6,8 @@ import {Action, IAccounts, State} from "../../src/IAccounts.sol";
 import {IQueue} from "../../src/IQueue.sol";
 import {Call} from "../support/AccountsHarness.sol";
 import {OddToken} from "../support/OddToken.sol";
-import {Settle, SettleHarness, WithToken} from "../support/SettleHarness.sol";
+import {WithToken} from "../support/QueueHarness.sol";
+import {Settle, SettleHarness} from "../support/SettleHarness.sol";
 import {vm} from "../support/Vm.sol";
 
 abstract contract OpenTests is SettleHarness {

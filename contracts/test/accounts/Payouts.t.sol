@@ -7,7 +7,8 @@ import {Payments} from "../../src/Payments.sol";
 import {Call} from "../support/AccountsHarness.sol";
 import {OddToken} from "../support/OddToken.sol";
 import {Payee} from "../support/Payee.sol";
-import {Settle, SettleHarness, WithToken} from "../support/SettleHarness.sol";
+import {WithToken} from "../support/QueueHarness.sol";
+import {Settle, SettleHarness} from "../support/SettleHarness.sol";
 import {vm} from "../support/Vm.sol";
 
 /// What a settlement does with payees and tokens that misbehave.

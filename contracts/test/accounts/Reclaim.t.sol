@@ -5,7 +5,8 @@ import {IAccounts} from "../../src/IAccounts.sol";
 import {IQueue} from "../../src/IQueue.sol";
 import {Call} from "../support/AccountsHarness.sol";
 import {Payee} from "../support/Payee.sol";
-import {SettleHarness, WithToken} from "../support/SettleHarness.sol";
+import {WithToken} from "../support/QueueHarness.sol";
+import {SettleHarness} from "../support/SettleHarness.sol";
 import {vm} from "../support/Vm.sol";
 
 abstract contract ReclaimTests is SettleHarness {

@@ -5,7 +5,8 @@ import {FIELD_PRIME} from "../../src/Groth16.sol";
 import {Change, IAccounts, Settlement, State} from "../../src/IAccounts.sol";
 import {IQueue} from "../../src/IQueue.sol";
 import {Payee} from "../support/Payee.sol";
-import {Settle, SettleHarness, WithToken} from "../support/SettleHarness.sol";
+import {WithToken} from "../support/QueueHarness.sol";
+import {Settle, SettleHarness} from "../support/SettleHarness.sol";
 import {vm} from "../support/Vm.sol";
 
 abstract contract SettleOwnTests is SettleHarness {

@@ -3,7 +3,8 @@ pragma solidity 0.8.39;
 
 import {Action, IAccounts} from "../../src/IAccounts.sol";
 import {IQueue} from "../../src/IQueue.sol";
-import {Settle, SettleHarness, WithToken} from "../support/SettleHarness.sol";
+import {WithToken} from "../support/QueueHarness.sol";
+import {Settle, SettleHarness} from "../support/SettleHarness.sol";
 import {vm} from "../support/Vm.sol";
 
 /// Who may settle, and what their signatures and their proof are good for.

@@ -4,7 +4,8 @@ pragma solidity 0.8.39;
 import {FIELD_PRIME} from "../../src/Groth16.sol";
 import {Action, IAccounts, Transfer} from "../../src/IAccounts.sol";
 import {Call} from "../support/AccountsHarness.sol";
-import {SettleHarness, WithToken} from "../support/SettleHarness.sol";
+import {WithToken} from "../support/QueueHarness.sol";
+import {SettleHarness} from "../support/SettleHarness.sol";
 import {vm} from "../support/Vm.sol";
 
 abstract contract TransferTests is SettleHarness {

@@ -4,7 +4,8 @@ pragma solidity 0.8.39;
 import {AmountEntry, IAmountPool} from "../../src/IAmountPool.sol";
 import {ICommits} from "../../src/ICommits.sol";
 import {IQueue} from "../../src/IQueue.sol";
-import {AmountHarness, Commit, WithToken} from "../support/AmountHarness.sol";
+import {AmountHarness, Commit} from "../support/AmountHarness.sol";
+import {WithToken} from "../support/QueueHarness.sol";
 import {vm} from "../support/Vm.sol";
 
 abstract contract CommitTests is AmountHarness {

@@ -4,7 +4,8 @@ pragma solidity 0.8.39;
 import {FIELD_PRIME} from "../../src/Groth16.sol";
 import {AmountPoolSettings, IAmountPool, List} from "../../src/IAmountPool.sol";
 import {IQueue} from "../../src/IQueue.sol";
-import {AmountHarness, WithToken} from "../support/AmountHarness.sol";
+import {AmountHarness} from "../support/AmountHarness.sol";
+import {WithToken} from "../support/QueueHarness.sol";
 import {vm} from "../support/Vm.sol";
 
 abstract contract DeploymentTests is AmountHarness {

@@ -6,9 +6,10 @@ import {IAmountPool} from "../../src/IAmountPool.sol";
 import {ICommits} from "../../src/ICommits.sol";
 import {Batch, IQueue} from "../../src/IQueue.sol";
 import {Payments} from "../../src/Payments.sol";
-import {AmountHarness, WithToken} from "../support/AmountHarness.sol";
+import {AmountHarness} from "../support/AmountHarness.sol";
 import {OddToken} from "../support/OddToken.sol";
 import {Payee} from "../support/Payee.sol";
+import {WithToken} from "../support/QueueHarness.sol";
 import {vm} from "../support/Vm.sol";
 
 abstract contract DepositTests is AmountHarness {

@@ -1,42 +1,42 @@
 // SPDX-License-Identifier: GPL-3.0-only
 pragma solidity 0.8.39;
 
-import {AmountCrowd} from "../support/AmountCrowd.sol";
-import {CrowdRun} from "../support/CrowdRun.sol";
+import {AmountHandler} from "../support/AmountHandler.sol";
+import {InvariantRun} from "../support/InvariantRun.sol";
 
-abstract contract AmountInvariants is CrowdRun {
-    AmountCrowd private crowd;
+abstract contract AmountInvariants is InvariantRun {
+    AmountHandler private handler;
 
     function _start(bool withToken) internal {
-        crowd = new AmountCrowd(withToken);
-        _target(address(crowd));
+        handler = new AmountHandler(withToken);
+        _target(address(handler));
         moves = [
-            crowd.deposit.selector,
-            crowd.wait.selector,
-            crowd.outliveList.selector,
-            crowd.seal.selector,
-            crowd.abandon.selector,
-            crowd.rush.selector,
-            crowd.replaceSequencer.selector,
-            crowd.postList.selector,
-            crowd.commit.selector,
-            crowd.commitLate.selector,
-            crowd.reclaim.selector,
-            crowd.withdraw.selector,
-            crowd.withdrawMany.selector
+            handler.deposit.selector,
+            handler.wait.selector,
+            handler.outliveList.selector,
+            handler.seal.selector,
+            handler.abandon.selector,
+            handler.rush.selector,
+            handler.replaceSequencer.selector,
+            handler.postList.selector,
+            handler.commit.selector,
+            handler.commitLate.selector,
+            handler.reclaim.selector,
+            handler.withdraw.selector,
+            handler.withdrawMany.selector
         ];
     }
 
-    /// Properties A1 and 2, and the history. The crowd's moves check A2, A3, A4 and 6 as they go.
-    function invariant_thePoolAgreesWithTheCrowdsBooks() public view {
-        crowd.checkSolvency();
-        crowd.checkPayments();
-        crowd.checkHistory();
+    /// Properties A1 and 2, and the history. The handler's moves check A2, A3, A4 and 6 as they go.
+    function invariant_thePoolAgreesWithTheHandlersBooks() public view {
+        handler.checkSolvency();
+        handler.checkPayments();
+        handler.checkHistory();
     }
 
     /// Property A5: wherever a run ends, everyone can still get out.
     function afterInvariant() public {
-        crowd.leaveWithoutSequencers();
+        handler.leaveWithoutSequencers();
     }
 }
 

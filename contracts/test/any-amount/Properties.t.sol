@@ -5,7 +5,8 @@ import {FIELD_PRIME} from "../../src/Groth16.sol";
 import {IAmountPool, Spend} from "../../src/IAmountPool.sol";
 import {ICommits} from "../../src/ICommits.sol";
 import {IQueue} from "../../src/IQueue.sol";
-import {AmountHarness, Commit, WithToken} from "../support/AmountHarness.sol";
+import {AmountHarness, Commit} from "../support/AmountHarness.sol";
+import {WithToken} from "../support/QueueHarness.sol";
 import {vm} from "../support/Vm.sol";
 
 /// One story for each of the properties A1 to A5. What only the circuit can show, and A6, are in RealProofs.t.sol.

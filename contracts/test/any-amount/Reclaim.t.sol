@@ -3,7 +3,8 @@ pragma solidity 0.8.39;
 
 import {IAmountPool} from "../../src/IAmountPool.sol";
 import {IQueue} from "../../src/IQueue.sol";
-import {AmountHarness, WithToken} from "../support/AmountHarness.sol";
+import {AmountHarness} from "../support/AmountHarness.sol";
+import {WithToken} from "../support/QueueHarness.sol";
 import {vm} from "../support/Vm.sol";
 
 abstract contract ReclaimTests is AmountHarness {

@@ -5,7 +5,8 @@ import {FIELD_PRIME} from "../../src/Groth16.sol";
 import {IAmountPool, Spend} from "../../src/IAmountPool.sol";
 import {ICommits} from "../../src/ICommits.sol";
 import {IQueue} from "../../src/IQueue.sol";
-import {AmountHarness, WithToken} from "../support/AmountHarness.sol";
+import {AmountHarness} from "../support/AmountHarness.sol";
+import {WithToken} from "../support/QueueHarness.sol";
 import {Trapdoor} from "../support/Trapdoor.sol";
 import {vm} from "../support/Vm.sol";
 

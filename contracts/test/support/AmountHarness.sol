@@ -6,7 +6,6 @@ import {AmountEntry, AmountPoolSettings, IAmountPool, Spend} from "../../src/IAm
 import {ICommits} from "../../src/ICommits.sol";
 import {StoredKey} from "../../src/StoredKey.sol";
 import {CommitsHarness} from "./CommitsHarness.sol";
-import {OddToken} from "./OddToken.sol";
 import {Payee} from "./Payee.sol";
 import {Trapdoor} from "./Trapdoor.sol";
 import {vm} from "./Vm.sol";
@@ -64,7 +63,7 @@ abstract contract AmountHarness is CommitsHarness {
         );
     }
 
-    /// Batch 0 is then committed, with the largest deposit that `ORIGIN` could make.
+    /// Deploys the pool, and commits batch 0 with the largest deposit that `ORIGIN` could make.
     function _deployWithANote() internal {
         _deploy(_settings());
         _deposit(ORIGIN, 1, MAX_DEPOSIT);
@@ -88,8 +87,8 @@ abstract contract AmountHarness is CommitsHarness {
         if (entriesOf[openBatch].length == 16) sealedAt[openBatch++] = block.timestamp;
     }
 
-    /// Those whose bit is set in `change` come from a withdrawal that pays no one. Each of the others is a deposit
-    /// of `AMOUNT` from an address of its own, whose balance then shows its refund.
+    /// Queues entries. Those whose bit is set in `change` come from a withdrawal that pays no one. Each of the others is
+    /// a deposit of `AMOUNT` from an address of its own, whose balance then shows its refund.
     function _addEntries(uint256 count, uint32 change) internal {
         for (uint256 i; i < count; ++i) {
             uint160 unique = 0xDE0000 + ++entryCount;
@@ -125,7 +124,7 @@ abstract contract AmountHarness is CommitsHarness {
         _prove(commit);
     }
 
-    /// By `CALLER`, who has no seat.
+    /// A late commit by `CALLER`, who has no seat.
     function _honestLateCommit(uint256 batch, bool isAlone) internal view returns (Commit memory commit) {
         (commit.caller, commit.batch, commit.entries) = (CALLER, batch, entriesOf[batch]);
         (commit.accepted, commit.isLate, commit.isAlone) = (_changeBits(batch), true, isAlone);
@@ -137,7 +136,7 @@ abstract contract AmountHarness is CommitsHarness {
         commit.proof = Trapdoor.prove(_slotSignals(commit));
     }
 
-    /// The circuit takes any challenge, but evaluates the leaves that it really inserted. Here one of those differs.
+    /// Proves a slot that has `leaf` at `place`. The circuit takes any challenge, but evaluates the leaves that it inserted.
     function _proveWithLeaf(Commit memory commit, uint256 place, uint256 leaf) internal view {
         (uint256[32] memory leaves, uint256[] memory signals) = (_leaves(commit), _slotSignals(commit));
         leaves[place] = leaf;
@@ -182,7 +181,7 @@ abstract contract AmountHarness is CommitsHarness {
         (listOf[seat], lastPoster) = (root, seat);
     }
 
-    /// To `RECIPIENT` through `RELAYER`, with change, against the latest root and the latest list.
+    /// A spend to `RECIPIENT` through `RELAYER`, with change, against the latest root and the latest list.
     function _honestSpend(uint256 nullifierHash, uint256 amount, uint256 fee)
         internal
         view
@@ -205,7 +204,7 @@ abstract contract AmountHarness is CommitsHarness {
         }
     }
 
-    /// Of a note of `ORIGIN`'s.
+    /// The exit of a note that `ORIGIN` deposited.
     function _honestExit(uint256 nullifierHash, uint256 amount) internal view returns (Spend memory spend) {
         (spend.root, spend.nullifierHash) = (pool.root(), nullifierHash);
         (spend.amount, spend.recipient, spend.isExit) = (amount, ORIGIN, true);
@@ -306,12 +305,5 @@ abstract contract AmountHarness is CommitsHarness {
             leaves[2 * i] = isLeaf ? commit.entries[i].commitment : EMPTY_LEAF;
             leaves[2 * i + 1] = isLeaf ? commit.entries[i].tag : EMPTY_LEAF;
         }
-    }
-}
-
-/// Makes a suite's pool one of a token, and not of the chain's coin.
-abstract contract WithToken is AmountHarness {
-    constructor() {
-        token = new OddToken();
     }
 }

@@ -33,7 +33,8 @@ abstract contract QueueHarness {
     /// How many entries a batch has been given.
     function _count(uint256 batch) internal view virtual returns (uint256);
 
-    /// Like `new`, but from the released artifact. foundry.toml says why.
+    /// Like `new`, but from the released artifact. foundry.toml says why. A native contract ignores the token that
+    /// follows its settings in `arguments`.
     function _create(string memory name, bytes memory arguments) internal returns (address created) {
         string memory artifact = string.concat(".build/contracts/release/", name, ".sol/", name, ".json");
         bytes memory code = bytes.concat(vm.getCode(artifact), arguments);
@@ -126,5 +127,12 @@ abstract contract QueueHarness {
         for (; bits != 0; bits >>= 1) {
             count += bits & 1;
         }
+    }
+}
+
+/// Makes a suite's asset a token, and not the chain's coin.
+abstract contract WithToken is QueueHarness {
+    constructor() {
+        token = new OddToken();
     }
 }

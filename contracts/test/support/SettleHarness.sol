@@ -4,7 +4,6 @@ pragma solidity 0.8.39;
 import {FIELD_PRIME} from "../../src/Groth16.sol";
 import {Action, Change, IAccounts, Kind, Settlement, State} from "../../src/IAccounts.sol";
 import {AccountsHarness, Call} from "./AccountsHarness.sol";
-import {OddToken} from "./OddToken.sol";
 import {Trapdoor} from "./Trapdoor.sol";
 import {vm} from "./Vm.sol";
 
@@ -23,7 +22,7 @@ abstract contract SettleHarness is AccountsHarness {
     /// Zeros unless the account is open.
     mapping(address owner => State) internal stateOf;
 
-    /// Batch 0 is then settled, and has opened `ALICE` and `BOB` with `HELD` each. Node 0 has earned its two fees.
+    /// Deploys the contract, and has node 0 settle batch 0, which opens `ALICE` and `BOB` with `HELD` each.
     function _deployWithAccounts() internal {
         _deploy(_settings());
         _add(_opening(ALICE, HELD));
@@ -237,11 +236,5 @@ abstract contract SettleHarness is AccountsHarness {
             return State(state.cipher, state.tag);
         }
         return stateOf[owner];
-    }
-}
-
-abstract contract WithToken is SettleHarness {
-    constructor() {
-        token = new OddToken();
     }
 }

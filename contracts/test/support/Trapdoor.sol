@@ -4,6 +4,9 @@ pragma solidity 0.8.39;
 import {EC_MUL, FIELD_PRIME, Proof} from "../../src/Groth16.sol";
 import {VerifyingKey} from "../../src/StoredKey.sol";
 
+// The prime of the field that BN254's coordinates are in.
+uint256 constant BASE_PRIME = 21888242871839275222246405745257275088696311157297823662689037894645226208583;
+
 /// Groth16 keys whose secrets are known, and so proofs of any signals that pass the real pairing check.
 /// A test thereby plays the circuit: it says what was proved, and sees what the pool makes of it.
 library Trapdoor {
@@ -22,7 +25,7 @@ library Trapdoor {
         });
     }
 
-    /// With b = 1 and any c, solves a b = alpha beta + x gamma + c delta for a.
+    /// Proves `signals`. It takes b = 1 and any c, and solves a b = alpha beta + x gamma + c delta for a.
     function prove(uint256[] memory signals) internal view returns (Proof memory) {
         uint256 x = _inputSecret(signals.length, 0);
         for (uint256 i; i < signals.length; ++i) {

@@ -3,12 +3,13 @@ pragma solidity 0.8.39;
 
 import {FIELD_PRIME} from "../../src/Groth16.sol";
 import {Entry, IPool, Withdrawal} from "../../src/IPool.sol";
-import {CommitsCrowd} from "./CommitsCrowd.sol";
-import {Commit, Harness} from "./Harness.sol";
+import {CommitsHandler} from "./CommitsHandler.sol";
+import {Commit, FixedHarness} from "./FixedHarness.sol";
+import {OddToken} from "./OddToken.sol";
 import {vm} from "./Vm.sol";
 
-/// The crowd of a fixed pool.
-contract Crowd is Harness, CommitsCrowd {
+/// The handler of a fixed pool.
+contract FixedHandler is FixedHarness, CommitsHandler {
     uint256 private leafCount;
     /// Notes are spent in order, and note i has the nullifier hash i.
     uint256 private spentCount;
@@ -16,8 +17,8 @@ contract Crowd is Harness, CommitsCrowd {
     uint256 private refunded;
 
     constructor(bool withToken) {
-        if (withToken) _deployWithToken(_settings());
-        else _deploy(_settings());
+        if (withToken) token = new OddToken();
+        _deploy(_settings());
     }
 
     function deposit(uint256 count) external {
@@ -63,7 +64,7 @@ contract Crowd is Harness, CommitsCrowd {
         }
     }
 
-    /// A sound circuit gives one nullifier hash per leaf, so the crowd proves no more than that.
+    /// A sound circuit gives one nullifier hash per leaf, so the handler proves no more than that.
     function withdraw(uint256 fee) public {
         if (spentCount == leafCount) return;
         Withdrawal memory withdrawal = _withdrawal(spentCount++, fee);
@@ -166,7 +167,7 @@ contract Crowd is Harness, CommitsCrowd {
         vm.assertEq(_balance(address(pool)), 0);
     }
 
-    /// With any fee and, in a token pool, some refund.
+    /// A withdrawal with any fee and, in a token pool, some refund.
     function _withdrawal(uint256 note, uint256 seed) private view returns (Withdrawal memory withdrawal) {
         (withdrawal.root, withdrawal.nullifierHash, withdrawal.recipient) = (pool.root(), note, RECIPIENT);
         withdrawal.fee = _between(seed, 0, DENOMINATION);

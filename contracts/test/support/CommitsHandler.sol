@@ -4,11 +4,11 @@ pragma solidity 0.8.39;
 import {ICommits} from "../../src/ICommits.sol";
 import {Batch} from "../../src/IQueue.sol";
 import {CommitsHarness} from "./CommitsHarness.sol";
-import {QueueCrowd} from "./QueueCrowd.sol";
+import {QueueHandler} from "./QueueHandler.sol";
 import {vm} from "./Vm.sol";
 
-/// The moves that the crowds of both kinds of pool have.
-abstract contract CommitsCrowd is CommitsHarness, QueueCrowd {
+/// The moves that the handlers of both kinds of pool have.
+abstract contract CommitsHandler is CommitsHarness, QueueHandler {
     enum Fate {
         Unsettled,
         Leaf,

@@ -7,7 +7,6 @@ import {ICommits} from "../../src/ICommits.sol";
 import {Batch} from "../../src/IQueue.sol";
 import {StoredKey} from "../../src/StoredKey.sol";
 import {CommitsHarness} from "./CommitsHarness.sol";
-import {OddToken} from "./OddToken.sol";
 import {Trapdoor} from "./Trapdoor.sol";
 import {vm} from "./Vm.sol";
 
@@ -22,7 +21,7 @@ struct Commit {
 }
 
 /// A fixed pool on trapdoor keys, and the honest moves of each party.
-abstract contract Harness is CommitsHarness {
+abstract contract FixedHarness is CommitsHarness {
     uint256 internal constant DENOMINATION = 1 ether;
     uint256 internal constant PRICE = DENOMINATION + COMMIT_FEE;
 
@@ -46,13 +45,7 @@ abstract contract Harness is CommitsHarness {
 
     function _deploy(PoolSettings memory settings) internal {
         vm.warp(START);
-        pool = IPool(_create("NativePool", abi.encode(settings)));
-    }
-
-    function _deployWithToken(PoolSettings memory settings) internal {
-        vm.warp(START);
-        token = new OddToken();
-        pool = IPool(_create("TokenPool", abi.encode(settings, token)));
+        pool = IPool(_create(_isNative() ? "NativePool" : "TokenPool", abi.encode(settings, token)));
     }
 
     function _deposit(address depositor, uint256 commitment) internal {
@@ -63,13 +56,11 @@ abstract contract Harness is CommitsHarness {
         if (entriesOf[openBatch].length == 32) sealedAt[openBatch++] = block.timestamp;
     }
 
-    /// Each from an address of its own, whose balance then shows its refunds.
+    /// Makes deposits, each from an address of its own, whose balance then shows its refunds.
     function _depositMany(uint256 count) internal {
         for (uint256 i; i < count; ++i) {
             ++depositCount;
-            _deposit(
-                address(0xDE0000 + depositCount), uint256(keccak256(abi.encode(depositCount))) % FIELD_PRIME
-            );
+            _deposit(address(0xDE0000 + depositCount), _toField(abi.encode(depositCount)));
         }
     }
 
@@ -86,7 +77,7 @@ abstract contract Harness is CommitsHarness {
         commit.batch = batch;
         commit.entries = entriesOf[batch];
         commit.accepted = accepted;
-        commit.newRoot = uint256(keccak256(abi.encode(batch, accepted))) % FIELD_PRIME;
+        commit.newRoot = _toField(abi.encode(batch, accepted));
         _prove(commit);
     }
 
@@ -121,11 +112,16 @@ abstract contract Harness is CommitsHarness {
         rootOf[commit.batch] = pool.root();
     }
 
+    function _expectRefused(Commit memory commit, bytes4 reason) internal {
+        vm.expectRevert(reason);
+        _send(commit);
+    }
+
     function _reclaim(uint256 batch, uint256 position) internal {
         pool.reclaim(batch, entriesOf[batch], position);
     }
 
-    /// To `RECIPIENT` through `RELAYER`, against the latest root.
+    /// A withdrawal to `RECIPIENT` through `RELAYER`, against the latest root.
     function _honestWithdrawal(uint256 nullifierHash, uint256 fee)
         internal
         view

@@ -5,9 +5,9 @@ import {IQueue} from "../../src/IQueue.sol";
 import {QueueHarness} from "./QueueHarness.sol";
 import {vm} from "./Vm.sol";
 
-/// Everyone who uses one contract. The fuzzer picks their moves, allowed or not. The crowd keeps its own books,
-/// and fails as soon as the contract allows what they forbid, or forbids what they allow.
-abstract contract QueueCrowd is QueueHarness {
+/// A handler plays everyone who uses one contract, and the fuzzer picks its moves, allowed or not. It keeps its own
+/// books, and fails as soon as the contract allows what they forbid, or forbids what they allow.
+abstract contract QueueHandler is QueueHarness {
     mapping(uint256 batch => bool) internal committed;
     bytes32 internal history = EMPTY_HISTORY;
 

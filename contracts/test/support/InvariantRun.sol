@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-only
 pragma solidity 0.8.39;
 
-/// Tells forge's invariant fuzzer to make only these moves of one crowd.
-abstract contract CrowdRun {
+/// Tells forge's invariant fuzzer to make only these moves of one handler.
+abstract contract InvariantRun {
     /// The shape in which forge asks which functions to call.
     struct Target {
         address addr;
@@ -22,7 +22,7 @@ abstract contract CrowdRun {
         targets[0] = Target({addr: target, selectors: moves});
     }
 
-    function _target(address crowd) internal {
-        target = crowd;
+    function _target(address handler) internal {
+        target = handler;
     }
 }

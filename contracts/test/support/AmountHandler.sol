@@ -3,13 +3,13 @@ pragma solidity 0.8.39;
 
 import {IAmountPool, Spend} from "../../src/IAmountPool.sol";
 import {AmountHarness, Commit} from "./AmountHarness.sol";
-import {CommitsCrowd} from "./CommitsCrowd.sol";
+import {CommitsHandler} from "./CommitsHandler.sol";
 import {OddToken} from "./OddToken.sol";
 import {vm} from "./Vm.sol";
 
-/// The crowd of an any-amount pool. It plays a sound circuit: an entry's nullifier hash is its index, change holds
+/// The handler of an any-amount pool. It plays a sound circuit: an entry's nullifier hash is its index, change holds
 /// the rest of its note under the same origin, and an origin proves only lists that it is not on.
-contract AmountCrowd is AmountHarness, CommitsCrowd {
+contract AmountHandler is AmountHarness, CommitsHandler {
     struct Note {
         /// One of `ORIGINS`, and so also a bit of a list.
         uint256 origin;
@@ -76,7 +76,7 @@ contract AmountCrowd is AmountHarness, CommitsCrowd {
         }
     }
 
-    /// Keys without a seat try too.
+    /// Posts a list. Keys without a seat try too.
     function postList(uint256 choice, uint32 bits) external {
         bits &= _first(ORIGINS) & bits >> ORIGINS;
         address[] memory none;
@@ -214,8 +214,8 @@ contract AmountCrowd is AmountHarness, CommitsCrowd {
         paid[_depositor(batch, position)] += notes[16 * batch + position].held + COMMIT_FEE;
     }
 
-    /// Of a note that is mostly recent and may be spent, under a list that may have lapsed. A note whose origin is
-    /// listed proves the list without it.
+    /// A spend, and whether the pool must take it. Its note is mostly recent and may be spent, and its list may have
+    /// lapsed. A note whose origin is listed proves the list without it.
     function _anySpend(uint256 seed) private view returns (Spend memory spend, bool allowed) {
         seed = _next(seed);
         uint256 reach = seed % 2 == 0 && paths.length > 4 ? 4 : paths.length;

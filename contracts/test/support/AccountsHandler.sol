@@ -6,12 +6,13 @@ import {Action, Kind} from "../../src/IAccounts.sol";
 import {Call} from "./AccountsHarness.sol";
 import {OddToken} from "./OddToken.sol";
 import {Payee} from "./Payee.sol";
-import {QueueCrowd} from "./QueueCrowd.sol";
+import {QueueHandler} from "./QueueHandler.sol";
 import {Settle, SettleHarness} from "./SettleHarness.sol";
 import {vm} from "./Vm.sol";
 
-/// Five owners and three nodes, with every balance in the clear. The owners with odd numbers have code.
-contract AccountsCrowd is SettleHarness, QueueCrowd {
+/// The handler of private accounts: five owners and three nodes, with every balance in the clear. The owners with odd
+/// numbers have code.
+contract AccountsHandler is SettleHarness, QueueHandler {
     struct Books {
         bool isOpen;
         bool isWithdrawing;
@@ -43,7 +44,7 @@ contract AccountsCrowd is SettleHarness, QueueCrowd {
         _settle(_sealedBatch(), 0, 0, true);
     }
 
-    /// Sometimes with a false first state, and sometimes twice.
+    /// Asks for an account, sometimes with a false first state, and sometimes twice.
     function open(uint256 who, uint256 amount, uint256 fault) external {
         address owner = _anyOwner(who);
         _tryAdd(_opening(owner, _anyAmount(owner, amount), _hide(owner, 0, fault % 4 == 1 ? 1 : 0)));
@@ -305,7 +306,7 @@ contract AccountsCrowd is SettleHarness, QueueCrowd {
         vm.assertEq(succeeded, allowed);
     }
 
-    /// An owner who is about to be paid in a call of its own. It would stop that by burning the gas, so it only refuses.
+    /// Returns `owner`, who is about to send a call that pays it. If it would burn that call's gas, it now only refuses.
     function _caller(address owner) private returns (address) {
         if (_trickOf(owner) == Payee.Trick.BurnsGas) Payee(payable(owner)).refuse(true);
         return owner;
