@@ -4,12 +4,12 @@
 import { bytesToHex, utf8ToBytes } from "@noble/hashes/utils.js";
 import pLimit from "p-limit";
 import type { Address } from "viem";
-import { BATCH_SIZE, type Entry } from "../protocol/batch.ts";
+import type { Batch } from "../protocol/batch.ts";
 import { type FixedPool, poolOf } from "../protocol/deployment.ts";
 import { encodeNote, type Note, NoteError, readNotes } from "../protocol/fixed/note.ts";
 import type { NoteHashes } from "../protocol/fixed/note-state.ts";
 import { deriveKey, deriveNote, parsePhrase } from "../protocol/phrase.ts";
-import { depositsByCommitment, entryAt, type PoolState } from "../protocol/state.ts";
+import { depositsByCommitment, type PoolState } from "../protocol/state.ts";
 import { type AmountKeyring, amountsOfSeed } from "./any-amount/keyring.ts";
 import type { HashingContext } from "./context.ts";
 import { type Labels, openLabels } from "./history/labels.ts";
@@ -81,8 +81,8 @@ export function keyringOfPhrase(context: HashingContext, pools: Pools, text: str
   const inTurn = pLimit(1);
   /** The addresses that are known to have deposited notes of this phrase. */
   const depositors = new Set<Address>();
-  /** By pool: the last deposit whose depositor was tried. */
-  const searched = new Map<FixedPool, { index: number; entry: Entry }>();
+  /** The batches whose depositors were tried. One that an event or a reorg has changed is a new object. */
+  const searched = new WeakSet<Batch>();
   const commitments = new Map<string, bigint[]>();
   const held = new Map<string, HeldNote>();
 
@@ -96,23 +96,11 @@ export function keyringOfPhrase(context: HashingContext, pools: Pools, text: str
     return note;
   }
 
-  /** Tries the first notes of each address that has deposited since the last search. */
+  /** Tries the first notes of each depositor in the batches that are new since the last search. */
   async function findDepositors(pool: FixedPool, state: PoolState): Promise<void> {
-    const last = searched.get(pool);
-    const first = last && entryAt(state, last.index) === last.entry ? last.index + 1 : 0;
-    const strangers = new Set<Address>();
-    let newest = last;
-    for (let batch = Math.floor(first / BATCH_SIZE); batch < state.batches.length; batch++) {
-      for (const [position, entry] of (state.batches[batch]?.entries ?? []).entries()) {
-        const index = batch * BATCH_SIZE + position;
-        if (index < first) continue;
-        strangers.add(entry.depositor);
-        newest = { index, entry };
-      }
-    }
-
+    const fresh = state.batches.filter((batch) => !searched.has(batch));
+    const all = [...new Set(fresh.flatMap(({ entries }) => entries.map(({ depositor }) => depositor)))];
     const deposited = depositsByCommitment(state);
-    const all = [...strangers];
     for (let start = 0; start < all.length && !context.stopped.aborted; start += DEPOSITORS_PER_TURN) {
       if (start > 0) await new Promise((resolve) => setTimeout(resolve));
       const tried = all
@@ -124,7 +112,7 @@ export function keyringOfPhrase(context: HashingContext, pools: Pools, text: str
       for (const [at, { depositor }] of tried.entries())
         if (deposited.has(found[at] as bigint)) depositors.add(depositor);
     }
-    if (newest) searched.set(pool, newest);
+    for (const batch of fresh) searched.add(batch);
   }
 
   /** One depositor's notes that the pool has seen, up to the first long gap. */

@@ -11,7 +11,7 @@ import {
   viewKeyOf,
 } from "../../protocol/any-amount/note.ts";
 import type { AmountState } from "../../protocol/any-amount/state.ts";
-import { type Entry, isChange } from "../../protocol/batch.ts";
+import { type Batch, type Entry, isChange } from "../../protocol/batch.ts";
 import type { Place } from "../../protocol/context.ts";
 import { type AmountPool, type Deployment, isLocal } from "../../protocol/deployment.ts";
 import { deriveKey } from "../../protocol/phrase.ts";
@@ -117,8 +117,8 @@ function createKeyring(
   journal?: Journal,
 ): AmountKeyring {
   const inTurn = pLimit(1);
-  /** A batch's entries change only while it is open, and then in a new copy. */
-  const searched = new WeakMap<Entry[], number[]>();
+  /** The positions of the owner's deposits in each batch. One that an event or a reorg has changed is a new object. */
+  const searched = new WeakMap<Batch, number[]>();
   const found = new WeakMap<AmountState, OwnEntry[]>();
   const commitments = new Map([...keys.keys()].map((pool) => [pool, new Map<Address, bigint>()]));
 
@@ -143,17 +143,17 @@ function createKeyring(
       !isChange(entry) && entry.commitment === commitmentOf(pool, entry.depositor);
     const notes: Omit<OwnEntry, "id" | "pool">[] = [];
     let fresh = 0;
-    for (const [batch, { entries }] of state.batches.entries()) {
-      let positions = searched.get(entries);
+    for (const [number, batch] of state.batches.entries()) {
+      let positions = searched.get(batch);
       if (!positions) {
         if (++fresh % BATCHES_PER_TURN === 0) await new Promise((resolve) => setTimeout(resolve));
         stopped.throwIfAborted();
-        positions = entries.flatMap((entry, position) => (isOwn(entry) ? [position] : []));
-        searched.set(entries, positions);
+        positions = batch.entries.flatMap((entry, position) => (isOwn(entry) ? [position] : []));
+        searched.set(batch, positions);
       }
       for (const position of positions) {
-        const { depositor, amount = 0n } = entries[position] as Entry;
-        const deposit = { index: batch * state.batchSize + position, origin: depositor, held: amount };
+        const { depositor, amount = 0n } = batch.entries[position] as Entry;
+        const deposit = { index: number * state.batchSize + position, origin: depositor, held: amount };
         notes.push(
           ...(viewKey === undefined ? [deposit] : followDeposit(hashes.node, viewKey, state, deposit)),
         );
