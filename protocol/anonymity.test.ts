@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
-import { coverOf, depositorsOf, historyOf } from "./anonymity.ts";
+import { countDepositors, coverOf, historyOf } from "./anonymity.ts";
 import { applyEvent } from "./fixed/state.ts";
 import { emptyState } from "./state.ts";
 
-const PAID = `0x${"1".repeat(40)}`;
+const [PAID, ME, REFUSED, A, B] = [..."123ab"].map((digit) => `0x${digit.repeat(40)}`);
 
 function commit(state, depositors, accepted, block) {
   const batch = state.openBatch;
@@ -15,9 +15,9 @@ function commit(state, depositors, accepted, block) {
 
 test("refused deposits and one's own give no cover, but tie an address to the pool", () => {
   const state = emptyState(32);
-  commit(state, ["0xa", "0xme", "0xrefused", "0xa"], 0b1011, 5);
-  expect(depositorsOf(state).size).toBe(2);
-  commit(state, ["0xme", "0xb"], 0b11, 9);
+  commit(state, [A, ME, REFUSED, A], 0b1011, 5);
+  expect(countDepositors(state)).toBe(2);
+  commit(state, [ME, B], 0b11, 9);
   applyEvent(state, {
     kind: "Withdrawn",
     block: 10,
@@ -28,7 +28,14 @@ test("refused deposits and one's own give no cover, but tie an address to the po
   });
 
   expect(coverOf(state, 1)).toEqual({ leaves: 5, otherDepositors: 2, laterLeaves: 2 });
-  expect(historyOf(state, "0xrefused")).toEqual({ hasDeposited: true, wasPaid: false, hasSent: false });
+  expect(historyOf(state, REFUSED)).toEqual({ hasDeposited: true, wasPaid: false, hasSent: false });
   expect(historyOf(state, PAID)).toEqual({ hasDeposited: false, wasPaid: true, hasSent: true });
   expect(historyOf(state, PAID, [1n])).toEqual({ hasDeposited: false, wasPaid: false, hasSent: false });
+});
+
+test("the last leaf of a full batch has only the next batches after it", () => {
+  const state = emptyState(32);
+  commit(state, [...Array(31).fill(A), ME], 2 ** 32 - 1, 5);
+  commit(state, [B, ME], 0b11, 9);
+  expect([0, 31, 33].map((leaf) => coverOf(state, leaf).laterLeaves)).toEqual([3, 1, 0]);
 });

@@ -1,7 +1,7 @@
 // A pool at one block, and what has become of each of its entries by then.
 import type { Address } from "viem";
 import type { AmountState } from "./any-amount/state.ts";
-import { type Batch, type Entry, hasBit, isChange, leafBits } from "./batch.ts";
+import { type Batch, type Entry, hasBit, isChange, leafBits, unpack } from "./batch.ts";
 import { type AmountPool, type FixedPool, isAmountPool, type Pool } from "./deployment.ts";
 import { type PoolState, placeOf } from "./state.ts";
 import type { Era } from "./tree.ts";
@@ -67,12 +67,13 @@ export type EntryState =
 export function entryState({ pool, state, clock }: Snapshot, index: number): EntryState {
   const { batch, position } = placeOf(state, index);
   const found = state.batches[batch] as Batch;
-  const { entries, accepted, reclaimed } = found;
+  const { accepted, reclaimed } = found;
   if (hasBit(leafBits(found), position)) return { state: "spendable", index };
   if (hasBit(reclaimed, position)) return { state: "reclaimed", index };
   if (batch === state.openBatch) {
     return { state: "queued", index, sealed: false, sealableAt: clock.lastSealedAt + pool.maxWait };
   }
+  const entries = unpack(found.entries);
   const entry = entries[position] as Entry;
   const reclaim = { index, batch, entries, position, depositor: entry.depositor };
   if (accepted !== null) return { state: "refused", index, reclaim };

@@ -1,13 +1,16 @@
 // What the events of either kind of pool add up to. Each kind applies its own events with the functions here.
 import { type Address, bytesToHex, type Hex, keccak256, stringToHex } from "viem";
 import {
+  append,
   type Batch,
-  changeBits,
   countBits,
   type Entry,
   hasBit,
   isChange,
   leafBits,
+  pack,
+  unpack,
+  unpackOne,
   withBit,
 } from "./batch.ts";
 import type { Event, QueueEvent } from "./events.ts";
@@ -59,8 +62,21 @@ export function emptyState<P extends Payout>(batchSize: number): PoolState<P> {
 export function copyState<State extends PoolState>(state: State): State {
   const batches = [...state.batches];
   const open = batches[state.openBatch];
-  if (open) batches[state.openBatch] = { ...open, entries: [...open.entries] };
+  if (open) batches[state.openBatch] = { ...open, entries: pack(unpack(open.entries), state.batchSize) };
   return { ...state, batches, withdrawals: new Map(state.withdrawals), totals: { ...state.totals } };
+}
+
+/** Keeps what `compute` gives for a state, until that state gains an entry, a withdrawal or a commit. */
+export function perState<State extends PoolState, T>(compute: (state: State) => T): (state: State) => T {
+  const kept = new WeakMap<State, { growth: number; value: T }>();
+  return (state) => {
+    const growth = state.totals.deposits + state.withdrawals.size + state.nextBatch;
+    const known = kept.get(state);
+    if (known?.growth === growth) return known.value;
+    const value = compute(state);
+    kept.set(state, { growth, value });
+    return value;
+  };
 }
 
 /** Where the entry with this index stands. */
@@ -73,25 +89,14 @@ export function placeOf(
 
 export function entryAt(state: PoolState, index: number): Entry {
   const { batch, position } = placeOf(state, index);
-  return state.batches[batch]?.entries[position] as Entry;
+  const entries = state.batches[batch]?.entries;
+  return (entries && position < entries.length ? unpackOne(entries, position) : undefined) as Entry;
 }
 
-const indexes = new WeakMap<PoolState, Map<bigint, number[]>>();
-
-/** The indexes of the pool's entries, by commitment. */
-export function depositsByCommitment(state: PoolState): ReadonlyMap<bigint, readonly number[]> {
-  const known = indexes.get(state);
-  if (known) return known;
-  const deposits = new Map<bigint, number[]>();
-  for (const [batch, { entries }] of state.batches.entries()) {
-    for (const [position, { commitment }] of entries.entries()) {
-      const earlier = deposits.get(commitment) ?? [];
-      earlier.push(batch * state.batchSize + position);
-      deposits.set(commitment, earlier);
-    }
-  }
-  indexes.set(state, deposits);
-  return deposits;
+/** Whether the entry with this index is in the pool's tree. */
+export function isLeaf(state: PoolState, index: number): boolean {
+  const { batch, position } = placeOf(state, index);
+  return hasBit(leafBits(state.batches[batch] as Batch), position);
 }
 
 /** Whether the pool has used its last batch, and so takes no deposit and no change. */
@@ -107,11 +112,18 @@ export function impossible({ kind, block }: ChainEvent): HistoryError {
 /** Adds the entry that an event has queued. */
 export function addEntry(state: PoolState, event: ChainEvent & { index: number }, entry: Entry): void {
   const { batch: number, position } = placeOf(state, event.index);
-  const batch = state.batches[number] ?? { entries: [], openedIn: event.block, accepted: null, reclaimed: 0 };
+  const batch = state.batches[number] ?? {
+    entries: pack([], state.batchSize),
+    change: 0,
+    openedIn: event.block,
+    accepted: null,
+    reclaimed: 0,
+  };
   if (number !== state.openBatch || position !== batch.entries.length) throw impossible(event);
-  batch.entries.push(entry);
+  append(batch.entries, entry);
   state.batches[number] = batch;
-  if (!isChange(entry)) state.totals.deposits++;
+  if (isChange(entry)) batch.change = withBit(batch.change, position);
+  else state.totals.deposits++;
 }
 
 export function payoutOf(
@@ -129,6 +141,8 @@ export function applyQueueEvent(state: PoolState, event: QueueEvent): void {
       const batch = state.batches[event.batch];
       if (event.batch !== state.openBatch || event.count !== batch?.entries.length) throw impossible(event);
       batch.sealedIn = event.block;
+      // A quiet pool seals small batches, which should not keep the room for a full one.
+      if (event.count < state.batchSize) batch.entries = pack(unpack(batch.entries));
       state.openBatch++;
       return;
     }
@@ -136,7 +150,7 @@ export function applyQueueEvent(state: PoolState, event: QueueEvent): void {
       const { accepted, root } = event;
       const batch = state.batches[event.batch];
       if (!batch || event.batch < state.nextBatch || event.batch >= state.openBatch) throw impossible(event);
-      const change = changeBits(batch.entries);
+      const { change } = batch;
       const isWhole = accepted < 2 ** batch.entries.length && (change & ~accepted) === 0;
       if (!isWhole || settledBits(batch) !== 0) throw impossible(event);
       state.batches[event.batch] = { ...batch, accepted, root };
@@ -149,9 +163,8 @@ export function applyQueueEvent(state: PoolState, event: QueueEvent): void {
     case "Reclaimed": {
       const { batch: number, position } = placeOf(state, event.index);
       const batch = state.batches[number];
-      const entry = batch?.entries[position];
-      if (!batch || !entry || isChange(entry) || number >= state.openBatch) throw impossible(event);
-      if (hasBit(settledBits(batch), position)) throw impossible(event);
+      if (!batch || position >= batch.entries.length || number >= state.openBatch) throw impossible(event);
+      if (hasBit(batch.change | settledBits(batch), position)) throw impossible(event);
       state.batches[number] = { ...batch, reclaimed: withBit(batch.reclaimed, position) };
       state.totals.reclaims++;
       return;

@@ -11,7 +11,7 @@ import {
   isAmountPool,
   type Pool,
 } from "../protocol/deployment.ts";
-import { depositsByCommitment } from "../protocol/state.ts";
+import { entriesWith } from "../protocol/lookup.ts";
 import { t } from "../protocol/text.ts";
 import { claimAmountDeposit, commitmentFor, poolForAmount } from "./any-amount/deposit.ts";
 import { handOverCallGroup, releaseAll } from "./call-group.ts";
@@ -63,9 +63,7 @@ export function stepsForNotes(
   tracked: readonly Tracked[],
 ): PlanStep[] {
   return notes
-    .filter(
-      ({ pool, commitment }) => !depositsByCommitment(session.pools.current(pool).state).has(commitment),
-    )
+    .filter(({ pool, commitment }) => entriesWith(session.pools.current(pool).state, commitment).length === 0)
     .map((held, position) => {
       const records = tracked.flatMap((each) => (each.held === held ? [each.record] : []));
       return {
@@ -278,7 +276,7 @@ function takeFreeNote(
 ): HeldNote {
   const { noteAt } = run.keyring.phrase as NonNullable<Keyring["phrase"]>;
   const pool = run.poolOf(record.step) as FixedPool;
-  const deposited = depositsByCommitment(run.pools.current(pool).state);
+  const { state } = run.pools.current(pool);
   const holderOf = (held: HeldNote): StepRecord | undefined =>
     records.find(
       (each) => each !== record && each.step.pool === pool.address && derivedNote(run, each) === held,
@@ -291,7 +289,8 @@ function takeFreeNote(
   };
   for (let counter = 0, end = FIRST_COUNTERS; counter < end && !unseen.some(isFree); counter++) {
     const held = noteAt(pool, { depositor: run.plan.from, counter });
-    if (deposited.has(held.commitment) || together?.has(held.commitment)) end = counter + 1 + COUNTER_GAP;
+    if (entriesWith(state, held.commitment).length > 0 || together?.has(held.commitment))
+      end = counter + 1 + COUNTER_GAP;
     else if (!exported.includes(held.id)) unseen.push(held);
   }
 

@@ -4,12 +4,13 @@
 import { bytesToHex, utf8ToBytes } from "@noble/hashes/utils.js";
 import pLimit from "p-limit";
 import type { Address } from "viem";
-import type { Batch } from "../protocol/batch.ts";
+import { type Batch, unpack } from "../protocol/batch.ts";
 import { type FixedPool, poolOf } from "../protocol/deployment.ts";
 import { encodeNote, type Note, NoteError, readNotes } from "../protocol/fixed/note.ts";
 import type { NoteHashes } from "../protocol/fixed/note-state.ts";
+import { entriesWith } from "../protocol/lookup.ts";
 import { deriveKey, deriveNote, parsePhrase } from "../protocol/phrase.ts";
-import { depositsByCommitment, type PoolState } from "../protocol/state.ts";
+import type { PoolState } from "../protocol/state.ts";
 import { type AmountKeyring, amountsOfSeed } from "./any-amount/keyring.ts";
 import type { HashingContext } from "./context.ts";
 import { type Labels, openLabels } from "./history/labels.ts";
@@ -99,8 +100,9 @@ export function keyringOfPhrase(context: HashingContext, pools: Pools, text: str
   /** Tries the first notes of each depositor in the batches that are new since the last search. */
   async function findDepositors(pool: FixedPool, state: PoolState): Promise<void> {
     const fresh = state.batches.filter((batch) => !searched.has(batch));
-    const all = [...new Set(fresh.flatMap(({ entries }) => entries.map(({ depositor }) => depositor)))];
-    const deposited = depositsByCommitment(state);
+    const all = [
+      ...new Set(fresh.flatMap(({ entries }) => unpack(entries).map(({ depositor }) => depositor))),
+    ];
     for (let start = 0; start < all.length && !context.stopped.aborted; start += DEPOSITORS_PER_TURN) {
       if (start > 0) await new Promise((resolve) => setTimeout(resolve));
       const tried = all
@@ -110,7 +112,7 @@ export function keyringOfPhrase(context: HashingContext, pools: Pools, text: str
         );
       const found = hashes.commitments(tried.map((derivation) => derive(pool, derivation)));
       for (const [at, { depositor }] of tried.entries())
-        if (deposited.has(found[at] as bigint)) depositors.add(depositor);
+        if (entriesWith(state, found[at] as bigint).length > 0) depositors.add(depositor);
     }
     for (const batch of fresh) searched.add(batch);
   }
@@ -119,7 +121,6 @@ export function keyringOfPhrase(context: HashingContext, pools: Pools, text: str
   function notesOf(pool: FixedPool, state: PoolState, depositor: Address | undefined): HeldNote[] {
     const known = commitments.get(`${pool.address} ${depositor}`) ?? [];
     commitments.set(`${pool.address} ${depositor}`, known);
-    const deposited = depositsByCommitment(state);
     const notes: HeldNote[] = [];
     for (let counter = 0, end = COUNTER_GAP; counter < end; counter++) {
       if (counter === known.length) {
@@ -128,7 +129,7 @@ export function keyringOfPhrase(context: HashingContext, pools: Pools, text: str
         );
         known.push(...hashes.commitments(next));
       }
-      if (!deposited.has(known[counter] as bigint)) continue;
+      if (entriesWith(state, known[counter] as bigint).length === 0) continue;
       notes.push(noteAt(pool, { depositor, counter }));
       end = counter + 1 + COUNTER_GAP;
     }
@@ -146,8 +147,7 @@ export function keyringOfPhrase(context: HashingContext, pools: Pools, text: str
     });
     for (const { pool, state } of states) await findDepositors(pool, state);
     return states.flatMap(({ pool, state }) => {
-      const indexOf = ({ commitment }: HeldNote): number =>
-        depositsByCommitment(state).get(commitment)?.[0] as number;
+      const indexOf = ({ commitment }: HeldNote): number => entriesWith(state, commitment)[0] as number;
       const notes = [...depositors].flatMap((depositor) => notesOf(pool, state, depositor));
       return [...notesOf(pool, state, undefined), ...notes.sort((a, b) => indexOf(a) - indexOf(b))];
     });

@@ -3,8 +3,9 @@
 import type { Address, Hex } from "viem";
 import { allPools, type FixedPool } from "../protocol/deployment.ts";
 import type { PoolEvent } from "../protocol/events.ts";
+import { entriesWith } from "../protocol/lookup.ts";
 import { entryState, type FixedSnapshot, isAmountSnapshot, type Snapshot } from "../protocol/snapshot.ts";
-import { depositsByCommitment, entryAt, placeOf } from "../protocol/state.ts";
+import { entryAt, placeOf } from "../protocol/state.ts";
 import { t } from "../protocol/text.ts";
 import { depositEffect, type Effect, spendEffect } from "./any-amount/effects.ts";
 import type { OwnEntry } from "./any-amount/keyring.ts";
@@ -154,9 +155,9 @@ function fixedEffect(
     // Someone else's copy of a phrase's note does not show that this account has paid. A note that was given,
     // though, must never be paid for again once the pool has it.
     const payer = step.note ? undefined : attempt?.from;
-    const own = depositsByCommitment(state)
-      .get(held.commitment)
-      ?.find((each) => !payer || entryAt(state, each).depositor === payer);
+    const own = entriesWith(state, held.commitment).find(
+      (each) => !payer || entryAt(state, each).depositor === payer,
+    );
     if (own === undefined) return undefined;
     const isEvent = (event: PoolEvent): boolean => event.kind === "Deposited" && event.index === own;
     return { received: pool.denomination, fee: pool.commitFee, isEvent };

@@ -1,9 +1,10 @@
 // What a client shows of a pool. No view grows with the pool, so none is dear to send to a page or to draw.
 import type { Address } from "viem";
-import { depositorsOf } from "../protocol/anonymity.ts";
+import { countDepositors } from "../protocol/anonymity.ts";
 import { listedBy, usableLists } from "../protocol/any-amount/lists.ts";
-import { hasBit, isChange } from "../protocol/batch.ts";
+import { isChange, unpack } from "../protocol/batch.ts";
 import type { Deployment, Pool } from "../protocol/deployment.ts";
+import { entriesFrom } from "../protocol/lookup.ts";
 import {
   type AmountSnapshot,
   type EntryState,
@@ -12,6 +13,7 @@ import {
   type PostedList,
   type Snapshot,
 } from "../protocol/snapshot.ts";
+import { isLeaf } from "../protocol/state.ts";
 import type { PoolStatus, Pools } from "./pools.ts";
 
 /** `isDemo` marks a deposit with which the local stack seeded the pool. */
@@ -61,7 +63,7 @@ export function viewPool(deployment: Deployment, pools: Pools, pool: Pool): Pool
     root: state.root,
     leaves: state.totals.leaves,
     demoLeaves: deployment.demo ? countLeaves(snapshot, new Set(deployment.demo.depositors)) : 0,
-    depositors: depositorsOf(state).size,
+    depositors: countDepositors(state),
     refused: state.totals.refused,
     withdrawals: state.withdrawals.size,
     shortfall: surplus && (surplus < 0n ? -surplus : 0n),
@@ -78,7 +80,7 @@ export function viewPool(deployment: Deployment, pools: Pools, pool: Pool): Pool
 export function viewBatch({ demo }: Deployment, snapshot: Snapshot, number: number): BatchView {
   const size = snapshot.state.batchSize;
   const batch = snapshot.state.batches[number];
-  const deposits = (batch?.entries ?? []).map((entry, position) => ({
+  const deposits = (batch ? unpack(batch.entries) : []).map((entry, position) => ({
     state: entryState(snapshot, number * size + position).state,
     isDemo: demo?.depositors.includes(entry.depositor) ?? false,
     isChange: isChange(entry),
@@ -103,7 +105,7 @@ function viewLists(snapshot: AmountSnapshot): PoolFigures["lists"] {
 }
 
 function countLeaves({ state }: Snapshot, depositors: ReadonlySet<Address>): number {
-  return state.batches.flatMap(({ entries, accepted }) =>
-    entries.filter(({ depositor }, position) => hasBit(accepted ?? 0, position) && depositors.has(depositor)),
-  ).length;
+  return [...depositors]
+    .flatMap((depositor) => entriesFrom(state, depositor))
+    .filter((index) => isLeaf(state, index)).length;
 }

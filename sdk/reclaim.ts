@@ -3,6 +3,7 @@
 
 import { type Address, encodeFunctionData, type Hex } from "viem";
 import { poolAbi } from "../protocol/abi.ts";
+import { unpack } from "../protocol/batch.ts";
 import { encodeReclaim } from "../protocol/calls.ts";
 import { isAmountPool } from "../protocol/deployment.ts";
 import { entryAt, placeOf } from "../protocol/state.ts";
@@ -75,5 +76,5 @@ async function callData(run: Run, step: PlanStep): Promise<Hex> {
   const { batch, position } = placeOf(state, step.index ?? -1);
   const entries = state.batches[batch]?.entries;
   if (!entries) throw new SlotpoolError("void", t`The pool has no such deposit.`);
-  return encodeReclaim(pool, batch, entries, position);
+  return encodeReclaim(pool, batch, unpack(entries), position);
 }

@@ -2,8 +2,9 @@
 // the deposits that are at least as large, and not on its list. It is all worked out on the device.
 import type { Address } from "viem";
 import type { Cover } from "../anonymity.ts";
-import { hasBit, isChange } from "../batch.ts";
+import { type Batch, hasBit, unpack } from "../batch.ts";
 import type { AmountSnapshot, PostedList } from "../snapshot.ts";
+import { perState } from "../state.ts";
 import type { NodeHash } from "../tree.ts";
 import { type ListVersion, listedBy, listTree, usableLists } from "./lists.ts";
 import type { AmountState } from "./state.ts";
@@ -20,19 +21,22 @@ const SPARE_LISTINGS = 5;
 /** A list holds only depositors, so one with this many more addresses than the pool has deposits is false. */
 const SPARE_ADDRESSES = 1000;
 
-const gathered = new WeakMap<AmountState, { batches: number; deposits: Deposit[] }>();
+/** By a committed batch, which later states share, so that each is unpacked once. */
+const unpacked = new WeakMap<Batch, Deposit[]>();
 
 /** The pool's accepted deposits, without change, in the order of their indexes. */
-export function acceptedDeposits(state: AmountState): readonly Deposit[] {
-  const { batches, deposits } = gathered.get(state) ?? { batches: 0, deposits: [] };
-  for (const [offset, { entries, accepted }] of state.batches.slice(batches, state.nextBatch).entries()) {
-    for (const [position, entry] of entries.entries()) {
-      if (!hasBit(accepted ?? 0, position) || isChange(entry)) continue;
-      const index = (batches + offset) * state.batchSize + position;
-      deposits.push({ index, depositor: entry.depositor, amount: entry.amount as bigint });
-    }
-  }
-  gathered.set(state, { batches: state.nextBatch, deposits });
+export const acceptedDeposits = perState(({ batches, nextBatch, batchSize }): readonly Deposit[] =>
+  batches.slice(0, nextBatch).flatMap((batch, number) => depositsIn(batch, number * batchSize)),
+);
+
+function depositsIn(batch: Batch, firstIndex: number): Deposit[] {
+  const bits = (batch.accepted ?? 0) & ~batch.change;
+  const deposits =
+    unpacked.get(batch) ??
+    unpack(batch.entries).flatMap(({ depositor, amount = 0n }, position) =>
+      hasBit(bits, position) ? [{ index: firstIndex + position, depositor, amount }] : [],
+    );
+  unpacked.set(batch, deposits);
   return deposits;
 }
 

@@ -1,6 +1,6 @@
 // How an any-amount pool's events add up.
 import { type Address, encodePacked, type Hex, keccak256, zeroAddress } from "viem";
-import { AMOUNT_BATCH_SIZE, changeBits, countBits } from "../batch.ts";
+import { AMOUNT_BATCH_SIZE, countBits } from "../batch.ts";
 import type { AmountPool } from "../deployment.ts";
 import {
   addEntry,
@@ -65,7 +65,7 @@ export function applyAmountEvent(state: AmountState, event: AmountEvent): void {
       const { batch: number, accepted, root } = event;
       const batch = state.batches[number];
       if (!batch || number >= state.openBatch || batch.accepted !== null) throw impossible(event);
-      if (batch.late || accepted === 0 || accepted !== changeBits(batch.entries)) throw impossible(event);
+      if (batch.late || accepted === 0 || accepted !== batch.change) throw impossible(event);
       if (event.isAlone) {
         state.batches[number] = { ...batch, aloneRoot: root };
         return;

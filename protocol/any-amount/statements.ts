@@ -1,6 +1,6 @@
 // The statement of the `spend` circuit.
 import { type Address, zeroAddress } from "viem";
-import { type Batch, changeBits, leafBits, leavesOf } from "../batch.ts";
+import { type Batch, leafBits, leavesOf } from "../batch.ts";
 import type { Statement } from "../proof.ts";
 import type { AmountSnapshot } from "../snapshot.ts";
 import { placeOf } from "../state.ts";
@@ -55,7 +55,7 @@ export function latestPath({ state, era }: AmountSnapshot, hash: NodeHash, index
   const batch = state.batches[placeOf(state, index).batch] as Batch;
   const { entries } = batch;
   return isAlone(batch)
-    ? entryPath(hash, emptyEra(), leavesOf({ entries, accepted: changeBits(entries) }), index)
+    ? entryPath(hash, emptyEra(), leavesOf({ entries, accepted: batch.change }), index)
     : entryPath(hash, era, leavesOf({ entries, accepted: leafBits(batch) }), index);
 }
 

@@ -1,6 +1,6 @@
 // The story that vectors.json tells: a deposit, a withdrawal from it, and the change.
 import { type Address, zeroAddress } from "viem";
-import { leavesOf } from "../batch.ts";
+import { leavesOf, pack } from "../batch.ts";
 import { poseidon2Node } from "../hashes/poseidon2.ts";
 import { emptyEra, setSlots, slotRoot } from "../tree.ts";
 import type { AmountNote } from "./note.ts";
@@ -30,7 +30,7 @@ const era = emptyEra();
 /** Commits a batch in which only the entry with this index is accepted. */
 function commit(index: number, commitment: string, depositor: Address, amount: bigint): EntryPath {
   const entries = Array(16).fill({ commitment: BigInt(commitment), depositor, amount });
-  const leaves = leavesOf({ entries, accepted: 1 << (index % 16) });
+  const leaves = leavesOf({ entries: pack(entries), accepted: 1 << (index % 16) });
   setSlots(poseidon2Node, era, new Map([[index >> 4, slotRoot(poseidon2Node, leaves)]]));
   return entryPath(poseidon2Node, era, leaves, index);
 }

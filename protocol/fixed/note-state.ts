@@ -1,8 +1,9 @@
 // What has become of a fixed pool's note.
 import type { Address } from "viem";
 import { leavesOf } from "../batch.ts";
+import { entriesWith } from "../lookup.ts";
 import { type EntryState, entryState, type Reclaim, type Snapshot } from "../snapshot.ts";
-import { depositsByCommitment, entryAt, type Payout, placeOf } from "../state.ts";
+import { entryAt, type Payout, placeOf } from "../state.ts";
 import { eraRoot, leafSiblings, type NodeHash } from "../tree.ts";
 import type { Path } from "./statements.ts";
 
@@ -23,9 +24,7 @@ export function noteStatus(
   { commitment, nullifierHash }: NoteHashes,
   depositor?: Address,
 ): NoteStatus {
-  const all = (depositsByCommitment(snapshot.state).get(commitment) ?? []).map((index) =>
-    entryState(snapshot, index),
-  );
+  const all = entriesWith(snapshot.state, commitment).map((index) => entryState(snapshot, index));
   const own = all.filter(({ index }) => entryAt(snapshot.state, index).depositor === depositor);
   const deposits = own.length > 0 ? own : all;
   const reclaims = deposits.flatMap((deposit) => ("reclaim" in deposit ? [deposit.reclaim] : []));

@@ -1,5 +1,5 @@
 // A receipt of a fixed pool: a `withdraw` proof against a tree of chosen leaves.
-import { BATCH_SIZE, hasBit, leavesOf, withBit } from "../batch.ts";
+import { BATCH_SIZE, hasBit, leavesOf, unpack, withBit } from "../batch.ts";
 import { findPayout, ReceiptError, type ReceiptEvidence, type Subject } from "../receipt.ts";
 import { type PoolState, placeOf } from "../state.ts";
 import { t } from "../text.ts";
@@ -19,7 +19,7 @@ export function chooseLeaves(
 
   for (const [batch, { entries, accepted }] of state.batches.slice(0, payout.nextBatch).entries()) {
     let bits = 0;
-    for (const [position, entry] of entries.entries()) {
+    for (const [position, entry] of unpack(entries).entries()) {
       if (!hasBit(accepted ?? 0, position)) continue;
       chosen.leaves++;
       const index = batch * BATCH_SIZE + position;

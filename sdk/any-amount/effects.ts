@@ -3,8 +3,9 @@ import type { Address } from "viem";
 import { type AmountState, feesOf } from "../../protocol/any-amount/state.ts";
 import type { AmountPool } from "../../protocol/deployment.ts";
 import type { PoolEvent } from "../../protocol/events.ts";
+import { entriesWith } from "../../protocol/lookup.ts";
 import type { AmountSnapshot } from "../../protocol/snapshot.ts";
-import { depositsByCommitment, entryAt, placeOf } from "../../protocol/state.ts";
+import { entryAt, placeOf } from "../../protocol/state.ts";
 import { t } from "../../protocol/text.ts";
 import { SlotpoolError } from "../errors.ts";
 import type { StepRecord } from "../journal.ts";
@@ -24,7 +25,7 @@ export function equalDeposits(
   { origin, held }: { origin: Address; held: bigint },
 ): number[] {
   const commitment = keyring.amounts?.commitmentOf(pool, origin);
-  const indexes = commitment === undefined ? [] : (depositsByCommitment(state).get(commitment) ?? []);
+  const indexes = commitment === undefined ? [] : entriesWith(state, commitment);
   return indexes.filter((index) => {
     const { depositor, amount } = entryAt(state, index);
     return depositor === origin && amount === held;

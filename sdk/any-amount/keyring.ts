@@ -11,7 +11,7 @@ import {
   viewKeyOf,
 } from "../../protocol/any-amount/note.ts";
 import type { AmountState } from "../../protocol/any-amount/state.ts";
-import { type Batch, type Entry, isChange } from "../../protocol/batch.ts";
+import { type Batch, type Entry, isChange, unpack, unpackOne } from "../../protocol/batch.ts";
 import type { Place } from "../../protocol/context.ts";
 import { type AmountPool, type Deployment, isLocal } from "../../protocol/deployment.ts";
 import { deriveKey } from "../../protocol/phrase.ts";
@@ -148,11 +148,11 @@ function createKeyring(
       if (!positions) {
         if (++fresh % BATCHES_PER_TURN === 0) await new Promise((resolve) => setTimeout(resolve));
         stopped.throwIfAborted();
-        positions = batch.entries.flatMap((entry, position) => (isOwn(entry) ? [position] : []));
+        positions = unpack(batch.entries).flatMap((entry, position) => (isOwn(entry) ? [position] : []));
         searched.set(batch, positions);
       }
       for (const position of positions) {
-        const { depositor, amount = 0n } = batch.entries[position] as Entry;
+        const { depositor, amount = 0n } = unpackOne(batch.entries, position);
         const deposit = { index: number * state.batchSize + position, origin: depositor, held: amount };
         notes.push(
           ...(viewKey === undefined ? [deposit] : followDeposit(hashes.node, viewKey, state, deposit)),

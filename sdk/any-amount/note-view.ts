@@ -6,7 +6,7 @@ import { feesOf } from "../../protocol/any-amount/state.ts";
 import { isAlone } from "../../protocol/any-amount/statements.ts";
 import type { Batch } from "../../protocol/batch.ts";
 import { type AmountSnapshot, entryState } from "../../protocol/snapshot.ts";
-import { placeOf } from "../../protocol/state.ts";
+import { entryAt, placeOf } from "../../protocol/state.ts";
 import { trueNow } from "../clock.ts";
 import { type NoteView, viewEntry } from "../note-view.ts";
 import type { Tracked } from "../operations.ts";
@@ -27,13 +27,12 @@ export function viewAmountNote(session: Session, entry: OwnEntry, tracked: reado
   const snapshot = session.pools.current(pool);
   const { state } = snapshot;
   // The notes were listed a moment ago, and a reorg may have come since.
-  const { batch, position } = placeOf(state, index);
-  if (!state.batches[batch]?.entries[position]) return { ...note, reclaims: [], state: "unknown" };
+  if (!entryAt(state, index)) return { ...note, reclaims: [], state: "unknown" };
 
   const now = entryState(snapshot, index);
   const reclaims = "reclaim" in now ? [{ index, depositor: origin }] : [];
   const view = { ...note, reclaims, ...viewEntry(session, snapshot, now, origin) };
-  const onlyAlone = isChange && isAlone(state.batches[batch] as Batch);
+  const onlyAlone = isChange && isAlone(state.batches[placeOf(state, index).batch] as Batch);
   if (now.state !== "spendable" && !onlyAlone) return view;
   if (!isHeld(entry)) return { ...view, state: "delivered" };
 

@@ -1,6 +1,6 @@
 // What the owner of any-amount notes can do without any sequencer: get change committed, and exit to a note's origin.
 import type { Address, Hex } from "viem";
-import { type Batch, changeBits, leavesOf } from "../../protocol/batch.ts";
+import { leavesOf, unpack } from "../../protocol/batch.ts";
 import { encodeCommitLate } from "../../protocol/calls.ts";
 import type { AmountPool } from "../../protocol/deployment.ts";
 import { slotStatement } from "../../protocol/slot-statement.ts";
@@ -56,12 +56,13 @@ export async function proveLateCommit(run: Run, pool: AmountPool, step: PlanStep
   const circuit = await keys.slotOf(pool);
   const { state, era } = pools.current(pool);
   const { batch } = placeOf(state, index);
-  const { entries } = state.batches[batch] ?? ({} as Partial<Batch>);
-  if (!entries) throw new SlotpoolError("void", t`The pool has no such change.`);
+  const found = state.batches[batch];
+  if (!found) throw new SlotpoolError("void", t`The pool has no such change.`);
   const statement = slotStatement(hashes.node, isAlone ? emptyEra() : era, {
     ...{ chainId: deployment.chainId, pool: pool.address, sequencer: plan.from as Address },
-    ...{ batch, leaves: leavesOf({ entries, accepted: changeBits(entries) }) },
+    ...{ batch, leaves: leavesOf({ ...found, accepted: found.change }) },
   });
   const proof = await prove(run, step, circuit, statement);
+  const entries = unpack(found.entries);
   return encodeCommitLate({ batch, entries, isAlone, newRoot: statement.signals.newRoot, proof });
 }

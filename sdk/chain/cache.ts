@@ -38,7 +38,7 @@ export function poolCache(
       let at = 4;
       for (const [position, value] of era.nodes) {
         view.setUint32(at, position);
-        writeWord(bytes.subarray(at + 4), 0, value);
+        writeWord(view, at + 4, value);
         at += NODE_BYTES;
       }
       return bytes;

@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { createClient, custom, numberToHex, toEventSelector, toFunctionSelector } from "viem";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { poolAbi } from "../../protocol/abi.ts";
+import { unpack } from "../../protocol/batch.ts";
 import { FIELD_PRIME } from "../../protocol/field.ts";
 import { FIXED_EVENTS } from "../../protocol/fixed/events.ts";
 import { decodePage, encodePage } from "../../protocol/pages.ts";
@@ -479,10 +480,7 @@ test("a reorg is followed without reading the pool again, and an earlier reading
   const lastAfter = async (commitment) => {
     await chain.waitForTransactionReceipt({ hash: await deposit({ depositor: denied, commitment }) });
     await follower.refresh();
-    return follower
-      .latest()
-      .snapshot.state.batches.at(-1)
-      .entries.map((entry) => entry.commitment);
+    return unpack(follower.latest().snapshot.state.batches.at(-1).entries).map((entry) => entry.commitment);
   };
   await follower.refresh();
   const before = follower.latest();

@@ -10,7 +10,14 @@ import {
   applyAmountEvent,
   emptyAmountState,
 } from "../../protocol/any-amount/state.ts";
-import { BATCH_SIZE, type Batch, countBits, digestOf, type Entry } from "../../protocol/batch.ts";
+import {
+  BATCH_SIZE,
+  type Batch,
+  countBits,
+  digestOf,
+  type PackedEntries,
+  pack,
+} from "../../protocol/batch.ts";
 import { WEI_DECIMALS } from "../../protocol/coin.ts";
 import { type FixedPool, isAmountPool, type Pool } from "../../protocol/deployment.ts";
 import { BATCHES_PER_PAGE, type EventFormat, type PoolEvent } from "../../protocol/events.ts";
@@ -87,7 +94,7 @@ export function poolSystem(pool: Pool, hashes: TreeHashes): PoolSystem {
   const { keccak } = hashes;
   const tree = treeGrower(hashes);
   const rules = isAmountPool(pool) ? ANY_AMOUNT : FIXED;
-  const digests = new WeakMap<Entry[], bigint>();
+  const digests = new WeakMap<PackedEntries, bigint>();
   /** When each batch was sealed, for those that were seen to match the contract and can change no more. */
   const finished = new WeakMap<Batch, number>();
   const at = ({ block }: Head) =>
@@ -142,7 +149,7 @@ export function poolSystem(pool: Pool, hashes: TreeHashes): PoolSystem {
         isAmountPool(pool) ? readLists(rpc, pool, head) : undefined,
       ]);
 
-    const open = state.batches[state.openBatch]?.entries ?? [];
+    const open = state.batches[state.openBatch]?.entries ?? pack([]);
     expect(root === state.root, "root");
     expect(Number(nextBatch) === state.nextBatch && Number(openBatch) === state.openBatch, "batch numbers");
     expect(Number(openCount) === open.length && openDigest === digestOf(keccak, open), "open batch");

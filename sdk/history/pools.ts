@@ -2,6 +2,7 @@
 import { feesOf } from "../../protocol/any-amount/state.ts";
 import { isAlone } from "../../protocol/any-amount/statements.ts";
 import type { Batch } from "../../protocol/batch.ts";
+import { entriesWith } from "../../protocol/lookup.ts";
 import {
   type AmountSnapshot,
   type EntryState,
@@ -10,7 +11,7 @@ import {
   isAmountSnapshot,
   type Snapshot,
 } from "../../protocol/snapshot.ts";
-import { depositsByCommitment, entryAt, placeOf } from "../../protocol/state.ts";
+import { entryAt, placeOf } from "../../protocol/state.ts";
 import { type HeldAmount, isHeld, type OwnEntry } from "../any-amount/keyring.ts";
 import type { HeldNote } from "../keyring.ts";
 import { statusOf } from "../note-view.ts";
@@ -61,7 +62,7 @@ export function fixedItems(snapshot: FixedSnapshot, dates: PoolDates, held: Held
   if (status.state === "unknown") return [];
   const amount = snapshot.pool.denomination;
   const own = held.derivation?.depositor;
-  const deposits = (depositsByCommitment(snapshot.state).get(held.commitment) ?? []).flatMap((index, at) => {
+  const deposits = entriesWith(snapshot.state, held.commitment).flatMap((index, at) => {
     const isRepeat = index !== status.index;
     if (isRepeat && own && entryAt(snapshot.state, index).depositor !== own) return [];
     const name = at === 0 ? nameOf(held) : `${nameOf(held)}-${at + 1}`;

@@ -12,7 +12,7 @@ import { gapOf, listedBy, listTree } from "../../protocol/any-amount/lists.ts";
 import { changeOf, depositCommitment, nullifierHashOf, viewKeyOf } from "../../protocol/any-amount/note.ts";
 import { latestPath, spendStatement } from "../../protocol/any-amount/statements.ts";
 import { quotesSchema, submissionSchema, withdrawalSchema } from "../../protocol/api.ts";
-import { changeBits, leavesOf } from "../../protocol/batch.ts";
+import { leavesOf, unpack } from "../../protocol/batch.ts";
 import { encodeCommitLate, encodeWithdrawals } from "../../protocol/calls.ts";
 import { withdrawContext } from "../../protocol/context.ts";
 import { decodePage } from "../../protocol/pages.ts";
@@ -266,13 +266,13 @@ test("a job is not paid by another amount to its recipient", async () => {
 
 test("a batch of only change needs no list, and its commit is proved again when a late commit gets in first", async () => {
   const { era, state } = await look();
-  const { entries } = state.batches[3];
-  const leaves = leavesOf({ entries, accepted: changeBits(entries) });
+  const { entries, change } = state.batches[3];
+  const leaves = leavesOf({ entries, accepted: change });
   const statement = slotStatement(hash, era, { ...place, sequencer: carol, batch: 3, leaves });
   const { proof } = await prove(slotCircuit, statement);
   const data = encodeCommitLate({
     batch: 3,
-    entries,
+    entries: unpack(entries),
     isAlone: false,
     newRoot: statement.signals.newRoot,
     proof,

@@ -3,7 +3,7 @@
 import { type Client, encodeFunctionData } from "viem";
 import { getBlock } from "viem/actions";
 import { poolAbi } from "../../protocol/abi.ts";
-import { type Batch, changeBits, countBits, type Entry, isChange } from "../../protocol/batch.ts";
+import { type Batch, countBits, isChange, unpack } from "../../protocol/batch.ts";
 import type { Snapshot } from "../../protocol/snapshot.ts";
 import type { PoolState } from "../../protocol/state.ts";
 import { most } from "../bids.ts";
@@ -70,12 +70,13 @@ export function createBatcher(options: BatcherOptions): Batcher {
     commit: Commit,
     inForce: readonly ActiveList[],
   ): Promise<bigint> {
-    const { batches, openBatch } = snapshot.state;
-    const history: Pick<Batch, "entries" | "accepted">[] = [...batches, ...line.ahead(snapshot), commit];
+    const { state } = snapshot;
+    const ahead: Pick<Commit, "entries" | "accepted">[] = [...line.ahead(snapshot), commit];
     let [sum, best] = [0n, 0n];
-    for (const { entries } of batches.slice(commit.batch + 1, openBatch).slice(0, MAX_IN_FLIGHT)) {
-      const accepted = acceptedBits(screen(entries, history, inForce));
-      history.push({ entries, accepted });
+    for (const later of state.batches.slice(commit.batch + 1, state.openBatch).slice(0, MAX_IN_FLIGHT)) {
+      const entries = unpack(later.entries);
+      const accepted = acceptedBits(screen(entries, { state, ahead }, inForce));
+      ahead.push({ entries, accepted });
       sum += await pricing.gainOf(countBits(accepted));
       best = most(best, sum);
     }
@@ -93,7 +94,9 @@ export function createBatcher(options: BatcherOptions): Batcher {
     const snapshot = await indexer.read((latest) => latest);
     const batch = nextDue(snapshot);
     if (batch === undefined) return false;
-    const { entries, sealedIn } = snapshot.state.batches[batch] as Batch;
+    const { state } = snapshot;
+    const { entries: packed, sealedIn } = state.batches[batch] as Batch;
+    const entries = unpack(packed);
     const [inForce, confirmed, budget] = await Promise.all([
       lists
         .current()
@@ -103,7 +106,7 @@ export function createBatcher(options: BatcherOptions): Batcher {
     ]);
     if ((sealedIn as number) > confirmed) return false;
 
-    const made = screen(entries, [...snapshot.state.batches, ...line.ahead(snapshot)], inForce ?? []);
+    const made = screen(entries, { state, ahead: line.ahead(snapshot) }, inForce ?? []);
     const commit = { batch, entries, accepted: acceptedBits(made), isLate: false };
     const loss = -(await pricing.gainOf(countBits(commit.accepted)));
     const gain = inForce && loss > most(budget, 0n) ? await gainAfter(snapshot, commit, inForce) : 0n;
@@ -119,22 +122,21 @@ export function createBatcher(options: BatcherOptions): Batcher {
     const snapshot = await indexer.read((latest) => latest);
     const batch = nextOverdue(snapshot);
     if (batch === undefined) return false;
-    const { entries } = snapshot.state.batches[batch] as Batch;
-    const accepted = changeBits(entries);
+    const { entries, change: accepted } = snapshot.state.batches[batch] as Batch;
     const loss = -(await pricing.gainOf(countBits(accepted)));
     if (loss > most(await options.budgetLeft(), 0n)) return awaitBudget();
     const isDue = (latest: Snapshot): boolean => nextOverdue(latest) === batch;
-    return line.send(snapshot, { batch, entries, accepted, isLate: true }, { isDue });
+    return line.send(snapshot, { batch, entries: unpack(entries), accepted, isLate: true }, { isDue });
   }
 
   /**
    * How many of the open batch's entries a commit would accept. Without lists to screen by, a batch with change is
    * still sealed, since no deadline would otherwise ever free that.
    */
-  function countAccepted(entries: Entry[], { batches }: PoolState): Promise<number> {
+  function countAccepted({ entries, change }: Batch, state: PoolState): Promise<number> {
     return lists.current().then(
-      (inForce) => countBits(acceptedBits(screen(entries, batches, inForce))),
-      (error: unknown) => countBits(changeBits(entries)) || Promise.reject(error),
+      (inForce) => countBits(acceptedBits(screen(unpack(entries), { state, ahead: [] }, inForce))),
+      (error: unknown) => countBits(change) || Promise.reject(error),
     );
   }
 
@@ -149,7 +151,7 @@ export function createBatcher(options: BatcherOptions): Batcher {
         opened = { block: open.openedIn, at: Number(timestamp) };
       }
       if (clock.now < opened.at + pool.maxWait + seats.delayOf(state.openBatch, seat)) return;
-      const count = await countAccepted(open.entries, state);
+      const count = await countAccepted(open, state);
       // A seal starts the batch's deadline. While it is open, more deposits can join it and share the cost.
       if (!(await pricing.affordsBatch(count))) throw new TooDearError();
 
@@ -201,8 +203,8 @@ const withWaitingChange = new WeakMap<PoolState, number[]>();
 export function overdueBatches({ pool, state, clock }: Snapshot): number[] {
   const waiting =
     withWaitingChange.get(state) ??
-    state.batches.flatMap(({ entries, accepted, late }, batch) =>
-      batch < state.openBatch && accepted === null && !late && entries.some(isChange) ? [batch] : [],
+    state.batches.flatMap(({ change, accepted, late }, batch) =>
+      batch < state.openBatch && accepted === null && !late && change !== 0 ? [batch] : [],
     );
   withWaitingChange.set(state, waiting);
   return waiting.filter((batch) => clock.now > (clock.sealedAt[batch] as number) + pool.commitDeadline);

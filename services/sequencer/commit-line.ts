@@ -2,7 +2,7 @@
 // will leave, so that none waits for another to be mined.
 import pLimit from "p-limit";
 import type { Logger } from "pino";
-import { countBits, type Entry, leavesOf } from "../../protocol/batch.ts";
+import { countBits, type Entry, leavesOf, pack } from "../../protocol/batch.ts";
 import { abiOf, encodeCommit, encodeCommitLate } from "../../protocol/calls.ts";
 import type { Pool } from "../../protocol/deployment.ts";
 import type { Proof, Statement } from "../../protocol/proof.ts";
@@ -102,7 +102,7 @@ export function createCommitLine(options: CommitLineOptions): CommitLine {
   }
 
   function prepare(snapshot: Snapshot, commit: Commit): Sent {
-    const leaves = leavesOf(commit);
+    const leaves = leavesOf({ ...commit, entries: pack(commit.entries) });
     const era = { nodes: new Map(snapshot.era.nodes) };
     setSlots(hash, era, new Map(ahead(snapshot).map(({ batch, slot }) => [batch, slot])));
     const place = { chainId, pool: address, sequencer: sender.address, batch: commit.batch };

@@ -2,7 +2,7 @@ import { sha512 } from "@noble/hashes/sha2.js";
 import { bytesToHex, utf8ToBytes } from "@noble/hashes/utils.js";
 import { type Address, parseEther } from "viem";
 import { depositCommitment, deriveSpendKey, viewKeyOf } from "../../protocol/any-amount/note.ts";
-import { type Entry, leavesOf } from "../../protocol/batch.ts";
+import { type Entry, leavesOf, pack } from "../../protocol/batch.ts";
 import {
   type AmountPool,
   type FixedPool,
@@ -74,7 +74,11 @@ export function syntheticHistory(
       events.push({ kind: "Deposited", block, ...entry, index });
       return entry;
     });
-    setSlots(hashes.node, era, new Map([[batch, slotRoot(hashes.node, leavesOf({ entries, accepted }))]]));
+    setSlots(
+      hashes.node,
+      era,
+      new Map([[batch, slotRoot(hashes.node, leavesOf({ entries: pack(entries), accepted }))]]),
+    );
     events.push({ kind: "Sealed", block, batch, count: batchSize });
     events.push({ kind: "Committed", block, batch, accepted, root: eraRoot(era) });
   }

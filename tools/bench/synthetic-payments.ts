@@ -9,7 +9,7 @@ import {
   nullifierHashOf,
   viewKeyOf,
 } from "../../protocol/any-amount/note.ts";
-import { AMOUNT_BATCH_SIZE, type Entry, leavesOf } from "../../protocol/batch.ts";
+import { AMOUNT_BATCH_SIZE, type Batch, type Entry, leavesOf } from "../../protocol/batch.ts";
 import { type AmountPool, LOCAL_CHAIN_ID } from "../../protocol/deployment.ts";
 import type { Hashes } from "../../protocol/hashes/hashes.ts";
 import { parsePhrase } from "../../protocol/phrase.ts";
@@ -58,7 +58,7 @@ export function syntheticPayments(hashes: Hashes, payments: number): SyntheticPa
     times.push(timeOf(block));
     for (let other = index + 1; other < index + AMOUNT_BATCH_SIZE; other++)
       emit({ kind: "Deposited", block, ...(syntheticEntry(POOL, other) as Required<Entry>), index: other });
-    const entries = history.state.state.batches[batch]?.entries ?? [];
+    const { entries } = history.state.state.batches[batch] as Batch;
     const accepted = 2 ** AMOUNT_BATCH_SIZE - 1;
     setSlots(node, era, new Map([[batch, slotRoot(node, leavesOf({ entries, accepted }))]]));
     emit({ kind: "Sealed", block, batch, count: AMOUNT_BATCH_SIZE });

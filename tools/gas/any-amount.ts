@@ -4,7 +4,7 @@ import { amountPoolAbi } from "../../protocol/abi.ts";
 import { type Gap, gapOf, listTree, NO_GAP } from "../../protocol/any-amount/lists.ts";
 import { changeOf, depositCommitment, nullifierHashOf, viewKeyOf } from "../../protocol/any-amount/note.ts";
 import type { Spend } from "../../protocol/api.ts";
-import { changeBits, leavesOf } from "../../protocol/batch.ts";
+import { leavesOf, pack, withBit } from "../../protocol/batch.ts";
 import { encodeCommitLate } from "../../protocol/calls.ts";
 import { type Payment, withdrawContext } from "../../protocol/context.ts";
 import { randomElement } from "../../protocol/field.ts";
@@ -91,7 +91,7 @@ async function measureLateCommit(
   const sealingWithdrawal = await pool.withdraw([spend], account);
 
   const entries = [...deposits, { commitment: spend.change, depositor: zeroAddress, amount: 0n }];
-  const leaves = leavesOf({ entries, accepted: changeBits(entries) });
+  const leaves = leavesOf({ entries: pack(entries), accepted: withBit(0, deposits.length) });
   const insertion = await prover.proveSlot({ ...place, sequencer: account, batch, leaves });
   await pool.passTime(pool.settings.commitDeadline);
   const data = encodeCommitLate({ batch, entries, isAlone: false, ...insertion });

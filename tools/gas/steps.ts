@@ -3,7 +3,7 @@ import { randomBytes } from "node:crypto";
 import pLimit from "p-limit";
 import { type Address, bytesToHex, zeroAddress } from "viem";
 import type { Spend, Withdrawal } from "../../protocol/api.ts";
-import { leavesOf } from "../../protocol/batch.ts";
+import { leavesOf, pack } from "../../protocol/batch.ts";
 import { encodeCommit, encodeReclaim } from "../../protocol/calls.ts";
 import type { Payment, Place } from "../../protocol/context.ts";
 import { randomElement } from "../../protocol/field.ts";
@@ -114,7 +114,7 @@ async function measureBatches<Note>(
       pool.entryOf(made[at]?.commitment ?? randomElement()),
     );
     const accepted = 2 ** (refuses ? fill - 1 : fill) - 1;
-    const slot = { batch, leaves: leavesOf({ entries, accepted }) };
+    const slot = { batch, leaves: leavesOf({ entries: pack(entries), accepted }) };
     const insertion = await prover.proveSlot({ ...place, sequencer: account, ...slot });
 
     const deposits = await pool.deposit(entries);

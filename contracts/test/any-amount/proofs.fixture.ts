@@ -17,7 +17,7 @@ import {
   viewKeyOf,
 } from "../../../protocol/any-amount/note.ts";
 import type { SpendClaim } from "../../../protocol/any-amount/statements.ts";
-import { AMOUNT_BATCH_SIZE, type Entry, leavesOf } from "../../../protocol/batch.ts";
+import { AMOUNT_BATCH_SIZE, type Entry, leavesOf, pack } from "../../../protocol/batch.ts";
 import { type Payment, withdrawContext } from "../../../protocol/context.ts";
 import { poseidon2Node as hash } from "../../../protocol/hashes/poseidon2.ts";
 import { stopThreads } from "../../../prover/engines.ts";
@@ -52,7 +52,7 @@ const commitments = [
 ] as const;
 const first = { commitment: commitments[0], depositor: origin, amount: held };
 const second = { commitment: commitments[1], depositor: thief, amount: held };
-const depositLeaves = leavesOf({ entries: [first, first, second], accepted: 0b110 });
+const depositLeaves = leavesOf({ entries: pack([first, first, second]), accepted: 0b110 });
 const commit = await prover.proveSlot({ ...place, sequencer, batch: 0, leaves: depositLeaves });
 const parts = [
   await provePart(prover, deposits[0], depositLeaves, []),
@@ -63,7 +63,7 @@ const parts = [
 const changeEntries = parts.map(
   ({ change }): Entry => ({ commitment: change, depositor: zeroAddress, amount: 0n }),
 );
-const changeLeaves = leavesOf({ entries: changeEntries, accepted: 0b11 });
+const changeLeaves = leavesOf({ entries: pack(changeEntries), accepted: 0b11 });
 const ownChange = noteAt(AMOUNT_BATCH_SIZE, origin, held - amount, deposits[0]);
 const thiefsChange = noteAt(AMOUNT_BATCH_SIZE + 1, thief, held - amount, deposits[1]);
 const changeSlot = { ...place, sequencer: caller, batch: 1, leaves: changeLeaves };

@@ -5,13 +5,14 @@ import type { ListLabel, Refusal } from "../../../protocol/api.ts";
 import {
   AMOUNT_BATCH_SIZE,
   BATCH_SIZE,
-  type Batch,
   type Entry,
   hasBit,
   isChange,
   withBit,
 } from "../../../protocol/batch.ts";
 import { isAmountPool, type Pool } from "../../../protocol/deployment.ts";
+import { entriesWith } from "../../../protocol/lookup.ts";
+import { isLeaf, type PoolState } from "../../../protocol/state.ts";
 import type { Database } from "../../database.ts";
 import { type ActiveList, exclusionOf, labelsOf } from "../../screening/lists.ts";
 import { decisions, type Verdict } from "../schema.ts";
@@ -23,26 +24,28 @@ export type Decision = Entry & { verdict: Verdict; lists: ListLabel[] };
  * Decides each entry of a batch. Change is always accepted, and a deposit is refused if the lists exclude its depositor.
  * In a fixed pool it is also refused if its commitment is already a leaf: a note pays once, so the second deposit would
  * be lost. A refused entry does not count as a leaf, or a denied address could censor a deposit by copying its
- * commitment first.
+ * commitment first. `ahead` are the commits that will come between `state` and this one.
  */
 export function screen(
   entries: readonly Entry[],
-  history: readonly Pick<Batch, "entries" | "accepted">[],
+  { state, ahead }: { state: PoolState; ahead: readonly { entries: readonly Entry[]; accepted: number }[] },
   lists: readonly ActiveList[],
 ): Decision[] {
   const mayRepeat = entries.every(({ amount }) => amount !== undefined);
-  const unused = new Set(entries.map(({ commitment }) => commitment));
-  for (const batch of mayRepeat ? [] : history) {
-    batch.entries.forEach(({ commitment }, position) => {
-      if (hasBit(batch.accepted ?? 0, position)) unused.delete(commitment);
-    });
+  const taken = new Set<bigint>();
+  for (const commit of ahead) {
+    for (const [position, { commitment }] of commit.entries.entries())
+      if (hasBit(commit.accepted, position)) taken.add(commitment);
   }
+  const isTaken = (commitment: bigint): boolean =>
+    taken.has(commitment) || entriesWith(state, commitment).some((index) => isLeaf(state, index));
 
   return entries.map((entry) => {
     if (isChange(entry)) return { ...entry, verdict: "accepted", lists: [] };
     const exclusion = exclusionOf(entry.depositor, lists);
     if (exclusion) return { ...entry, ...exclusion };
-    const verdict = mayRepeat || unused.delete(entry.commitment) ? "accepted" : "repeated";
+    const verdict = !mayRepeat && isTaken(entry.commitment) ? "repeated" : "accepted";
+    taken.add(entry.commitment);
     return { ...entry, verdict, lists: labelsOf(lists) };
   });
 }

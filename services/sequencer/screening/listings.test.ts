@@ -1,29 +1,29 @@
 import { numberToHex, zeroAddress } from "viem";
 import { expect, test } from "vitest";
 import { listTree } from "../../../protocol/any-amount/lists.ts";
+import { pack } from "../../../protocol/batch.ts";
 import { nextEdit } from "./lister.ts";
 import { followExclusions } from "./listings.ts";
 
+const [alice, bob, carol, refused, expired, stranger] = [..."abcdef"].map((digit) => `0x${digit.repeat(40)}`);
 const list = (kind, ...addresses) => ({ kind, label: kind, addresses: new Set(addresses) });
 const batch = (root, accepted, ...depositors) => ({
   root,
   accepted,
-  entries: depositors.map((depositor) => ({ depositor })),
+  entries: pack(depositors.map((depositor) => ({ commitment: 1n, depositor }))),
 });
 const stateOf = (...batches) => ({ batches, nextBatch: batches.length });
 
 test("only accepted depositors are listed, by a deny list or for being on no allow list", () => {
   const state = stateOf(
-    batch(1n, 0b01111, "alice", "bob", "carol", zeroAddress, "refused"),
-    batch(undefined, null, "expired"),
+    batch(1n, 0b01111, alice, bob, carol, zeroAddress, refused),
+    batch(undefined, null, expired),
   );
   expect(
-    Object.fromEntries(
-      followExclusions()(state, [list("deny", "bob", "stranger"), list("allow", "alice", "bob")]),
-    ),
+    Object.fromEntries(followExclusions()(state, [list("deny", bob, stranger), list("allow", alice, bob)])),
   ).toEqual({
-    bob: { verdict: "denied", lists: ["deny"] },
-    carol: { verdict: "not-allowed", lists: ["allow"] },
+    [bob]: { verdict: "denied", lists: ["deny"] },
+    [carol]: { verdict: "not-allowed", lists: ["allow"] },
   });
 });
 
@@ -32,17 +32,17 @@ test("a depositor is screened once for each edition, and a reorg takes a listing
   const asked = [];
   const denying = {
     ...list("deny"),
-    addresses: { has: (address) => asked.push(address) && address !== "alice" },
+    addresses: { has: (address) => asked.push(address) && address !== alice },
   };
-  const [first, second] = [batch(1n, 0b11, "alice", "bob"), batch(2n, 0b11, "alice", "carol")];
+  const [first, second] = [batch(1n, 0b11, alice, bob), batch(2n, 0b11, alice, carol)];
   const found = find(stateOf(first), [denying]);
   expect(find(stateOf(first), [{ ...denying }])).toBe(found);
-  expect([...find(stateOf(first, second), [denying]).keys()]).toEqual(["bob", "carol"]);
-  expect(asked).toEqual(["alice", "bob", "carol"]);
+  expect([...find(stateOf(first, second), [denying]).keys()]).toEqual([bob, carol]);
+  expect(asked).toEqual([alice, bob, carol]);
 
-  const otherFork = stateOf(first, batch(3n, 0b01, "alice", "carol"));
-  expect([...find(otherFork, [denying]).keys()]).toEqual(["bob"]);
-  expect([...find(otherFork, [list("deny", "alice")]).keys()]).toEqual(["alice"]);
+  const otherFork = stateOf(first, batch(3n, 0b01, alice, carol));
+  expect([...find(otherFork, [denying]).keys()]).toEqual([bob]);
+  expect([...find(otherFork, [list("deny", alice)]).keys()]).toEqual([alice]);
 });
 
 test("a large difference goes in bounded steps, additions first, each with the root of its own set", () => {

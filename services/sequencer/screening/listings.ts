@@ -4,7 +4,7 @@ import { isDeepStrictEqual } from "node:util";
 import { eq } from "drizzle-orm";
 import type { Address } from "viem";
 import type { Listing } from "../../../protocol/api.ts";
-import { hasBit, isChange } from "../../../protocol/batch.ts";
+import { hasBit, isChange, unpack } from "../../../protocol/batch.ts";
 import type { PoolState } from "../../../protocol/state.ts";
 import type { Database } from "../../database.ts";
 import { type ActiveList, type Exclusion, exclusionOf } from "../../screening/lists.ts";
@@ -27,7 +27,7 @@ export function followExclusions(): (state: PoolState, lists: readonly ActiveLis
     if (isUndone) depositors = new Set();
     const newcomers: Address[] = [];
     for (const { entries, accepted } of batches.slice(isUndone ? 0 : seen.batches, nextBatch)) {
-      for (const [position, entry] of entries.entries()) {
+      for (const [position, entry] of unpack(entries).entries()) {
         if (!hasBit(accepted ?? 0, position) || isChange(entry) || depositors.has(entry.depositor)) continue;
         depositors.add(entry.depositor);
         newcomers.push(entry.depositor);
