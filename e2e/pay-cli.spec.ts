@@ -37,7 +37,10 @@ test("a requested payment is paid out in exact amounts, watched through a view k
 
   const [first, second] = [unusedAddress(), unusedAddress()];
   await writeFile(join(cwd, "list.csv"), `Name;Address;Amount\r\nBo;${second};0,0871\r\n`);
-  await stops(`withdraw words --to ${first} --amount 1.23`, /points to it\. 1 ETH would not.*--link/);
+  await stops(
+    `withdraw words --to ${first} --amount 1.23`,
+    /points to it\. A payment of 1 ETH would not.*--link/,
+  );
   await succeeds(`withdraw words --to ${first} --amount 0.64075`);
   expect(await chain.balance(first)).toBe(parseEther("0.64075"));
   expect(await succeeds("pay words --list list.csv")).toMatchObject({

@@ -6,6 +6,7 @@ import type { Quote } from "../protocol/api.ts";
 import { coinOf } from "../protocol/coin.ts";
 import {
   type AmountPool,
+  allContracts,
   allPools,
   type Deployment,
   type FixedPool,
@@ -214,8 +215,7 @@ export const sumOf = (items: readonly { amount: bigint }[]): bigint =>
 
 /** The unit in which the deployment's contracts count an asset. */
 export function unitOf(deployment: Deployment, token: Address | null): Unit {
-  const contracts = [...allPools(deployment), ...(deployment.accounts ?? [])];
-  return contracts.find((each) => each.token === token) ?? coinOf(deployment);
+  return allContracts(deployment).find((each) => each.token === token) ?? coinOf(deployment);
 }
 
 export function poolAt(deployment: Deployment, address: Address): Pool {
