@@ -4,7 +4,7 @@ import { decodeElements, ELEMENT_BYTES, encodeElements, readElement } from "../p
 import { type Domain, type Party, reshare, type Share, type Stream } from "./party.ts";
 
 /** `product` gives this party's part of the product of two secrets: three of the nine products of their parts. */
-export type Ring = Domain<bigint> & { product(a: Share, b: Share): bigint };
+type Ring = Domain<bigint> & { product(a: Share, b: Share): bigint };
 
 function drawWord(stream: Stream): bigint {
   const { buffer, byteOffset } = stream(ELEMENT_BYTES);

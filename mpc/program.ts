@@ -9,7 +9,7 @@ import { readHeader, readLabels, readTerms } from "../prover/r1cs.ts";
 export type Sum = { wire: number; coefficient: bigint }[];
 
 /** `out = a · b + rest`. A linear gate's `a` and `b` are empty. */
-export type Gate = { out: number; a: Sum; b: Sum; rest: Sum };
+type Gate = { out: number; a: Sum; b: Sum; rest: Sum };
 
 export type Program = Wiring & {
   wireCount: number;

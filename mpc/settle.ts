@@ -26,11 +26,11 @@ import { createSolver, type Solver, toShare, type Value } from "./solver.ts";
 /** What a party proves the `settle` circuit with. */
 export type Prover = { program: Program; key: ProvingKey; kernel: Kernel };
 
-/** "outcome" is all that settling would take without a proof. */
+/** The stages of a settlement. "outcome" is all that it would take without a proof. */
 export type Stage = "outcome" | "witness" | "proof";
 
 /** This party's share of the key of each account in a task. */
-export type KeyShares = ReadonlyMap<Address, bigint>;
+type KeyShares = ReadonlyMap<Address, bigint>;
 
 type Mask = { mask: Share; tag: Share };
 

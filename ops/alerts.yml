@@ -81,7 +81,7 @@ groups:
         annotations:
           summary: "The accounts {{ $labels.contract }} have sealed batches, and none was settled for half an hour."
 
-      # The nodes allow two minutes for a batch, and give up on a peer that is silent for one.
+      # The nodes allow a minute for proving and mining a batch, and give up on a peer that is silent for as long.
       - alert: SlotpoolSettlementSlow
         expr: slotpool_settlement_seconds > 45
         labels: { severity: ticket }

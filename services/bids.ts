@@ -7,7 +7,7 @@ export type Bid = Market;
 export const least = (a: bigint, b: bigint): bigint => (a < b ? a : b);
 export const most = (a: bigint, b: bigint): bigint => (a > b ? a : b);
 
-/** Nodes take a replacement only if its price and its tip are both a tenth higher. */
+/** A chain's nodes take a replacement only if its price and its tip are both a tenth higher. */
 const step = (value: bigint): bigint => value + value / 8n + 1n;
 
 /**

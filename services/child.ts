@@ -7,7 +7,7 @@ import pLimit from "p-limit";
 type Task = (request: never) => Promise<unknown>;
 type Reply = { result: unknown } | { error: string };
 
-export type Child<T extends Task> = {
+type Child<T extends Task> = {
   /** Runs one call at a time. The process starts at the first call, and starts again if it has died. */
   call(request: Parameters<T>[0]): ReturnType<T>;
   stop(): void;

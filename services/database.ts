@@ -1,3 +1,4 @@
+// Opening a service's database, and guarding it against second writers, crashes and connections that hang.
 import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { rename, rm } from "node:fs/promises";

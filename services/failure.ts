@@ -1,3 +1,4 @@
+// Reading the errors of a chain or a database, and describing them without what they quote.
 import { DrizzleQueryError } from "drizzle-orm/errors";
 import { BaseError, ContractFunctionRevertedError, UnknownRpcError } from "viem";
 import { describeRpcFailure } from "../sdk/chain/failover.ts";

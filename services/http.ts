@@ -1,3 +1,4 @@
+// What every service's HTTP API has in common, and the server that it listens on.
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type RequestListener, type Server } from "node:http";
 import type { Duplex } from "node:stream";

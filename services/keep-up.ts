@@ -5,17 +5,10 @@ import type { Pace } from "./pace.ts";
 
 export type KeepUpOptions = { failover: Failover; pace: Pace; pollMs: number };
 
-/** A contract that fails on every RPC, say for its token, switches them only for this many polls in a row. */
+/** Each of this many failures in a row moves on to the next RPC. Later ones rarely do: the contract or its token may be at fault. */
 const FAILURES_THAT_SWITCH = 8;
-/** A node that is stuck looks like a chain at rest, so after this many polls with no new block another is asked. */
+/** An RPC that is stuck looks like a chain at rest, so after this many polls with no new block another is asked. */
 const STALL_PATIENCE = 30;
-const OLD_BLOCK_SECONDS = 300;
-
-/** Throws if every contract was last read at an old block. `timeOf` gives that block's time, in seconds. */
-export function checkChainMoves<T>(contracts: readonly T[], timeOf: (contract: T) => number): void {
-  if (contracts.every((contract) => Date.now() / 1000 - timeOf(contract) > OLD_BLOCK_SECONDS))
-    throw new Error("The RPC's latest block is over five minutes old.");
-}
 
 /** Returns a function that catches up with the chain, and gives the reading if it is a new one. */
 export function keepUp<State, Event, Snapshot extends { clock: { now: number } }>(

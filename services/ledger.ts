@@ -16,6 +16,7 @@ export const ledger = pgTable("ledger", {
 type Amounts = Record<"cost" | "income" | "reserved", bigint>;
 
 export type Ledger = {
+  /** In days since 1970. */
   today(): number;
   /** What is left of today's budget for losses. The day's income adds to it, and promises can overdraw it. */
   budgetLeft(): Promise<bigint>;

@@ -2,18 +2,15 @@
 import { Hono, type MiddlewareHandler } from "hono";
 import { routePath } from "hono/route";
 import { Counter, Gauge, Registry } from "prom-client";
-import { type Address, formatEther } from "viem";
-import type { Ledger } from "./ledger.ts";
 import type { Loops } from "./loops.ts";
-import type { Lists } from "./screening/lists.ts";
+
+type Values = [label: string, value: number][];
 
 export type Monitor = {
   /** Counts requests by their route's pattern. */
   count: MiddlewareHandler;
   /** Adds a gauge. At each scrape `read` returns a value for each label. If it fails, the gauge has no values. */
-  gauge(name: string, help: string, label: string, read: () => Promise<[string, number][]>): void;
-  /** Adds the gauges of a service that screens and sends transactions. */
-  watchOperator(operator: { account: Address; balance(): bigint; ledger: Ledger; lists: Lists }): void;
+  gauge(name: string, help: string, label: string, read: () => Values | Promise<Values>): void;
   /** `/health` and `/metrics`. */
   routes: Hono;
 };
@@ -36,32 +33,19 @@ export function createMonitor(loops: Pick<Loops, "problems">): Monitor {
       registers,
       async collect() {
         this.reset();
-        for (const [key, value] of await read().catch(() => [])) this.set({ [label]: key }, value);
+        const values = await Promise.resolve()
+          .then(read)
+          .catch(() => []);
+        for (const [key, value] of values) this.set({ [label]: key }, value);
       },
     });
-  gauge("failing", "Tasks whose last run failed", "task", async () =>
+  gauge("failing", "Tasks whose last run failed", "task", () =>
     Object.keys(loops.problems()).map((task) => [task, 1]),
   );
-  gauge("memory_bytes", "The process's memory", "kind", async () => Object.entries(process.memoryUsage()));
+  gauge("memory_bytes", "The process's memory", "kind", () => Object.entries(process.memoryUsage()));
 
   return {
     gauge,
-    watchOperator({ account, balance, ledger, lists }) {
-      const inCoins = (wei: bigint): number => Number(formatEther(wei));
-      gauge("list_age_seconds", "Since a list was last known to be current", "list", async () =>
-        lists.ages(),
-      );
-      gauge("balance", "The account's coins", "account", async () => [[account, inCoins(balance())]]);
-      gauge(
-        "ledger",
-        "In coins: all income and all cost so far, and what is left of today's budget for losses",
-        "entry",
-        async () =>
-          Object.entries({ ...(await ledger.totals()), budget: await ledger.budgetLeft() }).map(
-            ([entry, wei]) => [entry, inCoins(wei)],
-          ),
-      );
-    },
     async count(c, next) {
       await next();
       requests.inc({ route: routePath(c), status: c.res.status });

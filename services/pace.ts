@@ -13,7 +13,7 @@ export type Pace = {
   saw(head: Omit<Head, "blockHash">): void;
 };
 
-export type PaceOptions = {
+type PaceOptions = {
   deployment: Deployment;
   pollMs: number;
   signal: AbortSignal;

@@ -83,7 +83,7 @@ export class TooDearError extends Error {
   }
 }
 
-export type SenderOptions = {
+type SenderOptions = {
   ledger: Ledger;
   dataFee(bytes: number): Promise<bigint>;
   /** How long a transaction may stay unmined before it is sent again, at a higher price if that may help. */
@@ -102,7 +102,7 @@ type Flight = {
   dataFee: bigint;
   bid: Bid;
   signed: { hash: Hex; raw: Hex; order: Order }[];
-  /** What the RPC made of the latest of them. It is "underpriced" if the node holds a better one for the nonce. */
+  /** What the RPC made of the latest of them. It is "underpriced" if the RPC holds a better one for the nonce. */
   answer: "accepted" | "underpriced" | "refused";
   sentAt: number;
   repeats: number;
@@ -116,6 +116,7 @@ type Flight = {
 const STUCK_REPEATS = 4;
 /** The gas limit leaves this much room above an order's `gas`, since the chain moves on after a simulation. */
 const LIMIT_PERCENT = 120n;
+/** An amount so large that it limits nothing. */
 export const NO_CAP = 2n ** 128n;
 
 /** Runs a call without sending it, and returns its gas. If it reverts, `revertOf` names the error. */
@@ -178,7 +179,7 @@ export function createSender(wallet: Wallet, options: SenderOptions): Sender {
     Object.assign(flight, { order, bid, reserved });
   }
 
-  /** An error proves nothing: the reply may be lost, or the node may have the transaction already. */
+  /** Sends the latest transaction. An error proves nothing: the reply may be lost, or the RPC may have it already. */
   async function broadcast(flight: Flight): Promise<void> {
     const { hash, raw } = flight.signed.at(-1) as Flight["signed"][number];
     flight.sentAt = Date.now();
@@ -287,7 +288,7 @@ export function createSender(wallet: Wallet, options: SenderOptions): Sender {
     gas: await simulate(wallet, address, { to: address }),
   });
 
-  /** A reservation that stayed with yesterday would not limit what is raised today. */
+  /** Moves a flight's reservation to today. One that stayed with yesterday would not limit what is raised today. */
   async function moveToToday(flight: Flight): Promise<void> {
     const [before, today] = [flight.day, ledger.today()];
     if (before === today) return;
@@ -311,7 +312,7 @@ export function createSender(wallet: Wallet, options: SenderOptions): Sender {
     );
   }
 
-  /** Sends an overdue transaction again: as it is, since a node may have dropped it, or at a higher price, or cancelled. */
+  /** Sends an overdue transaction again: as it is, since an RPC may have dropped it, or at a higher price, or cancelled. */
   async function repeat(flight: Flight, market: Market): Promise<void> {
     await moveToToday(flight);
     const { bid, order, isCancel, answer, repeats } = flight;
@@ -341,7 +342,7 @@ export function createSender(wallet: Wallet, options: SenderOptions): Sender {
   }
 
   /**
-   * After a reorg, a node may lack transactions that came before those in flight. A lagging RPC only seems to, and by
+   * After a reorg, an RPC may lack transactions that came before those in flight. A lagging RPC only seems to, and by
    * any number, so one nonce is filled at a time.
    */
   async function fillGap(used: number): Promise<void> {

@@ -101,7 +101,11 @@ export function createWriterLock(config: pg.ClientConfig, service: string, lapse
       const last = session;
       session = undefined;
       // The rollback frees the lock before this returns, which the end of a connection through a pooler does not.
-      if (last) await ask(last, "rollback", beatMs).then(() => last.end(), Boolean);
+      if (last)
+        await ask(last, "rollback", beatMs).then(
+          () => last.end(),
+          () => {},
+        );
     },
   };
 }

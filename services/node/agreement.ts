@@ -34,13 +34,16 @@ export async function agree(
   offer?: Offer,
 ): Promise<Task | undefined> {
   const own = offer && {
-    ...{ batch: offer.batch, history: offer.snapshot.state.historyHash },
-    ...{ dropped: offer.dropped, canSend: offer.canSend, random: bytesToHex(randomBytes(32)) },
+    batch: offer.batch,
+    history: offer.snapshot.state.historyHash,
+    dropped: offer.dropped,
+    canSend: offer.canSend,
+    random: bytesToHex(randomBytes(32)),
   };
   const proposals = await tellAll(channel, index, proposalSchema, own ?? null);
-  const agreed = proposals.flatMap(
-    (each) => (each?.batch === own?.batch && each?.history === own?.history && each) || [],
-  );
+  const agreed = proposals
+    .filter((each) => each !== null)
+    .filter(({ batch, history }) => batch === own?.batch && history === own.history);
   if (!offer || agreed.length < 3) return undefined;
   const { batch, snapshot } = offer;
   const caller =
@@ -56,14 +59,19 @@ export async function agree(
     throw new PeerError("A peer would drop what cannot be dropped.");
   const joint = sha256(concatBytes(...agreed.map(({ random }) => utf8ToBytes(random))));
   const task: Task = {
-    ...{ chainId, contract: snapshot.contract.address, batch, caller, actions, dropped },
+    chainId,
+    contract: snapshot.contract.address,
+    batch,
+    caller,
+    actions,
+    dropped,
     batchSalt: bytesToBigInt(joint.subarray(-SALT_BYTES)),
     accounts: accountsFor(snapshot.state, actions, dropped),
   };
 
   const hash = bytesToHex(sha256(utf8ToBytes(stringify([sealedIn, task, [...task.accounts]]))));
   const hashes = await tellAll(channel, index, bytes32, hash);
-  // Links that are out of step end here too, and only new ones can mend that.
+  // Links whose messages are out of step also fail here. The settler then drops them, and connects again.
   if (hashes.some((each) => each !== hash)) throw new PeerError("The nodes see different actions or states.");
   return task;
 }

@@ -11,11 +11,11 @@ import { channelKey, type Place } from "../../protocol/accounts/keys.ts";
 import type { AccountsContract } from "../../protocol/deployment.ts";
 
 export type Links = {
-  /** Takes a connection that says it is from the node of this index. Only its handshake shows that. */
+  /** Takes a connection that says it is from the node of this index. Only its handshake proves that. */
   accept(from: number, socket: Duplex): void;
   /** Gives the channel to both peers, or throws if one is not connected. */
   connect(): Promise<Channel>;
-  /** Ends the connections that the channel uses. After any failure they must, or old messages would be taken for new. */
+  /** Ends the connections that the channel uses. It must follow any failure, or old messages would be taken for new. */
   drop(): void;
   stop(): void;
 };

@@ -3,13 +3,13 @@
 import type { Logger } from "pino";
 import { type Address, createClient, type Hex } from "viem";
 import { privateKeyToAccount } from "viem/accounts";
-import { getBalance, readContract } from "viem/actions";
+import { readContract } from "viem/actions";
 import { readProgram } from "../../mpc/program.ts";
 import { accountsAbi } from "../../protocol/abi.ts";
 import { nodeSecret, publicKeyOf } from "../../protocol/accounts/keys.ts";
 import type { AccountsSnapshot } from "../../protocol/accounts/state.ts";
 import type { Circuit } from "../../protocol/circuits.ts";
-import { type AccountsContract, chainOf, type Deployment, isLocal } from "../../protocol/deployment.ts";
+import { type AccountsContract, chainOf, type Deployment } from "../../protocol/deployment.ts";
 import { toVerifyingKey, verifyingKeyHash } from "../../protocol/proof.ts";
 import { startKernel } from "../../prover/kernel/kernel.ts";
 import { loadTreeHashes } from "../../prover/kernel/tree-hashes.ts";
@@ -21,10 +21,11 @@ import { findDataFee, readMarket } from "../../sdk/chain/gas.ts";
 import { shareReads } from "../../sdk/chain/shared-reads.ts";
 import type { Confirmations } from "../confirmations.ts";
 import { createApi, httpError, type Service } from "../http.ts";
-import { checkChainMoves, keepUp } from "../keep-up.ts";
+import { keepUp } from "../keep-up.ts";
 import { memoryLedger } from "../ledger.ts";
 import { createLoops } from "../loops.ts";
 import { createMonitor } from "../monitor.ts";
+import { watchOperator } from "../operator-health.ts";
 import { createPace } from "../pace.ts";
 import { createRateLimit } from "../rate-limits.ts";
 import { checkHasList, type ListSettings, openLists } from "../screening/lists.ts";
@@ -67,12 +68,15 @@ export async function startNode(options: NodeOptions): Promise<Service> {
   const account = privateKeyToAccount(privateKey);
   const wallet = createClient({ account, chain: chainOf(deployment), transport: failover.transport });
   const secret = nodeSecret(privateKey);
-  const places = await findPlaces(options, wallet, publicKeyOf(secret));
+  const contracts = await findContracts(options, wallet, publicKeyOf(secret));
 
   const lists = await openLists(undefined, options.lists, Date.now, signal);
   const ledger = memoryLedger(options.dailyLoss);
   const sender = createSender(wallet, {
-    ...{ ledger, signal, dataFee: await findDataFee(wallet), patienceMs: POLLS_PER_REPEAT * pollMs },
+    ledger,
+    signal,
+    dataFee: await findDataFee(wallet),
+    patienceMs: POLLS_PER_REPEAT * pollMs,
     onStuck: () => failover.switchFrom(failover.current()),
   });
   const pace = createPace({ deployment, pollMs, signal, isSending: sender.isSending });
@@ -88,7 +92,7 @@ export async function startNode(options: NodeOptions): Promise<Service> {
   const limit = createRateLimit("requests", SHARE_RATE, options.behindProxy);
   const api = createApi(log, MAX_BODY_BYTES).use(monitor.count).route("/", monitor.routes);
   const served: Served[] = [];
-  for (const { contract, index } of places) {
+  for (const { contract, index } of contracts) {
     const { address, nodes } = contract;
     const place = { chainId, contract: address };
     const follower = createFollower(accountsSystem(contract, keccak), { rpc: wallet, shared });
@@ -124,26 +128,18 @@ export async function startNode(options: NodeOptions): Promise<Service> {
     loops.start(`Taking turns ${address}`, pollMs, settler.checkSending);
   }
 
-  let balance = 0n;
   loops.start("Sending", pollMs, sender.tend);
   loops.start("Reading the lists", pollMs, lists.reload);
-  loops.start("Screening", 5 * pollMs, lists.current);
-  loops.start("Account", 60 * pollMs, async () => {
-    balance = await getBalance(wallet, account);
-    if (balance < RESERVE_GAS * (await readMarket(wallet)).price)
-      throw new Error(
-        `The account ${sender.address} is empty, or nearly. Send it ${deployment.nativeCurrency.symbol}.`,
-      );
-  });
-  // The local chain is exempt, because it makes no blocks while it is idle.
-  if (!isLocal(deployment)) {
-    loops.start("Chain", 5 * pollMs, async () => {
-      checkChainMoves(served, ({ latest }) => latest().clock.now);
-    });
-  }
+  watchOperator(
+    { deployment, rpc: wallet, account: sender.address, ledger, lists, loops, monitor, pollMs },
+    {
+      reserve: async () => RESERVE_GAS * (await readMarket(wallet)).price,
+      blockTimes: () => served.map(({ latest }) => latest().clock.now),
+    },
+  );
 
   const gauge = (name: string, help: string, read: (each: Served) => number): void =>
-    monitor.gauge(name, help, "contract", async () => served.map((each) => [each.address, read(each)]));
+    monitor.gauge(name, help, "contract", () => served.map((each) => [each.address, read(each)]));
   gauge("indexed_block", "The last block that is checked", ({ latest }) => latest().clock.block);
   gauge("accounts", "Open accounts", ({ latest }) => latest().state.accounts.size);
   gauge("next_batch", "One past the last settled batch", ({ latest }) => latest().state.nextBatch);
@@ -156,7 +152,6 @@ export async function startNode(options: NodeOptions): Promise<Service> {
     const { outcomeMs = 0, witnessMs = 0, proofMs = 0 } = settler.lastEffort() ?? {};
     return (outcomeMs + witnessMs + proofMs) / 1000;
   });
-  monitor.watchOperator({ account: sender.address, balance: () => balance, ledger, lists });
 
   return {
     api,
@@ -176,18 +171,18 @@ export async function startNode(options: NodeOptions): Promise<Service> {
   };
 }
 
-/** The contracts that name this node, and its place in each. Throws if its keys are not theirs. */
-async function findPlaces(
+/** The contracts that name this node, and its index in each. Throws if its keys are not theirs. */
+async function findContracts(
   { deployment, circuit }: NodeOptions,
   wallet: Wallet,
   publicKey: Hex,
 ): Promise<{ contract: AccountsContract; index: number }[]> {
   const own = wallet.account.address.toLowerCase();
-  const places = (deployment.accounts ?? [])
+  const contracts = (deployment.accounts ?? [])
     .map((contract) => ({ contract, index: contract.nodes.findIndex(({ address }) => address === own) }))
     .filter(({ index }) => index >= 0);
-  if (places.length === 0) throw new Error(`The deployment has no accounts with the node ${own}.`);
-  for (const { contract, index } of places) {
+  if (contracts.length === 0) throw new Error(`The deployment has no accounts with the node ${own}.`);
+  for (const { contract, index } of contracts) {
     const { address } = contract;
     if (contract.nodes[index]?.publicKey !== publicKey)
       throw new Error(
@@ -197,5 +192,5 @@ async function findPlaces(
     if (keyHash !== verifyingKeyHash(toVerifyingKey(circuit.verificationKey)))
       throw new Error(`The settle key does not belong to the accounts ${address}.`);
   }
-  return places;
+  return contracts;
 }

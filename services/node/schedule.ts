@@ -5,7 +5,7 @@ import type { AccountsSnapshot, AccountsState } from "../../protocol/accounts/st
 import { withBit } from "../../protocol/batch.ts";
 import { type ActiveList, exclusionOf } from "../screening/lists.ts";
 
-/** What proving a batch and getting it mined are allowed, unless that is over a quarter of the deadline. */
+/** The time that is allowed for proving a batch and getting it mined, unless that is over a quarter of the deadline. */
 const SETTLE_SECONDS = 60;
 
 function expiryOf({ contract, clock }: AccountsSnapshot, batch: number): number {
@@ -20,8 +20,8 @@ export function waitingBatches(snapshot: AccountsSnapshot): number[] {
 }
 
 /**
- * The oldest batch that can be finished in time, or else the oldest. Under a backlog, that one would expire while it was
- * proved, and so would each after it. A later one can be sent only once those before it have expired.
+ * The oldest batch that can be finished in time, or else the oldest. Under a backlog, the oldest would expire while it
+ * was proved, and so would each after it. A later one can be sent only once those before it have expired.
  */
 export function dueBatch(snapshot: AccountsSnapshot): number | undefined {
   const needed = Math.min(SETTLE_SECONDS, snapshot.contract.commitDeadline / 4);

@@ -33,7 +33,7 @@ import { dueBatch, screenBatch, turnsFor, waitingBatches } from "./schedule.ts";
 export type SettlerOptions = {
   place: Place;
   contract: AccountsContract;
-  /** This node's place among the contract's, and its X25519 secret. */
+  /** This node's index among the contract's nodes, and its X25519 secret. */
   index: number;
   secret: Uint8Array;
   /** The contract as it was last checked. `refresh` catches up first. */
@@ -50,7 +50,10 @@ export type SettlerOptions = {
   log: Logger;
 };
 
-/** What one node took for one settlement. `processorMs` is of its whole process. The rest of the traffic is the witness's. */
+/**
+ * The time and traffic that one node took for one settlement. `processorMs` is of its whole process. The traffic that is
+ * neither the outcome's nor the proof's is the witness's.
+ */
 export type Effort = Traffic &
   Record<`${Stage}Ms` | `${"outcome" | "proof"}${"Rounds" | "Bytes"}` | "processorMs" | "actions", number>;
 
@@ -132,12 +135,16 @@ export function createSettler(options: SettlerOptions): Settler {
     const { user, system } = process.cpuUsage(usage);
     const { witness, proof } = starts;
     effort = {
-      ...{ actions: task.actions.length, ...traffic, processorMs: Math.round((user + system) / 1000) },
+      ...traffic,
+      actions: task.actions.length,
+      processorMs: Math.round((user + system) / 1000),
       outcomeMs: witness.ms - begun.ms,
       witnessMs: proof.ms - witness.ms,
       proofMs: mark().ms - proof.ms,
-      ...{ outcomeRounds: witness.rounds, proofRounds: traffic.rounds - proof.rounds },
-      ...{ outcomeBytes: witness.bytes, proofBytes: traffic.bytes - proof.bytes },
+      outcomeRounds: witness.rounds,
+      proofRounds: traffic.rounds - proof.rounds,
+      outcomeBytes: witness.bytes,
+      proofBytes: traffic.bytes - proof.bytes,
     };
     const { dropped, paid } = settlement.outcome;
     log.info(
@@ -174,7 +181,9 @@ export function createSettler(options: SettlerOptions): Settler {
       ({ kind }, at) => kind === "withdrawal" && hasBit(paid, at) && contract.token,
     );
     const { mined } = await sender.submit({
-      ...{ ...call, gas, isWanted },
+      ...call,
+      gas,
+      isWanted,
       income: toWei(place.chainId, BigInt(actions.length) * contract.actionFee),
       gainAfter: await gainAfter(batch, gas),
       // A payee may use up its allowance in the block, although it did not in the simulation.
@@ -232,7 +241,7 @@ export function createSettler(options: SettlerOptions): Settler {
     },
 
     async checkSending() {
-      // The rest must pass twice, so that a fault which comes back at each turn is reported throughout.
+      // It is reported for twice as long as the node rests, so that a fault which comes back at each turn shows throughout.
       if (failure && Date.now() < failure.at + 2 * REST_POLLS * pollMs) throw failure.error;
     },
     lastEffort: () => effort,

@@ -33,7 +33,7 @@ export function createShareRoute(served: Served): (c: Context) => Promise<Respon
 
     const hash = hashTypedData(shareRequestMessage(place, node, request));
     const signer = await recoverAddress({ hash, signature }).catch(() => undefined);
-    // A smart account's signature is not taken. Only the RPC could vouch for it, and would so have every share.
+    // A smart account's signature is not taken. Only the RPC could vouch for it, so its provider could collect every share.
     if (!signer || !isAddressEqual(signer, owner))
       throw httpError(
         403,

@@ -1,3 +1,4 @@
+// The submitted results, in the database.
 import { createHash } from "node:crypto";
 import { setImmediate } from "node:timers/promises";
 import { and, asc, eq, gt, sql } from "drizzle-orm";

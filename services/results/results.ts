@@ -1,7 +1,6 @@
 // The results service, which keeps the benchmark results that visitors submit: its start, routes and downloads.
-
 import { ReadableStream, TextEncoderStream } from "node:stream/web";
-import type { Context, Hono } from "hono";
+import type { Context } from "hono";
 import type { Logger } from "pino";
 import * as z from "zod/mini";
 import { toCsv } from "../../bench/csv.ts";
@@ -15,10 +14,10 @@ import {
 import { isReplica, type Storage } from "../database.ts";
 import { createApi, httpError, readJson, type Service } from "../http.ts";
 import { createLoops } from "../loops.ts";
-import { createMonitor, type Monitor } from "../monitor.ts";
-import { createRateLimit, type Rate, type RateLimit } from "../rate-limits.ts";
+import { createMonitor } from "../monitor.ts";
+import { createRateLimit, type Rate } from "../rate-limits.ts";
 import { type Capacity, type Collection, loadCollection } from "./collection.ts";
-import { openResultStore, type ResultStore, type StoredResult } from "./result-store.ts";
+import { openResultStore, type StoredResult } from "./result-store.ts";
 
 export type ResultsOptions = Partial<Capacity> & {
   /** A replica only reads. Its summary follows the writer's within `followMs`. */
@@ -33,6 +32,18 @@ export type ResultsOptions = Partial<Capacity> & {
   submissions?: Rate;
   downloads?: Rate;
 };
+
+/** Enough for a result with every hash, system and depth, at the most runs that a plan allows. */
+export const MAX_BODY_BYTES = 384 * 1024;
+
+const removalSchema = z.pick(deletionKeySchema, { token: true });
+
+/** Only a random UUID is an id. The other versions hold a time, which would show when a result came. */
+function idOf(c: Context): string {
+  const id = z.uuidv4().safeParse(c.req.param("id")).data;
+  if (!id) throw httpError(400, "The request is malformed: a result's id is a random UUID.");
+  return id;
+}
 
 /** Starts the service, and resolves once its summary is ready. It needs no pool and no chain. */
 export async function startResults({
@@ -62,46 +73,13 @@ export async function startResults({
       [collection, version] = [await loadCollection(store, { maxRows, maxBytes }), latest];
   });
   const monitor = createMonitor(loops);
-  monitor.gauge("results", "Stored results", "of", async () => [["all", collection.summary().results]]);
+  monitor.gauge("results", "Stored results", "of", () => [["all", collection.summary().results]]);
   const writable = (): Collection => {
     if (isReplica(storage))
       throw httpError(405, "This replica only reads. Send changes to the service that writes.");
     return collection;
   };
-  return {
-    api: createRoutes({ summary: () => collection.summary(), writable, store, limits, monitor, log }),
-    failed: store.failed,
-    stop: () => loops.stop().then(store.close),
-  };
-}
 
-/** Enough for a result with every hash, system and depth, at the most runs that a plan allows. */
-export const MAX_BODY_BYTES = 384 * 1024;
-
-const removalSchema = z.pick(deletionKeySchema, { token: true });
-
-/** Only a random UUID is an id. The other versions hold a time, which would show when a result came. */
-function idOf(c: Context): string {
-  const id = z.uuidv4().safeParse(c.req.param("id")).data;
-  if (!id) throw httpError(400, "The request is malformed: a result's id is a random UUID.");
-  return id;
-}
-
-function createRoutes({
-  summary,
-  writable,
-  store,
-  limits,
-  monitor,
-  log,
-}: {
-  summary: Collection["summary"];
-  writable(): Collection;
-  monitor: Monitor;
-  store: Pick<ResultStore, "pages">;
-  limits: Record<"writes" | "submissions" | "downloads", RateLimit>;
-  log: Logger;
-}): Hono {
   async function download(c: Context, extension: "json" | "csv"): Promise<Response> {
     await limits.downloads(c);
     const [encode, type] = extension === "json" ? [asJson, "application/json"] : [asCsv, "text/csv"];
@@ -112,10 +90,10 @@ function createRoutes({
     });
   }
 
-  return createApi(log, MAX_BODY_BYTES)
+  const api = createApi(log, MAX_BODY_BYTES)
     .use(monitor.count)
     .route("/", monitor.routes)
-    .get("/summary", (c) => c.json(summary()))
+    .get("/summary", (c) => c.json(collection.summary()))
     .get("/results.json", (c) => download(c, "json"))
     .get("/results.csv", (c) => download(c, "csv"))
     .post("/submissions", async (c) => {
@@ -137,6 +115,7 @@ function createRoutes({
       await writable().remove({ id: idOf(c), ...(await readJson(c, removalSchema)) });
       return c.body(null, 204);
     });
+  return { api, failed: store.failed, stop: () => loops.stop().then(store.close) };
 }
 
 type Pages = AsyncIterable<StoredResult[]>;

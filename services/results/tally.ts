@@ -6,9 +6,9 @@ import type { ResultGroup, ResultsSummary, Submission } from "../../bench/submis
 /** How many circuits the summary shows for one cell. Without a limit, invented circuit hashes could swell it. */
 export const CIRCUITS_PER_CELL = 4;
 /** How many quantiles a group has: one at every fifth percentile. */
-export const QUANTILES = 21;
+const QUANTILES = 21;
 
-export type Tally = {
+type Tally = {
   add(submission: Submission): void;
   /** Takes back a submission that was added. */
   remove(submission: Submission): void;

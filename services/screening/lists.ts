@@ -19,7 +19,7 @@ export type ListSettings = {
    * a deny list in text form before its ban is lifted.
    */
   reloadSeconds: number;
-  /** Commits pause while a list has not been current for this long. */
+  /** Screening pauses while a list has not been current for this long. */
   maxAgeSeconds: number;
   /** Allows an empty file until the list has held an address. It is for the local chain, which needs no list. */
   mayStartBlank?: boolean;
@@ -54,6 +54,11 @@ export type EditionStore = {
 /** Why screening turns a depositor away. */
 export type Exclusion = { verdict: "denied" | "not-allowed"; lists: ListLabel[] };
 
+/** A list that could not be read is tried again after this long. */
+const RETRY_SECONDS = 60;
+/** The removal of up to this many addresses is never reported. */
+const FEW_ADDRESSES = 10;
+
 export const labelsOf = (lists: readonly ActiveList[]): ListLabel[] => lists.map(({ label }) => label);
 
 /** Returns `undefined` for a depositor who passes. */
@@ -65,8 +70,6 @@ export function exclusionOf(depositor: Address, lists: readonly ActiveList[]): E
   return allowing.length > 0 ? { verdict: "not-allowed", lists: labelsOf(allowing) } : undefined;
 }
 
-const RETRY_SECONDS = 60;
-
 /** Throws if a service would screen against no list, which only the local chain allows. */
 export function checkHasList(service: string, deployment: Deployment, { deny, allow }: ListSettings): void {
   if (deny.length + allow.length > 0 || isLocal(deployment)) return;
@@ -74,8 +77,6 @@ export function checkHasList(service: string, deployment: Deployment, { deny, al
     `Off the local chain, a ${service} does not start without a screening list. Give --deny-list or --allow-list.`,
   );
 }
-/** The removal of up to this many addresses is never reported. */
-const FEW_ADDRESSES = 10;
 
 /** Resolves once every list has an edition, read now or stored before. `now` is in milliseconds. */
 export async function openLists(
@@ -95,7 +96,9 @@ export async function openLists(
     /** What the store holds. */
     let saved = { sha256: edition?.sha256, freshAt: edition?.freshAt, removals };
     let problem: unknown;
-    let [version, dueAt, isParsed] = ["", 0, false];
+    /** The file's stamp at the last reading, and when the next reading is due even if that stays the same. */
+    let [version, dueAt] = ["", 0];
+    let isParsed = false;
 
     const labelOf = ({ sha256, date }: Edition): ListLabel => ({ name: nameOf(source), sha256, date });
 
@@ -194,7 +197,7 @@ export async function openLists(
       const stale = lists.find((list) => ageOf(list) > settings.maxAgeSeconds);
       if (!stale) return [...lists, ...followed.flatMap(({ removals }) => removals())];
       throw new ListError(
-        `The list ${stale.label.name} is too old: it was last current at ${new Date(stale.freshAt).toISOString()}. Commits are paused.`,
+        `The list ${stale.label.name} is too old: it was last current at ${new Date(stale.freshAt).toISOString()}. Screening is paused.`,
       );
     },
     ages: () => followed.map(({ list }) => [list().label.name, ageOf(list())]),

@@ -14,6 +14,7 @@ import { createRateLimit } from "../rate-limits.ts";
 import { type CostMeter, createCostMeter } from "./costs.ts";
 import { serveDays } from "./days.ts";
 import { createGasMeter, type GasMeter } from "./gas-meter.ts";
+import { hasFault } from "./health.ts";
 import { createLogStore } from "./log-store.ts";
 import { pageResponse, type ServePage } from "./page-server.ts";
 import { createPricing } from "./pricing.ts";
@@ -61,7 +62,7 @@ const MAX_BODY_BYTES = 8192;
 /** All clients together may make as many requests as this many single ones. That bounds the rate limiter's memory. */
 const CLIENTS_AT_FULL_RATE = 500;
 
-/** `config` gives the writer's latest. */
+/** Makes the API of a writer or a replica. `config` gives the writer's latest settings and conditions. */
 export function createSequencerApi(
   settings: ApiSettings,
   { db, rpc, loops, config }: { db: Database; rpc: Client; loops: Loops; config: () => RelayerConfig },
@@ -86,12 +87,25 @@ export function createSequencerApi(
       const [decisions, listings] = [createDecisionStore(db, pool), createListingStore(db, pool.address)];
       const served: ServedPool = {
         page,
-        relayerContext: { ...shared, pool, quotes, jobs, rpc, onDearer: meter.doubt, reverted: new Set() },
+        relayerContext: {
+          ...shared,
+          pool,
+          quotes,
+          jobs,
+          rpc,
+          onDearer: meter.remeasure,
+          reverted: new Set(),
+        },
         async quotes() {
-          const { openCount = 0, hasFault = true } = config().conditions.pools[pool.address] ?? {};
+          const told = config().conditions.pools[pool.address];
+          // A writer that has stopped or lost its database cannot store that, so this process's own loops count too.
           // Many faults leave the relayer working.
-          if (hasFault) return { quotes: await quotes.issue().catch(() => []), holdUp: "fault" };
-          const [issued, affords] = await Promise.all([quotes.issue(), pricing.affordsBatch(openCount + 1)]);
+          if (!told || told.hasFault || hasFault(loops, pool.address))
+            return { quotes: await quotes.issue().catch(() => []), holdUp: "fault" };
+          const [issued, affords] = await Promise.all([
+            quotes.issue(),
+            pricing.affordsBatch(told.openCount + 1),
+          ]);
           return { quotes: issued, holdUp: affords ? undefined : "gas" };
         },
         costs: createCostMeter(rpc, pool, createLogStore(db, pool.address)),

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { dueBatch } from "./batcher.ts";
+import { dueBatch, waitingBatches } from "./batcher.ts";
 
 /** Batches 4 and 5 were sealed at times 100 and 200. */
 const at = (now) => ({
@@ -22,6 +22,10 @@ test("a batch is passed over only once it has expired", () => {
   expect(dueOfThree(250)).toEqual([4, 4, 4]);
   expect(dueOfThree(251)).toEqual([5, 5, 5]);
   expect(dueOfThree(351)).toEqual([undefined, undefined, undefined]);
+});
+
+test("a batch that has expired no longer counts as waiting, so it raises no alert", () => {
+  expect([250, 251, 351].map((now) => waitingBatches(at(now)))).toEqual([[4, 5], [5], []]);
 });
 
 test("a hold delays the first turn, and no later one", () => {

@@ -14,7 +14,7 @@ import { type Commit, type CommitLineOptions, createCommitLine, MAX_IN_FLIGHT } 
 import { acceptedBits, type DecisionStore, screen } from "./screening/decisions.ts";
 import { turnOf } from "./seat.ts";
 
-export type Batcher = {
+type Batcher = {
   /** Seals the open batch, if its oldest entry has waited `maxWait` and its commit can be paid for. */
   seal(): Promise<void>;
   /** Screens, proves and sends each batch whose time has come, for as long as it is this sequencer's turn. */
@@ -52,7 +52,10 @@ export function createBatcher(options: BatcherOptions): Batcher {
     return dueBatch({ ...snapshot, state: { ...state, nextBatch } }, seat, seats.count, holdSeconds);
   }
 
-  /** Turns count from when a batch came next in line. After an outage, those from its deadline would all have come. */
+  /**
+   * Returns the batch to commit late, if one is due. Turns count from when it came next in line, and not from its
+   * deadline, or every seat's turn would have come after an outage.
+   */
   function nextOverdue(snapshot: Snapshot): number | undefined {
     const seat = seats.own(snapshot);
     if (!line.hasRoom(snapshot) || seat === undefined) return undefined;
@@ -83,7 +86,7 @@ export function createBatcher(options: BatcherOptions): Batcher {
     return best;
   }
 
-  /** Throws that a commit is too dear, unless it may not be: those in flight have reserved more than they will lose. */
+  /** Throws that a commit is too dear, unless others are in flight: they have reserved more of the budget than they will lose. */
   function awaitBudget(): false {
     if (line.isEmpty()) throw new TooDearError();
     return false;
@@ -91,7 +94,7 @@ export function createBatcher(options: BatcherOptions): Batcher {
 
   /** Sends the next batch's commit if it is due, and returns whether it did. */
   async function commitNext(): Promise<boolean> {
-    const snapshot = await indexer.read((latest) => latest);
+    const snapshot = indexer.latest();
     const batch = nextDue(snapshot);
     if (batch === undefined) return false;
     const { state } = snapshot;
@@ -119,7 +122,7 @@ export function createBatcher(options: BatcherOptions): Batcher {
   }
 
   async function commitNextLate(): Promise<boolean> {
-    const snapshot = await indexer.read((latest) => latest);
+    const snapshot = indexer.latest();
     const batch = nextOverdue(snapshot);
     if (batch === undefined) return false;
     const { entries, change: accepted } = snapshot.state.batches[batch] as Batch;
@@ -142,7 +145,7 @@ export function createBatcher(options: BatcherOptions): Batcher {
 
   return {
     async seal() {
-      const snapshot = await indexer.read((latest) => latest);
+      const snapshot = indexer.latest();
       const { state, clock } = snapshot;
       const [open, seat] = [state.batches[state.openBatch], seats.own(snapshot)];
       if (!open || seat === undefined) return;
@@ -159,8 +162,7 @@ export function createBatcher(options: BatcherOptions): Batcher {
       const call = { to: pool.address, data, errors: poolAbi };
       const gas = await sender.simulate(call);
       const allowance = (await pricing.gainOf(count)) + most(await options.budgetLeft(), 0n);
-      const isWanted = (): Promise<boolean> =>
-        indexer.read((latest) => latest.state.openBatch === state.openBatch);
+      const isWanted = async (): Promise<boolean> => indexer.latest().state.openBatch === state.openBatch;
       await (await sender.submit({ ...call, gas, allowance, isWanted })).mined;
       await indexer.refresh();
     },
@@ -169,8 +171,7 @@ export function createBatcher(options: BatcherOptions): Batcher {
     commitLate: () => line.run(commitNextLate),
 
     async checkSeat() {
-      // The indexer reports its own failures.
-      if ((await indexer.read(seats.own).catch(() => 0)) !== undefined) return;
+      if (!indexer.hasRead() || seats.own(indexer.latest()) !== undefined) return;
       throw new Error(
         `The seat's owner has replaced the key of ${sender.address}, which can commit no more. Restart with the new key.`,
       );
@@ -178,22 +179,28 @@ export function createBatcher(options: BatcherOptions): Batcher {
   };
 }
 
-/** Returns the first sealed batch that has not expired, if the sequencer in `seat` may commit it now. */
+/** The sealed batches that can still be committed, the oldest first. */
+export function waitingBatches({ pool, state, clock }: Snapshot): number[] {
+  const sealed = Array.from({ length: state.openBatch - state.nextBatch }, (_, at) => state.nextBatch + at);
+  return sealed.filter((batch) => {
+    // A batch has no `sealedAt` once all its entries are reclaimed, which happens only after it has expired.
+    const sealedAt = clock.sealedAt[batch];
+    return sealedAt !== undefined && clock.now <= sealedAt + pool.commitDeadline;
+  });
+}
+
+/** Returns the oldest waiting batch, if the sequencer in `seat` may commit it now. */
 export function dueBatch(
-  { pool, state, clock }: Snapshot,
+  snapshot: Snapshot,
   seat: number,
   seats: number,
   holdSeconds = 0,
 ): number | undefined {
-  for (let batch = state.nextBatch; batch < state.openBatch; batch++) {
-    // A batch has no `sealedAt` once all its entries are reclaimed, which happens only after it has expired.
-    const sealedAt = clock.sealedAt[batch];
-    if (sealedAt === undefined || clock.now > sealedAt + pool.commitDeadline) continue;
-    return clock.now >= sealedAt + Math.max(turnOf(batch, seat, seats) * pool.turnLength, holdSeconds)
-      ? batch
-      : undefined;
-  }
-  return undefined;
+  const { pool, clock } = snapshot;
+  const [batch] = waitingBatches(snapshot);
+  if (batch === undefined) return undefined;
+  const wait = Math.max(turnOf(batch, seat, seats) * pool.turnLength, holdSeconds);
+  return clock.now >= (clock.sealedAt[batch] as number) + wait ? batch : undefined;
 }
 
 /** The sealed batches whose change is not in the tree. They are kept, so that a poll does not go through the whole pool. */

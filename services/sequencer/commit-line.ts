@@ -17,7 +17,7 @@ import type { Seats } from "./seat.ts";
 /** A late commit is that of the change in a batch that has passed its deadline. */
 export type Commit = { batch: number; entries: Entry[]; accepted: number; isLate: boolean };
 
-export type CommitLine = {
+type CommitLine = {
   /** Runs `step` until it returns false. The steps of different callers take turns, since each builds on the last. */
   run(step: () => Promise<boolean>): Promise<void>;
   /** The commits that were sent, and that `snapshot` does not show yet. */
@@ -26,11 +26,11 @@ export type CommitLine = {
   hasRoom(snapshot: Snapshot): boolean;
   isEmpty(): boolean;
   /** Proves a commit and sends it. Returns false if the chain has moved on from `snapshot` in a way that spoils it. */
-  send(snapshot: Snapshot, commit: Commit, terms: Terms): Promise<boolean>;
+  send(snapshot: Snapshot, commit: Commit, sending: SendOptions): Promise<boolean>;
 };
 
-type Terms = {
-  /** Is asked again after the proof. */
+type SendOptions = {
+  /** Whether the commit is still due. It is asked once the proof is made. */
   isDue(snapshot: Snapshot): boolean;
   /** What the commits that wait for this one would gain, in wei. */
   gainAfter?: bigint;
@@ -52,7 +52,7 @@ export type CommitLineOptions = {
 /** `slot` is the root of its leaves. */
 type Sent = Commit & { slot: bigint; statement: SlotStatement; outcome?: Outcome };
 
-/** Of one pool's commits. Nodes keep 16 pending transactions of an account even when they are full. */
+/** The most commits of one pool that are in flight. A chain's nodes keep 16 pending transactions of an account even when full. */
 export const MAX_IN_FLIGHT = 16;
 
 /** The contract ignores the proof of a batch with no accepted entry. */
@@ -83,7 +83,7 @@ export function createCommitLine(options: CommitLineOptions): CommitLine {
 
   const ahead = (snapshot: Snapshot): Sent[] => sent.filter((commit) => !isShown(snapshot, commit));
 
-  /** It also forgets the commits that are over. */
+  /** Besides answering, it forgets the commits that are over. */
   function hasRoom(snapshot: Snapshot): boolean {
     const { state, clock } = snapshot;
     sent = sent.filter(
@@ -110,7 +110,7 @@ export function createCommitLine(options: CommitLineOptions): CommitLine {
     return { ...commit, slot: slotRoot(hash, leaves), statement };
   }
 
-  async function send(snapshot: Snapshot, commit: Commit, terms: Terms): Promise<boolean> {
+  async function send(snapshot: Snapshot, commit: Commit, sending: SendOptions): Promise<boolean> {
     const prepared = prepare(snapshot, commit);
     const { challenge, oldRoot, newRoot } = prepared.statement.signals;
     const count = countBits(commit.accepted);
@@ -123,20 +123,20 @@ export function createCommitLine(options: CommitLineOptions): CommitLine {
     const call = { to: address, data, errors: abiOf(pool) };
 
     // The chain may have moved on during the proof. Only a commit with none before it can be simulated.
-    const now = await indexer.read((latest) => latest);
-    if (!terms.isDue(now)) return false;
+    const now = indexer.latest();
+    if (!sending.isDue(now)) return false;
     const last = ahead(now).at(-1);
     if (oldRoot !== (last?.statement.signals.newRoot ?? eraRoot(now.era))) return false;
     const gas = await (last ? pricing.gasOf(commitWork(count)) : sender.simulate(call));
 
-    await terms.beforeSending?.();
+    await sending.beforeSending?.();
     const { mined } = await sender.submit({
       ...call,
       gas,
       income: pricing.feesOf(count),
-      gainAfter: terms.gainAfter,
+      gainAfter: sending.gainAfter,
       series: address,
-      isWanted: () => indexer.read((latest) => !isShown(latest, commit) && !hasExpired(latest, commit)),
+      isWanted: async () => !isShown(indexer.latest(), commit) && !hasExpired(indexer.latest(), commit),
     });
     sent.push(prepared);
     void mined.then(

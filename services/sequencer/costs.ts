@@ -39,7 +39,7 @@ export function createCostMeter(rpc: Client, pool: Pool, logs: Pick<LogStore, "r
       const current: typeof receipts = new Map();
       for (const { transaction } of await logs.recent(RECENT_LOGS)) {
         if (current.has(transaction)) continue;
-        // A node forgets old receipts. Those that were read are kept at once, so that a failure does not cost them all.
+        // An RPC forgets old receipts. Those that were read are kept at once, so that a failure does not cost them all.
         const receipt = receipts.get(transaction) ?? (await readReceipt(transaction).catch(unlessMissing));
         current.set(transaction, receipt ?? { gas: 0, events: [] });
         if (receipt) receipts.set(transaction, receipt);

@@ -8,12 +8,12 @@ import { findDataFee, measureGas, readMarket, type Work } from "../../sdk/chain/
 export type Cost = { gas: bigint; dataFee: bigint };
 
 export type GasMeter = {
-  /** Of a unit of gas, in wei. */
+  /** The price of a unit of gas, in wei. */
   price(): Promise<bigint>;
   dataFee(bytes: number): Promise<bigint>;
   costOf(pool: Pool, work: Work): Promise<Cost>;
   /** Has the gas measured again, unless that was just done. A fork may have changed the rules. */
-  doubt(): void;
+  remeasure(): void;
 };
 
 const POLLS_PER_PRICE = 5;
@@ -27,7 +27,7 @@ export function createGasMeter(
 ): GasMeter {
   const answers = new Map<string, { at: number; answer: Promise<unknown> }>();
 
-  /** A failure is not kept. */
+  /** Returns the answer under `key`, and asks again once it is this many polls old. A failure is not kept. */
   function keep<T>(key: string, polls: number, ask: () => Promise<T>): Promise<T> {
     const kept = answers.get(key);
     if (kept && Date.now() < kept.at + polls * pollMs) return kept.answer as Promise<T>;
@@ -42,6 +42,7 @@ export function createGasMeter(
     return keep(`data ${bytes}`, POLLS_PER_PRICE, () => ask(bytes));
   }
 
+  /** The latest price, and when it was first and last seen. */
   let stood = { price: 0n, from: 0, to: 0 };
   function price(): Promise<bigint> {
     const isSteady = stood.to - stood.from >= 2 * POLLS_PER_STEADY_PRICE * pollMs;
@@ -62,7 +63,7 @@ export function createGasMeter(
       const [gas, fee] = await Promise.all([keep(key, POLLS_PER_MEASURE, measure), dataFee(work.bytes)]);
       return { gas, dataFee: fee };
     },
-    doubt() {
+    remeasure() {
       for (const [key, { at }] of answers)
         if (Date.now() > at + POLLS_PER_PRICE * pollMs) answers.delete(key);
     },

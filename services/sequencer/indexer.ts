@@ -13,12 +13,14 @@ import { createPageServer, type ServePage } from "./page-server.ts";
 export type Indexer = {
   /** Catches up with the chain. */
   refresh(): Promise<void>;
-  /** Answers from the pool as it was last checked. */
-  read<T>(query: (snapshot: Snapshot) => T): Promise<T>;
+  /** Whether the pool has been read and checked at least once. */
+  hasRead(): boolean;
+  /** The pool as it was last checked. Throws unless `hasRead`. */
+  latest(): Snapshot;
   page: ServePage;
 };
 
-export type IndexerOptions = KeepUpOptions & {
+type IndexerOptions = KeepUpOptions & {
   pool: Pool;
   rpc: Client;
   /** `rpc`, with its requests shared among the pools. */
@@ -39,10 +41,11 @@ export function createIndexer(options: IndexerOptions): Indexer {
       const reading = await catchUp();
       if (reading) await pages.update(reading.pages, reading.cursor.block);
     },
-    async read(query) {
+    hasRead: () => follower.latest() !== undefined,
+    latest() {
       const reading = follower.latest();
       if (!reading) throw new Error("The indexer has not caught up with the chain.");
-      return query(reading.snapshot);
+      return reading.snapshot;
     },
     page: pages.serve,
   };

@@ -1,3 +1,4 @@
+// A pool's checked logs, in the sequencer's database.
 import { and, asc, desc, eq, gt, gte, like, lt } from "drizzle-orm";
 import { type Address, type Hex, numberToHex } from "viem";
 import { AMOUNT_EVENTS } from "../../protocol/any-amount/events.ts";
@@ -10,7 +11,7 @@ import type { Database } from "../database.ts";
 import { cursors, logs } from "./schema.ts";
 
 export type LogStore = {
-  /** From one moment, so that the logs are all that the cursor covers from `fromBlock` on. */
+  /** Returns the logs from `fromBlock` on and the cursor, both as they stood at one moment. */
   load(fromBlock?: number): Promise<{ logs: Log[]; cursor: Cursor | undefined }>;
   /** Replaces all logs after `from` with `added` and moves the cursor, or does neither. */
   replace(from: Cursor | undefined, added: Log[], cursor: Cursor): Promise<void>;

@@ -9,11 +9,12 @@ export type ServedPage = { bytes: Uint8Array<ArrayBuffer>; isFinal: boolean };
 /** Gives `undefined` for a page that does not exist yet. */
 export type ServePage = (number: number) => ServedPage | undefined;
 
-export type PageServer<Event> = {
+type PageServer<Event> = {
   serve: ServePage;
   update(pages: Pages<Event>, block: number): Promise<void>;
 };
 
+/** How long an RPC that cannot name the finalized block is not asked again. */
 const REST_MS = 600_000;
 
 /** Serves the pages that it was last given. */

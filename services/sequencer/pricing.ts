@@ -9,7 +9,7 @@ import type { GasMeter } from "./gas-meter.ts";
 import type { RelayerConfig } from "./relayer/settings.ts";
 
 /** A quote before it is signed. `refund` is the contract's name for gas money. */
-export type FeeOption = Pick<Quote, "speed" | "wait" | "fee" | "refund">;
+type FeeOption = Pick<Quote, "speed" | "wait" | "fee" | "refund">;
 
 type Paying = Pick<Withdrawal, "fee" | "refund">;
 
@@ -49,7 +49,7 @@ export function createPricing(pool: Pool, meter: GasMeter, config: () => Relayer
     return known;
   }
 
-  /** On one withdrawal's transaction. */
+  /** The most that one withdrawal's transaction may lose. */
   function mayLose(): bigint {
     const { settings, conditions } = config();
     return least(conditions.budget, settings.maxLoss ?? conditions.budget);
@@ -60,7 +60,7 @@ export function createPricing(pool: Pool, meter: GasMeter, config: () => Relayer
     return gas * price + dataFee;
   }
 
-  /** Of a withdrawal that is sent alone, and of one in a full bundle. Both assume a recipient that is new to the chain. */
+  /** What a withdrawal costs alone, and in a full bundle. Both assume a recipient that is new to the chain. */
   async function withdrawalCosts(refund: bigint): Promise<{ alone: bigint; share: bigint }> {
     const { bundleSize } = config().settings;
     const [alone, bundle] = await Promise.all([
@@ -113,7 +113,7 @@ export function createPricing(pool: Pool, meter: GasMeter, config: () => Relayer
   };
 }
 
-/** The contract checks no proof for a batch with no accepted entry. */
+/** The work of a commit. The contract checks no proof for a batch with no accepted entry. */
 export function commitWork(accepted: number): Work {
   return accepted > 0 ? COMMIT : { bytes: COMMIT.bytes, words: 2 };
 }

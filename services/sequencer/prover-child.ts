@@ -1,5 +1,5 @@
-import type { Circuit } from "../../protocol/circuits.ts";
 // The child process that proves slots, so that the sequencer's API keeps answering meanwhile.
+import type { Circuit } from "../../protocol/circuits.ts";
 import type { Proof, Statement } from "../../protocol/proof.ts";
 import { prove } from "../../prover/groth16.ts";
 import { serveParent } from "../child.ts";

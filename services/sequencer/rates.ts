@@ -8,7 +8,7 @@ import type { Conditions } from "./relayer/settings.ts";
 /** A rate is how many of a token's smallest units are worth 10^18 wei. */
 export type RateSource = Unit & { token: Address; source: bigint | string };
 
-export type Rates = {
+type Rates = {
   /** Reads each file and URL again. Throws if one cannot be read, or if a rate has expired. */
   reload(): Promise<void>;
   current(): Pick<Conditions, "rates" | "expired">;

@@ -30,13 +30,8 @@ export async function startReplica(settings: ApiSettings & { databaseUrl: string
   const { relayer } = config;
   const api = createSequencerApi(settings, { db, rpc, loops, config: () => config });
   loops.start("Reading the settings", pollMs, async () => {
-    const stored = await loadRelayerConfig(db);
-    const isNewKey = stored.relayer !== relayer;
-    // A writer that has stopped cannot say so itself.
-    for (const [pool, each] of Object.entries(stored.conditions.pools))
-      each.hasFault ||= isNewKey || `Following ${pool}` in loops.problems();
-    config = stored;
-    if (isNewKey) throw new Error("The sequencer has a new key. Restart this replica.");
+    config = await loadRelayerConfig(db);
+    if (config.relayer !== relayer) throw new Error("The sequencer has a new key. Restart this replica.");
   });
 
   for (const pool of allPools(deployment)) {

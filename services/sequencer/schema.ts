@@ -20,7 +20,7 @@ import type { Edition } from "../screening/read-list.ts";
 export { ledger } from "../ledger.ts";
 
 export type Verdict = Refusal["verdict"] | "accepted";
-export type Outcome = Exclude<Job, { state: "waiting" }>;
+export type JobOutcome = Exclude<Job, { state: "waiting" }>;
 
 /** Each pool's logs, as the chain holds them, up to its cursor. */
 export const logs = pgTable(
@@ -56,7 +56,7 @@ export const jobs = pgTable("jobs", {
   /** The highest nonce at which it was signed. Until that is used, it may be paid. */
   nonce: bigint({ mode: "number" }),
   /** The outcome and its time are `null` while the job waits. */
-  outcome: jsonb().$type<Outcome>(),
+  outcome: jsonb().$type<JobOutcome>(),
   settledAt: bigint("settled_at", { mode: "number" }),
 });
 

@@ -1,10 +1,12 @@
 // One sequencer on a chain of its own, behind two RPCs that can be made to misbehave.
 import { utimes, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { PGlite } from "@electric-sql/pglite";
+import pg from "pg";
 import { pino } from "pino";
 import { createWalletClient, http, parseEther, parseGwei } from "viem";
 import { generatePrivateKey, privateKeyToAddress } from "viem/accounts";
-import { afterAll, expect, test } from "vitest";
+import { afterAll, expect, onTestFinished, test, vi } from "vitest";
 import { FIXED_EVENTS } from "../../protocol/fixed/events.ts";
 import { decodePage } from "../../protocol/pages.ts";
 import { circuitFiles } from "../../tools/build/circuits.ts";
@@ -14,6 +16,7 @@ import { localPrices } from "../../tools/local/settings.ts";
 import { planReplacement, sendReplacement } from "../../tools/seats.ts";
 import { queueOf, startTestStack } from "../../tools/test-stack.ts";
 import { scratchStorage } from "../storage.fixture.ts";
+import { startReplica } from "./replica.ts";
 import { startSequencer } from "./sequencer.ts";
 
 const stack = await startTestStack(1, { maxWait: 100, turnLength: 600, commitDeadline: 86_400 });
@@ -48,6 +51,8 @@ afterAll(async () => {
 const eventually = (read) => expect.poll(read, { timeout: 60_000 });
 const get = (path) => sequencer.api.request(path);
 const health = async () => (await get("/health")).text();
+const holdUp = async ({ api } = sequencer) =>
+  (await (await api.request(`/pools/${pool.address}/quotes`)).json()).holdUp;
 const page = async () =>
   decodePage(
     FIXED_EVENTS.pages,
@@ -111,7 +116,6 @@ test("a batch waits for its confirmations and for a fresh list, and its refusals
 });
 
 test("while gas is too dear for the day's budget, it seals nothing and tells clients to hold deposits back", async () => {
-  const holdUp = async () => (await (await get(`/pools/${pool.address}/quotes`)).json()).holdUp;
   async function setBaseFee(gwei) {
     await client.setNextBlockBaseFeePerGas({ baseFeePerGas: parseGwei(gwei) });
     await client.mine({ blocks: 1 });
@@ -134,6 +138,26 @@ test("while gas is too dear for the day's budget, it seals nothing and tells cli
   await utimes(list, 0, 0);
   await eventually(holdUp).toBe("fault");
   await writeFile(list, denied);
+});
+
+test("while the database is lost, the writer and a replica say so, and tell clients to hold deposits back", async () => {
+  const replica = storage.url && (await startReplica({ ...options, databaseUrl: storage.url }));
+  onTestFinished(() => replica?.stop());
+  const holdUps = () => Promise.all([sequencer, replica ?? sequencer].map(holdUp));
+  await eventually(holdUps).toEqual([undefined, undefined]);
+
+  const lost = vi
+    .spyOn((storage.url ? pg.Pool : PGlite).prototype, "query")
+    .mockRejectedValue(new Error("Lost."));
+  onTestFinished(() => lost.mockRestore());
+  await eventually(holdUps).toEqual(["fault", "fault"]);
+  await eventually(health).toMatch(/"Database":"[^"]*Lost/);
+  if (replica)
+    await eventually(async () => (await replica.api.request("/health")).text()).toContain(
+      '"Reading the settings":"The database failed: Lost."',
+    );
+  lost.mockRestore();
+  await eventually(holdUps).toEqual([undefined, undefined]);
 });
 
 test("batches are proved ahead and share a block, and a repeat is refused though its first deposit is in flight", async () => {
@@ -220,9 +244,7 @@ test("a sequencer whose key is replaced says so, and the new key commits from th
   const { calls } = await planReplacement(client, stack.deployment, old, next);
   await sendReplacement(client, owner, calls);
   await eventually(health).toContain(`has replaced the key of ${old.toLowerCase()}`);
-  await eventually(async () => (await (await get(`/pools/${pool.address}/quotes`)).json()).holdUp).toBe(
-    "fault",
-  );
+  await eventually(holdUp).toBe("fault");
   expect((await page()).events.at(-1)).toMatchObject({ seat: 0, sequencer: next.toLowerCase() });
   await sequencer.stop();
   await expect(startSequencer(options)).rejects.toThrow("is not a sequencer");

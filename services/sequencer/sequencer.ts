@@ -93,10 +93,12 @@ export async function startSequencer(options: SequencerOptions): Promise<Service
     async function readConditions(): Promise<Conditions> {
       const pools: Conditions["pools"] = {};
       for (const { address } of allPools(deployment)) {
-        const open = indexers
-          .get(address)
-          ?.read(({ state }) => state.batches[state.openBatch]?.entries.length);
-        pools[address] = { openCount: (await open?.catch(() => 0)) ?? 0, hasFault: hasFault(loops, address) };
+        const indexer = indexers.get(address);
+        const state = indexer?.hasRead() ? indexer.latest().state : undefined;
+        pools[address] = {
+          openCount: state?.batches[state.openBatch]?.entries.length ?? 0,
+          hasFault: hasFault(loops, address),
+        };
       }
       return { ...rates.current(), budget: most(await ledger.budgetLeft(), 0n), pools };
     }
@@ -189,11 +191,10 @@ export async function startSequencer(options: SequencerOptions): Promise<Service
       jobs.prune(settings.keepJobSeconds, Date.now() / 1000),
     );
     loops.start("Telling the replicas", pollMs, async () => {
-      const conditions = await readConditions();
-      if (isDeepStrictEqual(conditions, saved)) return;
-      config.conditions = conditions;
+      config.conditions = await readConditions();
+      if (isDeepStrictEqual(config.conditions, saved)) return;
       await saveRelayerConfig(db, config);
-      saved = conditions;
+      saved = config.conditions;
     });
     loops.start("Reading the lists", pollMs, lists.reload);
     loops.start("Database", 5 * pollMs, check);

@@ -5,7 +5,7 @@ import type { Cursor } from "../../sdk/chain/follower.ts";
 import type { LogStore } from "./log-store.ts";
 import { createPageServer, type ServePage } from "./page-server.ts";
 
-export type StoredPages = { refresh(): Promise<void>; page: ServePage; block(): number };
+type StoredPages = { refresh(): Promise<void>; page: ServePage; block(): number };
 
 /** A pool's pages, from the logs that another process has checked and stored. */
 export function followStoredPages(rpc: Client, store: LogStore, events: EventFormat<PoolEvent>): StoredPages {

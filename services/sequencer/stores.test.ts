@@ -83,6 +83,12 @@ test("a database is refused for a second chain", async () => {
   expect(await loadRelayerConfig(db)).toEqual(config);
 });
 
+test("a replica is told when no writer has made the tables", async () => {
+  await db.execute("alter table terms rename to absent");
+  await expect(loadRelayerConfig(db)).rejects.toThrow("Start one before its replicas.");
+  await db.execute("alter table absent rename to terms");
+});
+
 test("a job keeps every digit of its withdrawal, and its nonce until the key changes", async () => {
   const jobs = createJobStore(db);
   const pair = [2n ** 255n, 1n];

@@ -4,7 +4,7 @@ import type { Address } from "viem";
 import * as z from "zod/mini";
 import { type Job, submissionSchema } from "../../../protocol/api.ts";
 import type { Database } from "../../database.ts";
-import { jobs, type Outcome } from "../schema.ts";
+import { type JobOutcome, jobs } from "../schema.ts";
 import { isSameOffer, isSamePayment, isSameVersion, type Relayed, versionOf } from "./payment.ts";
 import { MAX_QUOTE_SECONDS } from "./quotes.ts";
 
@@ -30,7 +30,7 @@ export type JobStore = {
   /** Records that a transaction is about to be signed for these jobs. */
   markSigned(ids: string[], nonce: number): Promise<unknown>;
   /** Stores a job's outcome. With `null`, the job waits again. */
-  settle(id: string, outcome: Outcome | null, now: number): Promise<unknown>;
+  settle(id: string, outcome: JobOutcome | null, now: number): Promise<unknown>;
   /** Stores that a job has failed, unless a later submission has replaced its withdrawal since it was read. */
   fail(job: StoredJob, reason: string, now: number): Promise<unknown>;
   /**

@@ -11,7 +11,7 @@ export type Quotes = {
   check(quote: Quote): void;
 };
 
-export type QuoteOptions = {
+type QuoteOptions = {
   pool: Address;
   relayer: Address;
   pricing: Pick<Pricing, "feeOptions">;

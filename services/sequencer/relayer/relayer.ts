@@ -10,17 +10,17 @@ import { isAmountSnapshot, type Snapshot } from "../../../protocol/snapshot.ts";
 import type { Payout, PoolState } from "../../../protocol/state.ts";
 import { most } from "../../bids.ts";
 import { describeFailure, revertOf } from "../../failure.ts";
-import { type Outcome as Mined, type Sender, TooDearError } from "../../sender.ts";
+import { type Outcome, type Sender, TooDearError } from "../../sender.ts";
 import type { Indexer } from "../indexer.ts";
 import type { LogStore } from "../log-store.ts";
-import type { Outcome } from "../schema.ts";
+import type { JobOutcome } from "../schema.ts";
 import type { Lister } from "../screening/lister.ts";
 import { callOf, checkGas, REVERTED, type RelayerContext, refusalOf, SPENT, sealGasOf } from "./context.ts";
 import type { StoredJob } from "./jobs.ts";
 import { isSamePayment, isSameVersion, isSpend, type Relayed } from "./payment.ts";
 import type { RelayerSettings } from "./settings.ts";
 
-export type RelayerOptions = {
+type RelayerOptions = {
   indexer: Indexer;
   logs: Pick<LogStore, "spender">;
   sender: Sender;
@@ -34,8 +34,11 @@ export type RelayerOptions = {
 /** What this process knows of a waiting job, with the withdrawal that it has now. */
 type Task = {
   job: StoredJob;
-  /** Its transaction, until the indexer has passed the block of that. `at` is the chain's time before it was sent. */
-  sent?: { alone?: Relayed; at: number; mined?: Mined };
+  /**
+   * Its transaction, until the indexer has passed that transaction's block. `alone` is the withdrawal, if no other went
+   * with it, and `at` is the chain's time before it was sent.
+   */
+  sent?: { alone?: Relayed; at: number; mined?: Outcome };
   hasCode?: boolean;
   /** `withdrawMany` skips a recipient that has code, which it can gain and lose at will. So a job gets one bundle only. */
   wasBundled?: boolean;
@@ -48,7 +51,7 @@ const RETRY_SECONDS = 3600;
 
 const TOO_DEAR = "Gas rose too far above the quoted fee. Ask for a new quote.";
 
-/** The pool gave these for a withdrawal that it once took. The RPC is behind, or the indexer will show what happened. */
+/** Reverts that do not fail a job, which has passed a simulation: the RPC is behind, or the indexer will show what happened. */
 const PASSING_REVERTS = ["AlreadySpent", "NothingToPay", "UnknownRoot"];
 
 /** Whether a withdrawal needs no list, or names a usable one that was posted before `postedBefore`. */
@@ -72,10 +75,11 @@ export function createRelayer(context: RelayerContext, options: RelayerOptions):
   let tasks = new Map<string, Task>();
   /** The state against which finished jobs were last checked. They can change only when it does. */
   let settledOn: PoolState | undefined;
+  /** The payouts whose transaction has been looked up. */
   const stored = new WeakSet<Payout>();
 
   /** Returns a job's outcome by the pool's `Withdrawn` event, whoever sent it, or `null` if the job still waits. */
-  async function outcomeIn(state: PoolState, { withdrawal, outcome }: StoredJob): Promise<Outcome | null> {
+  async function outcomeIn(state: PoolState, { withdrawal, outcome }: StoredJob): Promise<JobOutcome | null> {
     const payout = state.withdrawals.get(withdrawal.nullifierHash);
     if (!payout) return outcome?.state === "failed" && outcome.reason !== SPENT ? outcome : null;
     if (!isSamePayment(payout, withdrawal)) return { state: "failed", reason: SPENT };
@@ -110,7 +114,7 @@ export function createRelayer(context: RelayerContext, options: RelayerOptions):
       reverted.add(alone.nullifierHash);
   }
 
-  /** The pool's state at `block` shows the job unpaid. If its nonce is not used by then, it has that done first. */
+  /** Fails a job that is unpaid at `block`. If a nonce that it was signed for is unused there, it cancels that nonce instead. */
   async function fail(job: StoredJob, reason: string, block: number): Promise<void> {
     const { nonce } = job;
     const isOver =
@@ -146,7 +150,7 @@ export function createRelayer(context: RelayerContext, options: RelayerOptions):
     const incomeOf = (paid: typeof withdrawals): bigint =>
       paid.reduce((sum, each) => sum + pricing.incomeOf(each), 0n);
 
-    const at = await indexer.read(({ clock }) => clock.now);
+    const at = indexer.latest().clock.now;
     const { mined } = await sender.submit({
       ...call,
       gas,
@@ -217,7 +221,7 @@ export function createRelayer(context: RelayerContext, options: RelayerOptions):
   }
 
   return async () => {
-    const snapshot = await indexer.read((latest) => latest);
+    const snapshot = indexer.latest();
     await settle(snapshot.state);
     const ready: Task[] = [];
     for (const task of tasks.values()) {

@@ -58,11 +58,16 @@ export function saveRelayerConfig(db: Database, config: RelayerConfig): Promise<
   });
 }
 
+/** PostgreSQL's code for that error. */
+const NO_SUCH_TABLE = "42P01";
+
 export async function loadRelayerConfig(db: Database): Promise<RelayerConfig> {
   const [row] = await db
     .select()
     .from(relayerConfigs)
-    .catch(() => []);
+    .catch((error: { cause?: { code?: string } }) =>
+      error.cause?.code === NO_SUCH_TABLE ? [] : Promise.reject(error),
+    );
   const stored = storedSchema.safeParse(row?.settings).data;
   if (!row || !stored)
     throw new Error("No sequencer of this version has set this database up. Start one before its replicas.");

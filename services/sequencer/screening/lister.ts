@@ -21,7 +21,7 @@ export type Lister = {
   isChanging(): boolean;
 };
 
-export type ListerOptions = {
+type ListerOptions = {
   pool: AmountPool;
   indexer: Indexer;
   sender: Sender;
@@ -35,7 +35,7 @@ export type ListerOptions = {
 };
 
 /** The arguments of one `postList`. */
-export type Edit = { root: bigint; added: Address[]; removed: Address[] };
+type Edit = { root: bigint; added: Address[]; removed: Address[] };
 
 /** That is 32 kB of calldata, a quarter of what nodes take. */
 const ADDRESSES_PER_POST = 1000;
@@ -61,7 +61,7 @@ export function createLister(options: ListerOptions): Lister {
   let sent: { isChange: boolean; outcome?: Outcome } | undefined;
   let behindSince: number | undefined;
 
-  const read = (): Promise<AmountSnapshot> => indexer.read((snapshot) => snapshot as AmountSnapshot);
+  const read = (): AmountSnapshot => indexer.latest() as AmountSnapshot;
   const ownList = ({ lists }: AmountSnapshot): PostedList | undefined =>
     lists.find(({ sequencer }) => sequencer === sender.address);
 
@@ -83,7 +83,7 @@ export function createLister(options: ListerOptions): Lister {
     const [gas, spareGas] = await Promise.all([sender.simulate(call), pricing.gasOf(LIST_SPARE)]);
     // An earlier process's post may have been mined meanwhile, and an edit of another set would have the wrong root.
     await indexer.refresh();
-    const latest = ownList(await read());
+    const latest = ownList(read());
     if (latest?.root !== posted.root || latest.postedAt !== posted.postedAt) return;
 
     const wantedUntil = Date.now() + REMOVAL_PATIENCE_MS;
@@ -129,7 +129,7 @@ export function createLister(options: ListerOptions): Lister {
     isChanging: () => Boolean(sent?.isChange && !sent.outcome),
     async post() {
       try {
-        behindSince = (await step(await read())) ? undefined : (behindSince ?? Date.now());
+        behindSince = (await step(read())) ? undefined : (behindSince ?? Date.now());
       } catch (cause) {
         throw new Error(`The list on chain is not being kept current. ${describeFailure(cause)}`, { cause });
       }

@@ -6,13 +6,13 @@ import { PGlite } from "@electric-sql/pglite";
 import { sql } from "drizzle-orm";
 import { readMigrationFiles } from "drizzle-orm/migrator";
 import { afterAll, expect, test } from "vitest";
-import { openDatabase } from "../../database.ts";
-import { closeServer, listen } from "../../http.ts";
-import { openLists } from "../../screening/lists.ts";
-import { readList } from "../../screening/read-list.ts";
-import { scratchStorage } from "../../storage.fixture.ts";
-import { editionStore } from "./editions.ts";
+import { openDatabase } from "../database.ts";
+import { closeServer, listen } from "../http.ts";
+import { editionStore } from "../sequencer/screening/editions.ts";
+import { scratchStorage } from "../storage.fixture.ts";
+import { openLists } from "./lists.ts";
 import { advancedXml, sdnXml } from "./ofac.fixture.ts";
+import { readList } from "./read-list.ts";
 
 const [a, b, other] = ["aa", "bb", "cc"].map((byte) => `0x${byte.repeat(20)}`);
 const IDS = [
@@ -91,7 +91,7 @@ test("a bad download keeps the last good list, even over a restart, until that i
   await restarted.reload();
   expect(await addressesOf(restarted), "a list is replaced, never merged").toEqual([b]);
   skipped += 1000;
-  await expect(restarted.current()).rejects.toThrow(/sdn.xml is too old.*Commits are paused/);
+  await expect(restarted.current()).rejects.toThrow(/sdn.xml is too old.*Screening is paused/);
 });
 
 test("an edit of a file applies at once, and a file that nothing renews grows too old", async () => {
@@ -231,7 +231,7 @@ test("an edition that 0.1.0 stored stays in force while its server is down", asy
   const old = join(folder, "released");
   await mkdir(old);
   const client = await PGlite.create(join(old, "pglite"));
-  const migrationsFolder = join(import.meta.dirname, "../migrations");
+  const migrationsFolder = join(import.meta.dirname, "../sequencer/migrations");
   const [{ sql: start, hash, folderMillis }] = readMigrationFiles({ migrationsFolder });
   await client.exec(`${start.join("")};
     create schema drizzle;
