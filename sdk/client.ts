@@ -2,6 +2,7 @@
 // every pool, and fetches the quotes and the keys, for every user alike.
 
 import { utf8ToBytes } from "@noble/hashes/utils.js";
+import { stringify } from "viem";
 import {
   type AccountsContract,
   allPools,
@@ -42,10 +43,11 @@ export type ClientOptions = {
   /** The APIs of the sequencers to talk to, by default all of the deployment's. With none, only the RPC is read. */
   sequencers?: readonly string[];
   /**
-   * If false, the keys are fetched only when they are needed, which tells their host that a payment is coming. So is the
-   * list of days, which tells that some history is read.
+   * If false, the keys and the list of days are fetched only when they are needed. Their hosts can then tell that a
+   * payment is coming, or that a history is being read.
    */
   prefetchKeys?: boolean;
+  /** How often the chain is looked at: by default every 8 seconds, and twice a second on the local chain. */
   pollMs?: number;
   /** Makes every HTTP request, for instance through a proxy. */
   fetch?: typeof fetch;
@@ -86,7 +88,7 @@ type Starting = {
   addAccounts(contracts: AccountsContract[]): void;
 };
 
-/** Gives the client at once. */
+/** Gives the client without waiting for any pool to be read. */
 export async function startClient(
   options: ClientOptions & {
     hashes: TreeHashes;
@@ -138,10 +140,12 @@ export async function startClient(
       isScheduled: prefetchKeys,
     });
   });
+  let { accounts } = deployment;
   // An account's parties are public, so its contracts are followed only once a caller asks about one.
-  const loadAccountMethods = untilItWorks(async () =>
-    (await import("./accounts/methods.ts").catch(notDownloaded)).accountMethods({ ...context, pools, keys }),
-  );
+  const loadAccountMethods = untilItWorks(async () => {
+    const { accountMethods } = await import("./accounts/methods.ts").catch(notDownloaded);
+    return accountMethods({ ...context, deployment: { ...deployment, accounts }, pools, keys });
+  });
   // Every client loads the notes' methods, so that doing so does not tell that a note was opened.
   pools.started.then(loadNoteMethods).catch(() => {});
 
@@ -181,7 +185,7 @@ export async function startClient(
     client,
     started: Promise.all([pools.started, sequencers.started]),
     addAccounts(contracts) {
-      deployment.accounts = contracts;
+      accounts = contracts;
     },
   };
 }
@@ -201,11 +205,9 @@ async function locate(
   const toUrl = (place: string | URL): URL => new URL(place, globalThis.location?.href);
   const url = typeof given === "string" || given instanceof URL ? toUrl(given) : undefined;
   // An object may hold its amounts as the file's strings, or as bigints.
-  const text = (): string =>
-    JSON.stringify(given, (_, value) => (typeof value === "bigint" ? String(value) : value));
   const deployment = url
     ? await fetchDocument(fetch, url, deploymentSchema)
-    : parseDocument("The deployment", utf8ToBytes(text()), deploymentSchema);
+    : parseDocument("The deployment", utf8ToBytes(stringify(given)), deploymentSchema);
   if (circuits) return { deployment, circuits: toUrl(String(circuits).replace(/\/?$/, "/")) };
   return { deployment, circuits: url ? new URL("circuits/", url) : new URL("/circuits/", deployment.apiUrl) };
 }
