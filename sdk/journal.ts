@@ -76,6 +76,7 @@ export type JournalContent = z.output<typeof contentSchema>;
 
 export type Journal = Encrypted<JournalContent>;
 
+/** A journal keeps this many of its latest operations, and older ones only if they could be paid twice. */
 export const OPERATIONS_KEPT = 50;
 
 export function openJournal(context: Context, secret: Uint8Array): Journal {
@@ -89,12 +90,21 @@ export function openJournal(context: Context, secret: Uint8Array): Journal {
       const kept = [...new Set(content.records.map(({ header }) => header.operation))].slice(
         -OPERATIONS_KEPT,
       );
-      // Only its records keep a payment that was cut short from being paid twice.
-      for (const { header, spends, isReported } of content.records)
-        if (spends && !isReported) kept.push(header.operation);
+      // Only its records keep a deposit or a payment that is under way, or was cut short, from being paid twice.
+      for (const { header, step, attempt, spends, isReported } of content.records)
+        if (!isReported && (spends || (attempt && step.kind === "deposit"))) kept.push(header.operation);
       const records = content.records.filter(({ header }) => kept.includes(header.operation));
       return z.encode(contentSchema, { ...content, records });
     },
+  });
+}
+
+/** Records that `send` has resolved with an operation. It then counts as the latest, and so is the last to be dropped. */
+export function markReported(journal: Journal, operation: string): Promise<void> {
+  return journal.update((content) => {
+    const own = content.records.filter(({ header }) => header.operation === operation);
+    for (const record of own) record.isReported = true;
+    content.records = [...content.records.filter((record) => !own.includes(record)), ...own];
   });
 }
 

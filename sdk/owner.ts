@@ -77,7 +77,7 @@ export type Owner = {
    * up, or has ended, and never rejects.
    */
   proveAhead(plan: Plan, options?: { signal?: AbortSignal }): Promise<void>;
-  /** Resolves when the chain shows every step of the plan. Sending a plan again pays nothing twice. */
+  /** Resolves when the chain shows every step of the plan. While `operations` lists it, sending it again pays nothing twice. */
   send(plan: Plan, options: SendOptions): Promise<Operation>;
   /** Gives an operation up, so that it no longer counts as unfinished. What was sent may still arrive. */
   dismiss(operation: string): Promise<void>;

@@ -2,6 +2,7 @@
 import fc from "fast-check";
 import { afterEach, expect, test } from "vitest";
 import { createPhrase, memoryStore } from "./index.ts";
+import { OPERATIONS_KEPT } from "./journal.ts";
 import { ETH, eventually, freshAddress, sendAll, startStack, thriftyProver } from "./stack.fixture.ts";
 
 const { chain, connect, signer, fundedPhrase, events } = await startStack();
@@ -168,6 +169,32 @@ test("two tabs that send one deposit pay it once", async () => {
       hasSecondTab: true,
       fates: seededFates(seed, ["mined", "slow", "lost reply", "cancelled"]),
     });
+});
+
+test("a deposit is paid once, and reported, however many operations begin while its prompt is open", async () => {
+  const owner = await (await connect({ prefetchKeys: false })).open({ phrase: createPhrase() });
+  const planFor = ({ address }) => owner.planDeposit({ token: null, amount: ETH, from: address });
+  const declining = await signer({
+    intercept: (call, forward) => (isSend(call) ? Promise.reject({ code: 4001, message: "No" }) : forward()),
+  });
+  const other = await planFor(declining);
+  const accept = ["unfinished-deposit"];
+  let prompts = 0;
+  const account = await signer({
+    async intercept(call, forward) {
+      if (!isSend(call) || ++prompts > 1) return forward();
+      for (let count = 0; count < OPERATIONS_KEPT; count++)
+        await owner
+          .send({ ...other, operation: String(count) }, { signer: declining, accept })
+          .catch(() => {});
+      return forward();
+    },
+  });
+  const plan = await planFor(account);
+  for (const _ of [0, 1])
+    expect(await sendAll(owner, plan, { signer: account })).toMatchObject({ state: "done" });
+  expect(prompts).toBe(1);
+  expect(await owner.operations()).toHaveLength(OPERATIONS_KEPT);
 });
 
 const phrases = { relayer: (await fundedPhrase(16)).phrase, account: (await fundedPhrase(24)).phrase };

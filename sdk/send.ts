@@ -10,6 +10,7 @@ import { sendSpends } from "./any-amount/spend.ts";
 import { commitWarnings, exitWarnings, paymentWarnings } from "./any-amount/warnings.ts";
 import { sendDeposit } from "./deposit.ts";
 import { invalidInput, SlotpoolError, toSlotpoolError } from "./errors.ts";
+import { markReported } from "./journal.ts";
 import { type Operation, readJournals, stepsOf, viewOperation } from "./operations.ts";
 import {
   checkAccepted,
@@ -98,7 +99,14 @@ export async function send(session: Session, plan: Plan, options: SendOptions = 
       isReadUpTo,
       refresh,
     });
-    return viewOperation(session, stepsOf((await readJournals(session)).tracked, plan.operation));
+    const steps = stepsOf((await readJournals(session)).tracked, plan.operation);
+    const operation = viewOperation(session, steps);
+    signal.throwIfAborted();
+    const common = session.keyring.amounts?.journal;
+    // The outcome stands even if it cannot be recorded.
+    if (common && steps.some(({ journal }) => journal === common))
+      await markReported(common, plan.operation).catch(() => {});
+    return operation;
   }
 
   session.ahead.end();

@@ -129,9 +129,6 @@ export async function sendSpends(run: Run): Promise<void> {
   // One payment's trouble does not end the wait for the others.
   const failure = (await Promise.allSettled(tasks.values())).find((outcome) => outcome.status === "rejected");
   if (failure) throw failure.reason;
-  await updateRecord(run, plan.steps[0] as PlanStep, (_, { records }) => {
-    for (const record of records) if (record.header.operation === plan.operation) record.isReported = true;
-  }).catch(() => {});
 }
 
 function hasLostList({ pools }: Run, { pool }: HeldAmount, { isExit, seat, listRoot }: Spend): boolean {
