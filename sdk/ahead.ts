@@ -8,18 +8,18 @@ import type { Proof, Statement } from "../protocol/proof.ts";
 import { unlessAborted } from "./abort.ts";
 import type { Context, ProofStage, Prover } from "./context.ts";
 
-/** What there is to prove. */
-export type Task = { circuit: Circuit; statement: Statement };
+/** A statement to prove, with its circuit. */
+export type ProofTask = { circuit: Circuit; statement: Statement };
 
 /** Gives what a plan needs proved as things stand, or `undefined` while its keys have not arrived. */
-type FindTasks = () => Promise<Task[] | undefined>;
+type FindTasks = () => Promise<ProofTask[] | undefined>;
 
 export type Ahead = {
   /** The client's prover, which first looks among the proofs that were made ahead. */
   prover: Prover;
   /** Keeps the tasks proved as they change, in place of any earlier ones. Resolves when they first are, or at the end. */
   follow(findTasks: FindTasks, signal?: AbortSignal): Promise<void>;
-  /** Ends the following. What is proved, or under way, is kept for `send`. */
+  /** Ends `follow`. What is proved, or under way, is kept for `send`. */
   end(): void;
   /** The random number by which a note's next attempt will choose its list. */
   peekDraw(nullifierHash: bigint): number;
@@ -28,11 +28,11 @@ export type Ahead = {
 };
 
 /** A proof that was begun ahead. It has its statement's digest, since the statement holds a note's secrets. */
-type Job = {
+type EarlyProof = {
   circuit: Circuit;
   digest: string;
   controller: AbortController;
-  /** `undefined` if it has failed. The job is kept even so, or it would be tried at every poll. */
+  /** `undefined` if it has failed. It is kept even so, or it would be tried at every poll. */
   proof: Promise<Proof | undefined>;
   stage?: ProofStage;
   onStage?(stage: ProofStage): void;
@@ -44,20 +44,20 @@ const digestOf = (statement: Statement): string => bytesToHex(sha256(utf8ToBytes
 
 export function openAhead({ prover, stopped, subscribe }: Context): Ahead {
   const draws = new Map<bigint, number>();
-  let jobs: Job[] = [];
-  let running: Job | undefined;
+  let kept: EarlyProof[] = [];
+  let running: EarlyProof | undefined;
   let followed: { findTasks: FindTasks; resolve(): void; release(): void } | undefined;
   /** How many proofs a caller is waiting for. Meanwhile none is begun ahead. */
   let awaited = 0;
   let isWorking = false;
   let isDue = false;
 
-  function jobFor({ circuit, statement }: Task): Job | undefined {
+  function earlyFor({ circuit, statement }: ProofTask): EarlyProof | undefined {
     const digest = digestOf(statement);
-    return jobs.find((job) => job.circuit === circuit && job.digest === digest);
+    return kept.find((early) => early.circuit === circuit && early.digest === digest);
   }
 
-  /** One proof is made at a time, and the changes meanwhile share the next look. */
+  /** Proves what is missing, one proof at a time. Calls that come meanwhile lead to one more pass. */
   async function work(): Promise<void> {
     isDue = true;
     if (isWorking) return;
@@ -77,60 +77,60 @@ export function openAhead({ prover, stopped, subscribe }: Context): Ahead {
       prover.isReady?.().catch(() => false) ?? true,
     ]);
     if (followed !== current || !tasks) return;
-    const next = tasks.find((task) => !jobFor(task));
+    const next = tasks.find((task) => !earlyFor(task));
     if (!next) return current.resolve();
     if (!isReady || awaited > 0) return;
 
     running = begin(next);
-    jobs = [...tasks.flatMap((task) => jobFor(task) ?? []), running];
-    // It is let finish even if it goes stale, since stopping a proof may cost the prover its worker.
+    kept = [...tasks.flatMap((task) => earlyFor(task) ?? []), running];
+    // It runs to its end even if it goes stale, since stopping a proof may cost the prover its worker.
     await running.proof;
     running = undefined;
     isDue = true;
   }
 
-  function begin({ circuit, statement }: Task): Job {
+  function begin({ circuit, statement }: ProofTask): EarlyProof {
     const controller = new AbortController();
     function onStage(stage: ProofStage): void {
-      job.stage = stage;
-      job.onStage?.(stage);
+      early.stage = stage;
+      early.onStage?.(stage);
     }
     const proof = Promise.resolve()
       .then(() => prover.prove(circuit, statement, { signal: controller.signal, onStage }))
       .catch(() => undefined);
-    const job: Job = { circuit, digest: digestOf(statement), controller, proof };
-    return job;
+    const early: EarlyProof = { circuit, digest: digestOf(statement), controller, proof };
+    return early;
   }
 
   /** Stops the proof that is under way, unless a caller has taken it. */
   function dropRunning(): void {
-    if (!running || !jobs.includes(running)) return;
-    jobs = jobs.filter((job) => job !== running);
+    if (!running || !kept.includes(running)) return;
+    kept = kept.filter((early) => early !== running);
     running.controller.abort();
   }
 
-  /** Makes a job the caller's own: it hears of the stages, and its signal stops the proof. */
-  async function take(job: Job, watch: Parameters<Prover["prove"]>[2]): Promise<Proof | undefined> {
+  /** Hands an early proof to a caller, who then hears of its stages, and whose signal stops it. */
+  async function take(early: EarlyProof, watch: Parameters<Prover["prove"]>[2]): Promise<Proof | undefined> {
     const { signal = new AbortController().signal, onStage } = watch;
-    jobs = jobs.filter((each) => each !== job);
-    if (job !== running) {
-      const proof = await job.proof;
+    kept = kept.filter((each) => each !== early);
+    if (early !== running) {
+      const proof = await early.proof;
       if (proof) for (const stage of STAGES) onStage?.(stage, true);
       return proof;
     }
-    if (job.stage)
-      for (const stage of STAGES.slice(0, STAGES.indexOf(job.stage) + 1))
-        onStage?.(stage, stage !== job.stage);
-    job.onStage = onStage;
-    return unlessAborted(signal, () => job.proof).finally(() => signal.aborted && job.controller.abort());
+    if (early.stage)
+      for (const stage of STAGES.slice(0, STAGES.indexOf(early.stage) + 1))
+        onStage?.(stage, stage !== early.stage);
+    early.onStage = onStage;
+    return unlessAborted(signal, () => early.proof).finally(() => signal.aborted && early.controller.abort());
   }
 
   const prove: Prover["prove"] = async (circuit, statement, watch) => {
     watch.signal?.throwIfAborted();
     awaited++;
     try {
-      const job = jobFor({ circuit, statement });
-      const proof = job && (await take(job, watch));
+      const early = earlyFor({ circuit, statement });
+      const proof = early && (await take(early, watch));
       if (proof) return proof;
       dropRunning();
       return await prover.prove(circuit, statement, watch);

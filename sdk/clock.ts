@@ -1,10 +1,13 @@
-// The true time, for holding against a quote's, a list's or a block's. A device's clock can be hours out. The chain
-// cannot set it right, since an RPC that lags looks just like a clock that is fast, so a site's own server does.
+// The true time, to compare with that of a quote, a list or a block. A device's clock can be hours out, so the site's
+// own server corrects it. The chain cannot, since an RPC that lags looks just like a clock that is fast.
 
 let offsetMs = 0;
 
 /** In milliseconds since 1970. Durations, and times that only this device reads, go by `Date.now`. */
 export const trueNow = (): number => Date.now() + offsetMs;
+
+/** The earliest time of a contract's next block, in seconds. A chain that makes no blocks has a clock that stands still. */
+export const nowIn = ({ clock }: { clock: { now: number } }): number => Math.max(clock.now, trueNow() / 1000);
 
 /** What this thread adds to the device's clock. */
 export const clockOffset = (): number => offsetMs;

@@ -24,7 +24,7 @@ export type Context = {
   hashes: TreeHashes;
   prover: Prover;
   store: FailsafeStore;
-  /** Where a phrase is open: notes a key of the store as one of that phrase's records. */
+  /** Adds a key of the store to the list of a phrase's records. It is absent unless a phrase is open. */
   listRecord?(key: string): Promise<void>;
   fetch: typeof fetch;
   /** How often the chain is looked at. */

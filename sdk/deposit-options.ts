@@ -8,7 +8,7 @@ import { listOf, t } from "../protocol/text.ts";
 import { poolForAmount } from "./any-amount/deposit.ts";
 import { splitDeposit } from "./deposit.ts";
 import type { SlotpoolError } from "./errors.ts";
-import { type PoolKind, poolsOf, type SmallNotes } from "./plan.ts";
+import { type PoolKind, poolsOf, type SmallNotes, sumOf } from "./plan.ts";
 import { findPrice } from "./relaying.ts";
 import type { Session } from "./session.ts";
 
@@ -34,7 +34,10 @@ export type DepositOption = { kind: PoolKind } & (Figures | { problem: string })
 
 type Notes = { pool: Pool; amount: bigint }[];
 
-/** `pools` has one entry for each note of a deposit. A pool that no relayer quotes for counts as worth withdrawing from. */
+/**
+ * The fixed notes of a deposit that a relayer's fee would use up today. `pools` has one entry for each note. A pool that
+ * no relayer quotes for counts as worth withdrawing from.
+ */
 export function findSmallNotes(
   client: Pick<Session, "sequencers">,
   pools: readonly Pool[],
@@ -73,7 +76,7 @@ export function depositOptions(
 
   function describe(notes: Notes): Figures {
     const sum = (values: readonly bigint[]): bigint => values.reduce((a, b) => a + b, 0n);
-    const deposited = sum(notes.map((note) => note.amount));
+    const deposited = sumOf(notes);
     const fees = notes.flatMap(({ pool, amount }) => {
       const price = findPrice(client, pool, amount, "relayer", false);
       return "problem" in price ? [] : [price.fee + (isAmountPool(pool) ? pool.commitFee : 0n)];

@@ -185,7 +185,7 @@ function depositCall(pool: Pool, step: PlanStep, data: Hex): Call {
   };
 }
 
-/** No money goes into a pool that could not pay it out again. */
+/** Throws unless the pool has the right keys and holds what it owes, so that it could pay a deposit out again. */
 async function checkPool({ keys, pools }: Run, pool: Pool): Promise<void> {
   await keys.of(pool);
   const { surplus } = pools.current(pool);
@@ -244,7 +244,7 @@ function claimDeposit(
   return chosen && encodeFunctionData({ abi: poolAbi, functionName: "deposit", args: [chosen.commitment] });
 }
 
-/** `held` is the note that the step has already, if any. */
+/** The fixed note to pay for, or `undefined` if the step is under way. `held` is the one that it has already, if any. */
 function chooseNote(
   run: Run,
   step: PlanStep,

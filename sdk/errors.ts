@@ -67,7 +67,7 @@ export class SlotpoolError extends Error {
 
 export const invalidInput = (message: string): SlotpoolError => new SlotpoolError("invalid-input", message);
 
-/** The protocol's errors. They go by name, since importing them would put the word list on a site's first page. */
+/** The codes of the protocol's errors. They go by name, since importing them would put the word list on a site's first page. */
 const CODES: Record<string, ErrorCode> = {
   NoteError: "invalid-input",
   PhraseError: "invalid-input",
@@ -77,7 +77,7 @@ const CODES: Record<string, ErrorCode> = {
   DamagedKeyError: "damaged-keys",
 };
 
-/** `code` is for an error of no kind that the protocol knows. */
+/** Makes any error a `SlotpoolError`. It gets `code` unless it is one of the protocol's. */
 export function toSlotpoolError(error: unknown, code: ErrorCode = "internal"): SlotpoolError {
   if (error instanceof SlotpoolError) return error;
   const { name, message } = error as Error;

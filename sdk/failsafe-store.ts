@@ -23,7 +23,7 @@ export const storeIsFull = (cause?: unknown): SlotpoolError =>
   );
 
 export function failsafeStore(device: Store, onChange: () => void): FailsafeStore {
-  /** Journals that only this run has. `over` is what the device held then: if another tab has changed that, it wins. */
+  /** Journals that could not be saved. `over` is what the device held then. If another tab has changed that, its version is read. */
   const unsaved = new Map<string, { value: Uint8Array; over: string }>();
   const memory = memoryStore();
   let isLasting = true;

@@ -1,9 +1,10 @@
 // The local chain's test token, which mints for whoever asks.
-import { type Address, erc20Abi, toFunctionSelector } from "viem";
-import { readContract, waitForTransactionReceipt } from "viem/actions";
+import { type Address, toFunctionSelector } from "viem";
+import { waitForTransactionReceipt } from "viem/actions";
 import type { Deployment } from "../protocol/deployment.ts";
 import { t } from "../protocol/text.ts";
 import { SlotpoolError } from "./errors.ts";
+import { readBalance } from "./funds.ts";
 import { parseAccount, poolsOf } from "./plan.ts";
 import { openWallet, type Signer, walletFailed } from "./signer.ts";
 
@@ -14,16 +15,10 @@ export async function drawFromFaucet(
   signer: Signer,
 ): Promise<bigint> {
   const address = parseAccount(signer.account?.address);
-  const { rpc, prepare } = await openWallet(deployment, signer, address, poolsOf(deployment, token)[0]);
-  const { send } = await prepare({ to: token, data: toFunctionSelector("faucet()") });
-  const { status } = await waitForTransactionReceipt(rpc, { hash: await send(), pollingInterval: 250 }).catch(
-    walletFailed,
-  );
+  const wallet = await openWallet(deployment, signer, address, poolsOf(deployment, token)[0]);
+  const { send } = await wallet.prepare({ to: token, data: toFunctionSelector("faucet()") });
+  const sent = { hash: await send(), pollingInterval: 250 };
+  const { status } = await waitForTransactionReceipt(wallet.rpc, sent).catch(walletFailed);
   if (status !== "success") throw new SlotpoolError("wallet", t`The transaction was reverted.`);
-  return readContract(rpc, {
-    address: token,
-    abi: erc20Abi,
-    functionName: "balanceOf",
-    args: [address],
-  }).catch(walletFailed);
+  return readBalance(wallet, token).catch(walletFailed);
 }

@@ -1,4 +1,4 @@
-// A deployment's own files: deployment.json and the keys.
+// Downloads a deployment's own files: deployment.json and the keys.
 import type * as z from "zod/mini";
 import { parseDocument } from "../protocol/json.ts";
 import { t } from "../protocol/text.ts";
@@ -16,7 +16,7 @@ export class FileError extends Error {
 
 const TIMEOUT_MS = 300_000;
 
-/** An error names the file alone, since the rest of its URL can hold a key. */
+/** The last part of a URL. An error names only that, since the rest of its URL can hold a key. */
 const nameOf = (url: URL): string => url.pathname.split("/").at(-1) as string;
 
 export async function fetchFile(

@@ -25,7 +25,7 @@ const RESERVE_FACTOR = 2n;
 /** The most that can be paid in is rounded down to this many wei, since the gas in it is a guess. */
 const RESERVE_STEP = 10n ** 12n;
 
-/** A token's approval or transfer may fill a word. */
+/** The load of some deposits and their approvals. Each of a token's approvals and transfers may fill a word. */
 export function loadOf(charges: readonly Pick<Charge, "pool">[], approvals: number): Load {
   return {
     calls: charges.length + approvals,
@@ -44,7 +44,7 @@ export async function gasCostOf({ rpc, chainId, address }: Payer, { calls, words
   return gas * price + BigInt(calls) * (CALL_GAS * price + dataFee);
 }
 
-/** The coin is counted as contracts count it. */
+/** The account's balance of a token, or of the chain's coin in the unit that contracts see. */
 export async function readBalance({ rpc, chainId, address }: Payer, token: Address | null): Promise<bigint> {
   if (!token) return (await getBalance(rpc, { address })) / toWei(chainId, 1n);
   return readContract(rpc, { address: token, abi: erc20Abi, functionName: "balanceOf", args: [address] });

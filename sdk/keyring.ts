@@ -41,7 +41,7 @@ export type Keyring = {
 /** For a depositor whom it knows as its own, a restore gives up after this many unused counters in a row. */
 export const COUNTER_GAP = 100;
 
-/** Between these many depositors, a restore lets other work run. */
+/** After this many depositors, a restore lets other work run. */
 const DEPOSITORS_PER_TURN = 2000;
 
 function hold(context: HashingContext, note: Note, pool: FixedPool, derivation?: Derivation): HeldNote {

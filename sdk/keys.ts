@@ -146,11 +146,11 @@ export function openKeys(context: Context, rpc: Client, folder: URL): Keys {
 
   const loaders = new Map(CIRCUIT_NAMES.map((name) => [name, untilItWorks(() => load(name))]));
   const files = (name: CircuitName): Promise<Loaded> => (loaders.get(name) as () => Promise<Loaded>)();
-  const hashes = pools.map(({ address }, at) =>
+  const hashes = pools.map((pool) =>
     untilItWorks(() =>
-      isAmountPool(pools[at] as Pool)
-        ? readContract(rpc, { address, abi: amountPoolAbi, functionName: "spendKeyHash" })
-        : readContract(rpc, { address, abi: poolAbi, functionName: "withdrawKeyHash" }),
+      isAmountPool(pool)
+        ? readContract(rpc, { address: pool.address, abi: amountPoolAbi, functionName: "spendKeyHash" })
+        : readContract(rpc, { address: pool.address, abi: poolAbi, functionName: "withdrawKeyHash" }),
     ),
   );
   const askEveryPool = (): Promise<PromiseSettledResult<Hex>[]> =>

@@ -50,6 +50,7 @@ export type NoteView = {
   | EntryView
 );
 
+/** Where a fixed note stands in its pool. */
 export function statusOf(snapshot: Snapshot, held: HeldNote): NoteStatus {
   return noteStatus(snapshot, held, held.derivation?.depositor);
 }

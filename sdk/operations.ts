@@ -111,7 +111,7 @@ export function isLiveWithdrawal({ step, attempt, isDismissed }: StepRecord): bo
 
 export const takenProblem = (): string => t`Another operation has withdrawn this note, or is about to.`;
 
-/** A step is known by its effect and not by its transaction, which a wallet may have replaced. */
+/** What the chain shows of a step. It is known by its effect, since a wallet may have replaced its transaction. */
 function effectOf(
   session: Session,
   snapshot: Snapshot,
@@ -145,7 +145,7 @@ function effectOf(
   }
 }
 
-/** Of a fixed note's deposit or withdrawal. */
+/** The effect of a fixed note's deposit or withdrawal. */
 function fixedEffect(
   { pool, state }: FixedSnapshot,
   { header, step, attempt }: StepRecord,
@@ -174,7 +174,7 @@ function fixedEffect(
   return { received: pool.denomination - payout.fee, fee: payout.fee, isEvent };
 }
 
-/** The oldest first. */
+/** All the operations that these records belong to, the oldest first. */
 export function viewOperations(session: Session, tracked: readonly Tracked[]): Operation[] {
   const ids = new Set(tracked.map(({ record }) => record.header.operation));
   return Array.from(ids, (id) => viewOperation(session, stepsOf(tracked, id))).sort(

@@ -141,6 +141,9 @@ export const stepSchema = z.object({
 export type Header = z.output<typeof headerSchema>;
 export type Step = z.output<typeof stepSchema>;
 
+/** Whether a step belongs to any payment but the first. Only a list of payments has such steps. */
+export const isLaterPayment = ({ payment = 0 }: Step): boolean => payment > 0;
+
 export type PlanStep = Step & {
   /** The relayer that is tried first, and its quote. Another may stand in, at no higher fee and no longer wait. */
   relayer?: { url: string; quote: Quote };

@@ -60,7 +60,7 @@ export type PaymentList = { token: string | null; payments: readonly { to: strin
 
 const VIAS: readonly Via[] = ["relayer", "batched", "account"];
 
-/** Change of nothing is left out. */
+/** All the owner's notes, but for change that holds nothing. */
 export function viewNotes(session: Session, { notes, amounts, tracked }: Known): NoteView[] {
   return [
     ...notes.map((held) => viewNote(session, held, tracked)),
@@ -111,7 +111,7 @@ function sendable(session: Session, { notes }: Known, made: Plan): Plan {
   throw new SlotpoolError(isSpendable ? "no-relayer" : "invalid-input", first.leftOut as string);
 }
 
-/** A preview needs no account. */
+/** The route that a request asks for, checked. A preview needs no account. */
 function routeOf(
   { via = "relayer", from, wideList }: RouteOptions,
   isPreview = false,
@@ -182,7 +182,7 @@ function kindOf(session: Session, known: Known, choice: NoteChoice): PoolKind {
   return checkKind(choice.pool) ?? (isFixed ? "fixed" : "any");
 }
 
-/** Without `to`, it is a preview. */
+/** Plans the withdrawal of some notes or of an amount. Without `to`, the plan is a preview. */
 function planChoice(
   session: Session,
   known: Known,
@@ -260,7 +260,7 @@ export function planPayments(
   return { ...plan(session, known, header, steps), crowd: paymentCrowd(session, known, steps) };
 }
 
-/** Throws `nothing` if there is no step, unless a pool that could not be read is the cause. */
+/** The plan for some steps. If there are none, it throws the message `nothing`, or the problem of a pool that cannot be read. */
 function planSteps(
   session: Session,
   known: Known,

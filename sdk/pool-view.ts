@@ -1,4 +1,4 @@
-// What a client shows of a pool. No view grows with the pool, so none is dear to send to a page or to draw.
+// What a client shows of a pool. No view grows with the pool, so each is cheap to send to a page and to draw.
 import type { Address } from "viem";
 import { countDepositors } from "../protocol/anonymity.ts";
 import { listedBy, usableLists } from "../protocol/any-amount/lists.ts";

@@ -110,11 +110,11 @@ function follow<State, Event, Snapshot extends Clocked>(
   let checkedAt = 0;
   let problem: string | undefined;
 
-  /** An idle local chain makes no blocks. */
+  /** Whether a reading's block is too old to act on. That of the local chain never is, since it makes no blocks while idle. */
   const isOld = ({ snapshot }: { snapshot: Clocked }): boolean =>
     !isLocal(deployment) && trueNow() - snapshot.clock.now * 1000 > OLD_BLOCK_MS;
 
-  /** One failure is often a passing slip of the RPC, so each RPC gets a try, and the first one another. */
+  /** Reads the contract anew. One failure often passes, so each RPC gets a try, and the first one a second. */
   async function catchUp(): Promise<void> {
     const { count, current, switchFrom } = rpc.failover();
     for (let tries = 0; ; tries++) {

@@ -195,7 +195,10 @@ function describeClaim(claim: Claim, { payout, deposit }: ReceiptEvidence): stri
   }
 }
 
-/** It reads the pools anew from the RPC's logs, because it shows the withdrawal's block, which no contract vouches for. */
+/**
+ * Gives the function that checks receipts. It reads the pools anew from the RPC's logs, because it shows each
+ * withdrawal's block, which no contract vouches for.
+ */
 export function receiptVerifier(
   context: Context,
   rpc: Client,

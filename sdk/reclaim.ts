@@ -9,7 +9,7 @@ import { isAmountPool } from "../protocol/deployment.ts";
 import { entryAt, placeOf } from "../protocol/state.ts";
 import { t } from "../protocol/text.ts";
 import { proveLateCommit } from "./any-amount/rescue.ts";
-import { trueNow } from "./clock.ts";
+import { nowIn } from "./clock.ts";
 import { SlotpoolError } from "./errors.ts";
 import type { NoteView } from "./note-view.ts";
 import { type PlanStep, poolAt } from "./plan.ts";
@@ -19,7 +19,7 @@ import { awaitEarlier } from "./transaction.ts";
 
 /**
  * Anyone can deposit a copy of a note, to bait its owner into acting for a stranger's address. So where `from` has
- * deposits of its own to see to, those of other addresses are passed over, unless `everyDepositor` asks for them.
+ * deposits of its own to reclaim or seal, those of other addresses are passed over, unless `everyDepositor` asks for them.
  */
 export function reclaimSteps(
   { deployment, pools }: Session,
@@ -36,9 +36,7 @@ export function reclaimSteps(
       isOwn: entryAt(snapshot.state, index).depositor === from,
     });
     const reclaims = note.reclaims.map(({ index }) => step("reclaim", index, note.amount + pool.commitFee));
-    // A chain that makes no blocks has a clock that stands still.
-    const now = Math.max(snapshot.clock.now, trueNow() / 1000);
-    const isSealable = note.state === "queued" && !note.sealed && now >= note.sealableAt;
+    const isSealable = note.state === "queued" && !note.sealed && nowIn(snapshot) >= note.sealableAt;
     return isSealable ? [...reclaims, step("seal", note.index, 0n)] : reclaims;
   });
 

@@ -10,7 +10,7 @@ import { SlotpoolError } from "./errors.ts";
 
 const listSchema = z.object({ keys: z.array(z.string()), hasAccount: z.optional(z.boolean()) });
 
-/** Tells which phrase it is, and nothing of its words. */
+/** A name that identifies a phrase, and tells nothing of its words. */
 export const phraseName = ({ seed }: Phrase): string => base64.encode(deriveKey(seed, "vault name"));
 
 function openList(context: Context, name: string): Encrypted<z.output<typeof listSchema>> {
@@ -42,7 +42,7 @@ export async function hasAccountRecords(context: Context, name: string): Promise
   return (await openList(context, name).read()).hasAccount ?? false;
 }
 
-/** The list goes last, so that a deletion that is cut short can be made again. */
+/** Deletes a phrase's records. Their list goes last, so that a deletion that is cut short can be made again. */
 export async function deleteRecords(context: Context, name: string): Promise<void> {
   const list = openList(context, name);
   for (const key of (await list.read()).keys) await deleteRecord(context, key);

@@ -1,5 +1,5 @@
-// Prices a withdrawal from the relayers' quotes, and sees it through them. A relayer that has seen a proof can send it
-// whatever it says, so its word may make the client try another, but never ends a step.
+// Prices a withdrawal from the relayers' quotes, and sends it through them. A relayer that has seen a proof can still
+// send it, whatever it answers. So an answer may make the client try another relayer, but only the chain ends a step.
 
 import { describeAmount } from "../protocol/amount.ts";
 import type { Quote, Withdrawal } from "../protocol/api.ts";
@@ -21,7 +21,7 @@ export type Price = Pick<PlanStep, "fee" | "gasMoney" | "relayer">;
 type Proved<W = Withdrawal> = { step: PlanStep; relayer: Relayer; withdrawal: W };
 
 const SUBMISSIONS = 3;
-/** How many polls the chain gets to show a withdrawal that no relayer has owned to. */
+/** How many polls the chain gets to show a withdrawal that no relayer has confirmed taking. */
 const GRACE_POLLS = 3;
 const NO_SUCH_JOB = 404;
 const ALREADY_ON_ITS_WAY = 409;
@@ -104,7 +104,8 @@ function fittingQuotes(
     .sort((a, b) => Number(b.url === planned?.url) - Number(a.url === planned?.url));
 }
 
-export async function findRelayer(session: Session, step: PlanStep): Promise<Relayer> {
+/** The first relayer to try for a step. */
+export function findRelayer(session: Session, step: PlanStep): Relayer {
   const [relayer] = fittingQuotes(session, step);
   if (relayer) return relayer;
   throw new SlotpoolError(
@@ -184,7 +185,7 @@ async function handOver(
   run.report("wait", step);
   let failure: string | undefined;
   let askedAt = Date.now();
-  // A relayer keeps its jobs while it is down, so the last one is waited for until it owns to a failure.
+  // A relayer keeps its jobs while it is down, so the last one is waited for until it reports a failure.
   while (!(await isPaid(run, step))) {
     if (failure) return t`The relayer could not send it: “${failure}”`;
     if (whyStale()) return whyStale();

@@ -11,7 +11,7 @@ import { storeIsFull } from "./failsafe-store.ts";
 import type { Attempt, Journal, JournalContent, StepRecord } from "./journal.ts";
 import type { HeldNote } from "./keyring.ts";
 import { derivedNote, isLiveWithdrawal, type StepState, stateOf, takenProblem } from "./operations.ts";
-import { headerSchema, type Plan, type PlanStep, randomId, type Step } from "./plan.ts";
+import { headerSchema, isLaterPayment, type Plan, type PlanStep, randomId, type Step } from "./plan.ts";
 import type { Session } from "./session.ts";
 import { type Call, openWallet, type Signer, type Wallet } from "./signer.ts";
 import { awaitOutcome, type Claim, handOver, type Stage, type Wait } from "./transaction.ts";
@@ -71,7 +71,7 @@ export async function readStep(run: Run, step: Step): Promise<StepState & { atte
   return { ...stateOf(run, record, held), attempt: record.attempt };
 }
 
-/** Records the whole plan, so that whatever is cut short can be told from what was never meant. */
+/** Records the whole plan, so that an operation that is cut short shows which steps it still lacks. */
 export async function begin(run: Run): Promise<void> {
   for (const journal of new Set(run.plan.steps.map((step) => journalOf(run, step)))) {
     await journal.update((content) => {
@@ -107,7 +107,7 @@ export async function claim<Decision>(
   const id = randomId();
   const claimed = await journal.update((content) => {
     // The store may have filled up since the operation began.
-    if (!run.store.isLasting() && (step.kind === "deposit" || step.payment)) throw storeIsFull();
+    if (!run.store.isLasting() && (step.kind === "deposit" || isLaterPayment(step))) throw storeIsFull();
     const record = recordIn(run, content, step);
     const before = { ...record };
     const standing = content.records.filter(({ isOvertaken }) => !isOvertaken);

@@ -1,10 +1,10 @@
-// The one door through which an operation leaves the device, so that no caller can skip consent.
+// Checks a plan and sends it. Every operation in a pool goes through `send`, so no caller can skip consent.
 
 import * as z from "zod/mini";
 import { isAmountPool } from "../protocol/deployment.ts";
 import { parseRecipient } from "../protocol/recipient.ts";
 import { t } from "../protocol/text.ts";
-import type { Task } from "./ahead.ts";
+import type { ProofTask } from "./ahead.ts";
 import { foreseePayment } from "./any-amount/draft.ts";
 import { sendSpends } from "./any-amount/spend.ts";
 import { commitWarnings, exitWarnings, paymentWarnings } from "./any-amount/warnings.ts";
@@ -28,7 +28,7 @@ import type { Progress, Run } from "./run.ts";
 import type { Session } from "./session.ts";
 import type { Signer } from "./signer.ts";
 import { untilStopped } from "./transaction.ts";
-import { depositWarnings, type Find, reclaimWarnings, withdrawalWarnings } from "./warnings.ts";
+import { depositWarnings, type FindWarnings, reclaimWarnings, withdrawalWarnings } from "./warnings.ts";
 import { foreseeWithdrawal, sendWithdrawal } from "./withdrawal.ts";
 
 export type SendOptions = {
@@ -42,7 +42,10 @@ export type SendOptions = {
 };
 
 /** For each kind of operation: the kinds of its steps, its warnings and how it is sent. */
-const KINDS: Record<Header["kind"], { steps: Step["kind"][]; warn: Find; send(run: Run): Promise<void> }> = {
+const KINDS: Record<
+  Header["kind"],
+  { steps: Step["kind"][]; warn: FindWarnings; send(run: Run): Promise<void> }
+> = {
   deposit: { steps: ["deposit"], warn: depositWarnings, send: sendDeposit },
   withdrawal: { steps: ["withdrawal"], warn: withdrawalWarnings, send: sendWithdrawal },
   payment: { steps: ["payment"], warn: paymentWarnings, send: sendSpends },
@@ -51,7 +54,7 @@ const KINDS: Record<Header["kind"], { steps: Step["kind"][]; warn: Find; send(ru
   commit: { steps: ["commit", "seal"], warn: commitWarnings, send: sendPublicSteps },
 };
 
-export function warningsOf(...subject: Parameters<Find>): Warning[] {
+export function warningsOf(...subject: Parameters<FindWarnings>): Warning[] {
   return KINDS[subject[2].kind].warn(...subject).filter((warning) => warning !== false);
 }
 
@@ -63,7 +66,7 @@ export function checkCanSend({ keyring: { amounts } }: Session): void {
 
 export async function send(session: Session, plan: Plan, options: SendOptions = {}): Promise<Operation> {
   const { accept = [], signer, onProgress } = options;
-  /** It is all that is left to go by if the records are deleted meanwhile. */
+  /** Whether a wallet or a relayer was given a step. It decides an error's `sent` if the records are deleted meanwhile. */
   let wasHandedOver = false;
   async function work(signal: AbortSignal): Promise<Operation> {
     checkCanSend(session);
@@ -130,17 +133,17 @@ export async function send(session: Session, plan: Plan, options: SendOptions = 
 const STEPS_AHEAD = 4;
 
 /** What `send` would now prove for a plan's first steps, or `undefined` while their keys have not arrived. */
-export async function foresee(session: Session, plan: Plan): Promise<Task[] | undefined> {
+export async function foresee(session: Session, plan: Plan): Promise<ProofTask[] | undefined> {
   checkCanSend(session);
   checkShape(session, plan);
   if (plan.kind !== "withdrawal" && plan.kind !== "payment") return [];
   const foreseeStep = plan.kind === "payment" ? foreseePayment : foreseeWithdrawal;
   const known = await readJournals(session);
-  const tasks: Task[] = [];
+  const tasks: ProofTask[] = [];
   for (const step of plan.steps.filter(({ note, leftOut }) => note && !leftOut)) {
     const circuit = session.keys.arrived(poolAt(session.deployment, step.pool));
     if (!circuit) return undefined;
-    // Whatever is in a step's way, `send` will say.
+    // A step that cannot be proved is passed over, since `send` will report why.
     const statement = await foreseeStep(session, known, plan, step).catch(() => undefined);
     if (statement) tasks.push({ circuit, statement });
     if (tasks.length === STEPS_AHEAD) break;
@@ -148,7 +151,7 @@ export async function foresee(session: Session, plan: Plan): Promise<Task[] | un
   return tasks;
 }
 
-/** A plan is plain data, and may have come back from anywhere. */
+/** Throws unless a plan is well formed. It is plain data, and may have come back from anywhere. */
 function checkShape({ deployment }: Session, plan: Plan): void {
   const isRecipient = (to: string | undefined): boolean => to === parseRecipient(to ?? "", deployment);
   function isSendable({ kind, pool, to, amount, fee, changeOf }: Step, at: number): boolean {

@@ -8,7 +8,7 @@ import type { Pools } from "./pools.ts";
 import type { SequencerApi } from "./sequencer-api.ts";
 
 /** A relayer's quotes for one pool, or why it gave none. */
-export type Quotes = QuotesAnswer & { url: string; problem?: string };
+type Quotes = QuotesAnswer & { url: string; problem?: string };
 
 export type Sequencers = {
   api(url: string): SequencerApi;
@@ -68,7 +68,7 @@ export function followSequencers(
     }
   }
 
-  /** What there are reasons to ask for. It is empty if there is nothing. */
+  /** A text that changes whenever the pool refuses a deposit or a list changes. It is empty until one of them has happened. */
   function subjectOf(pool: Pool): string {
     const snapshot = pools.latest(pool)?.snapshot;
     const refused = snapshot?.state.totals.refused;

@@ -58,7 +58,7 @@ export type Call = {
 };
 
 /** What is known of a transaction. */
-export type Trace = { transaction?: Hex; nonce?: number; nonceUsedIn?: number; hasSucceeded?: boolean };
+type Trace = { transaction?: Hex; nonce?: number; nonceUsedIn?: number; hasSucceeded?: boolean };
 
 export type Wallet = Payer &
   Traits & {
@@ -142,7 +142,7 @@ export async function openWallet(
     await checkWei(wei, gasCost);
   }
 
-  /** viem's own `sendTransaction` may show the call to the RPC before it is signed. */
+  /** Signs a call with a local key. viem's own `sendTransaction` may show the call to the RPC before it is signed. */
   async function sign(
     account: LocalAccount,
     call: { to: Address; data: Hex; value: bigint; gas: bigint },
@@ -262,7 +262,10 @@ export async function openWallet(
   };
 }
 
-/** Only code 4001 is a refusal. A hardware wallet declines with -32603, but so does a wallet that fails after sending. */
+/**
+ * The error for a wallet's failure. Only code 4001 is "declined": a hardware wallet declines with -32603, but a wallet
+ * that fails after sending gives that too.
+ */
 export function walletError(cause: unknown): SlotpoolError {
   if (cause instanceof SlotpoolError) return cause;
   return (cause as { code?: unknown } | undefined)?.code === UserRejectedRequestError.code
@@ -275,7 +278,7 @@ export function walletFailed(cause: unknown): never {
   throw walletError(cause);
 }
 
-/** viem's full message would quote the whole request. */
+/** The error for a failed request. It has only the short message, since viem's full one quotes the whole request. */
 function rpcError(cause: unknown): SlotpoolError {
   const said = cause instanceof BaseError ? cause.details || cause.shortMessage : (cause as Error).message;
   return new SlotpoolError("wallet", t`The wallet or its RPC reported an error: “${said}”.`, { cause });

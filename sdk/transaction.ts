@@ -52,7 +52,7 @@ export type Claim<Decision = unknown> = {
 };
 
 /** A step in its journal, and its state on the chain. */
-export type Recorded = {
+type Recorded = {
   read(): Promise<
     { attempt?: Attempt } & (
       | { state: "void"; problem: string }
@@ -104,7 +104,10 @@ export async function nextPoll(wait: Wait): Promise<void> {
   for (const end = Date.now() + wait.pollMs; Date.now() < end; ) await nextChange(wait);
 }
 
-/** Throws unless the account holds `amount` of a token, or could be paid back `amount` of the coin, which `checkCoins` has found. */
+/**
+ * For a token, throws unless the account holds `amount`. For the coin, whose balance `checkCoins` has checked, throws
+ * unless the account could be paid `amount` back.
+ */
 export async function checkAsset(
   account: Wallet,
   asset: Pick<Pool, "token" | "decimals" | "symbol">,
@@ -120,7 +123,7 @@ export async function checkAsset(
       t`This account holds ${held}, too little to cover this. It needs ${needed}.`,
     );
   }
-  // A refund can only go to the depositor. New pools check this too, but those of version 1 do not.
+  // A reclaim can only go to the depositor. New pools check this too, but those of version 1 do not.
   if (!(await getCode(rpc, { address }).catch(walletFailed))) return;
   await call(rpc, { account: address, to: address, value: toWei(chainId, amount) }).catch(
     (cause: unknown) => {

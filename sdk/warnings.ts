@@ -31,14 +31,14 @@ const HIGH_FEE_PERCENT = 3n;
 const GAS_MONEY_PERCENT = 5n;
 
 /** Gives the warnings of one kind of operation, with `false` for each that does not apply. */
-export type Find = (
+export type FindWarnings = (
   session: Session,
   known: Known,
   header: Header,
   steps: readonly PlanStep[],
 ) => (Warning | false)[];
 
-export const depositWarnings: Find = (session, { tracked }, header, steps) => {
+export const depositWarnings: FindWarnings = (session, { tracked }, header, steps) => {
   const others = session.keyring.amounts ? viewOperations(session, tracked) : [];
   return [
     others.some(
@@ -57,7 +57,7 @@ export const depositWarnings: Find = (session, { tracked }, header, steps) => {
   ];
 };
 
-/** A sequencer's word can only hold a deposit back, and any one that expects to commit it is enough. */
+/** Warns if every sequencer is down or says that it would not commit a deposit now. */
 function holdUpWarning({ sequencers }: Session, pool: Pool): Warning | false {
   const answers = sequencers.quotes(pool);
   if (
@@ -79,7 +79,7 @@ function holdUpWarning({ sequencers }: Session, pool: Pool): Warning | false {
   };
 }
 
-export const reclaimWarnings: Find = ({ deployment, pools }, _, { from }, steps) => {
+export const reclaimWarnings: FindWarnings = ({ deployment, pools }, _, { from }, steps) => {
   const depositorOf = ({ pool, index = -1 }: Step): Address | undefined =>
     entryAt(pools.current(poolAt(deployment, pool)).state, index)?.depositor;
   return [
@@ -91,7 +91,7 @@ export const reclaimWarnings: Find = ({ deployment, pools }, _, { from }, steps)
   ];
 };
 
-export const withdrawalWarnings: Find = (session, { notes, tracked }, header, steps) => {
+export const withdrawalWarnings: FindWarnings = (session, { notes, tracked }, header, steps) => {
   const sent = steps.filter(({ leftOut }) => !leftOut);
   const held = notes.filter(({ id }) => sent.some(({ note }) => note === id));
   const own = [...held, ...stepsOf(tracked, header.operation).flatMap((each) => each.held ?? [])];
@@ -153,7 +153,10 @@ export function uncheckedWarning({ deployment, pools }: Session): Warning | fals
   );
 }
 
-/** `except` are the nullifier hashes of this operation, and `others` what this device has sent for other notes. */
+/**
+ * The links that an address's earlier use would make. `except` are the nullifier hashes of this operation, and `others`
+ * what this device has sent for other notes.
+ */
 export function addressWarnings(
   { deployment, pools }: Session,
   role: "recipient" | "sender",
@@ -197,7 +200,7 @@ export function addressWarnings(
   ];
 }
 
-/** Of several notes the worst figures count, since one recipient ties them together. Only spendable notes have a crowd. */
+/** The crowd of the spendable ones among some notes. The worst figures count, since one recipient ties them together. */
 export function crowdOf({ pools }: Session, notes: readonly HeldNote[]): Crowd | undefined {
   const crowds = notes.flatMap((held): Crowd[] => {
     const snapshot = pools.latest(held.pool)?.snapshot;

@@ -63,7 +63,7 @@ export function chooseNotes(
   );
 }
 
-/** One helping of gas money is enough for one recipient, so only the first token note carries it. */
+/** A step for each note. The recipient needs gas money only once, so only the first token note carries it. */
 export function withdrawalSteps(
   session: Session,
   tracked: readonly Tracked[],
@@ -132,7 +132,7 @@ export async function sendWithdrawal(run: Run): Promise<void> {
   } else {
     const ready = [];
     for (const step of steps) {
-      const relayer = await findRelayer(run, step);
+      const relayer = findRelayer(run, step);
       ready.push({
         step,
         relayer,
@@ -171,9 +171,7 @@ export async function foreseeWithdrawal(
   step: PlanStep,
 ): Promise<Statement> {
   const terms =
-    plan.via === "account"
-      ? { relayer: plan.from as Address, fee: 0n }
-      : (await findRelayer(session, step)).quote;
+    plan.via === "account" ? { relayer: plan.from as Address, fee: 0n } : findRelayer(session, step).quote;
   return draftWithdrawal(session, plan, step, noteOf(known, step), terms).statement;
 }
 

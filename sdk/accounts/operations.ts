@@ -35,7 +35,7 @@ const contentSchema = z.object({ version: z.literal(1), records: z.array(recordS
 export type OrderRecord = z.output<typeof recordSchema>;
 export type AccountJournal = Encrypted<z.output<typeof contentSchema>>;
 
-export type OrderState =
+type OrderState =
   /** It may be under way. `problem` is the word of a wallet, which the chain can still overrule. */
   | { state: "pending"; problem?: string }
   /** The chain shows its transaction. `indices` are those of the actions that it queued, which the history follows. */

@@ -121,7 +121,7 @@ function checkReceiver(
     );
 }
 
-/** No money goes into a contract that could not pay it out again. */
+/** Throws unless the contract holds what it owes, so that it could pay a deposit out again. */
 function checkSolvent({ snapshot: { surplus } }: AccountsReading): void {
   if (surplus === undefined || surplus < 0n)
     throw new SlotpoolError(

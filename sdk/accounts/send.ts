@@ -1,5 +1,5 @@
-// The one door through which an account's operation leaves the device. It is written to the journal first, and only the
-// chain ends the wait for it.
+// Checks an account's plan and sends it. It is written to the journal before it leaves the device, and only the chain
+// ends the wait for it.
 
 import { encodeFunctionData, type Hex } from "viem";
 import * as z from "zod/mini";
@@ -77,7 +77,7 @@ export async function sendOrder(
     return reading;
   }
 
-  /** An equal order that the chain does not show would otherwise take this one's action for its own. */
+  /** Takes an ordinal from any equal order that the chain does not show, which would count this one's action as its own. */
   function takeOrdinal(records: readonly OrderRecord[], ordinal: number): void {
     for (const each of records) {
       if (each.ordinal !== ordinal || each.order.kind !== order.kind || each.order.amount !== order.amount)
@@ -166,7 +166,7 @@ export async function sendOrder(
     }
   }
 
-  /** A remedy's record is dropped: the chain shows all there is to know, and a later credit would make a `collect` look undone. */
+  /** Marks the order as ended. A remedy's record is dropped, since a later credit would make a `collect` look undone. */
   const close = (isReported: boolean): Promise<void> =>
     journal.update((content) => {
       const record = recordIn(content.records);
@@ -204,7 +204,7 @@ export async function sendOrder(
   });
 }
 
-/** A plan is plain data, and may have come back from anywhere. */
+/** The order in a plan, if it is well formed. A plan is plain data, and may have come back from anywhere. */
 function readOrder({ contract, owner }: AccountSession, plan: AccountPlan): Order {
   const encoded = z.safeEncode(orderSchema, plan).data;
   const order = encoded && orderSchema.parse(encoded);

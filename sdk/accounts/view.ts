@@ -109,7 +109,7 @@ export function viewAccount(
   const actions = actionsOf(session, state);
   const account = state.accounts.get(owner);
 
-  /** Each takes a permutation, so it is done once. */
+  /** Decrypts a balance or an amount only once, since each takes a permutation. */
   function decrypt(subject: object, work: () => bigint | undefined): bigint {
     const amount = caches.get(session)?.amounts.get(subject) ?? work();
     if (amount === undefined) throw new SlotpoolError("wrong-key", wrongKey());

@@ -22,7 +22,7 @@ export function orderWarnings(
   const { kind, amount, payments, nextIndex } = order;
   const { history, available } = viewAccount(session, reading);
   const standing = history.filter(({ state }) => state === "queued" || state === "settled");
-  /** From another tab or device, or from this same plan where its record is lost. */
+  /** Whether it was queued after this plan was made: by another tab or device, or by this plan if its record is lost. */
   const isNew = ({ index }: HistoryEntry): boolean => index >= nextIndex;
   const describe = (figure: bigint): string => describeAmount(figure, session.contract);
 

@@ -19,7 +19,7 @@ import { type AmountKeyring, type HeldAmount, isHeld, type PoolKeys } from "./ke
 import { fitLists, namedFor } from "./lists.ts";
 import { viewAmountNote } from "./note-view.ts";
 
-/** The step as a relayer sees it, who may have what the plan allowed, less the fee that the pool holds back. */
+/** The step with only the relayer's part of its fee: what the plan allowed, less the commit fee that the pool holds back. */
 export function relayedStep({ pools }: Session, step: PlanStep, { pool }: HeldAmount): PlanStep {
   return { ...step, fee: step.fee - (isFull(pools.current(pool).state) ? 0n : pool.commitFee) };
 }
@@ -84,7 +84,7 @@ export async function draftSpend(
 
 type ListChoice = { amount: bigint; records: readonly StepRecord[]; wideList?: boolean; draw: number };
 
-/** Picks by `draw`, which is random and new at each attempt: a habit of naming one seat's list would mark its user out. */
+/** Picks one of the lists that fit by `draw`, which is random at each attempt. Always naming one seat's list would mark a user out. */
 export function chooseList(
   session: Session,
   snapshot: AmountSnapshot,
@@ -111,7 +111,7 @@ export async function foreseePayment(
   const note = amounts.filter(isHeld).find(({ id }) => id === step.note);
   if (!note || viewAmountNote(session, note, []).state !== "spendable") return undefined;
   const relayed = relayedStep(session, step, note);
-  const quote = via === "account" ? undefined : (await findRelayer(session, relayed)).quote;
+  const quote = via === "account" ? undefined : findRelayer(session, relayed).quote;
   const terms = quote
     ? { relayer: quote.relayer, fee: relayerFee(relayed, note, quote) }
     : { relayer: from as Address, fee: 0n };

@@ -49,7 +49,7 @@ export function depositEffect(
   };
 }
 
-/** Of a payment or an exit. Its fees may differ from the plan's, but what the recipient gets does not. */
+/** The effect of a payment or an exit. Its fees may differ from the plan's, but what the recipient gets does not. */
 export function spendEffect(
   { pool, state }: AmountSnapshot,
   { step, spends, isOvertaken }: StepRecord,

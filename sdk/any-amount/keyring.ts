@@ -44,7 +44,7 @@ export type AmountKeyring = {
   idOf(pool: AmountPool, note: Pick<AmountNote, "index" | "origin" | "held">): string;
 };
 
-/** Between these many batches, a search lets other work run. */
+/** After this many batches, a search lets other work run. */
 const BATCHES_PER_TURN = 256;
 
 export function amountsOfSeed(

@@ -4,10 +4,10 @@ import { judgeLists, type ListFault } from "../../protocol/any-amount/anonymity.
 import type { ListVersion } from "../../protocol/any-amount/lists.ts";
 import type { AmountSnapshot, PostedList } from "../../protocol/snapshot.ts";
 import { listOf, t } from "../../protocol/text.ts";
+import { nowIn } from "../clock.ts";
 import type { Context } from "../context.ts";
 import { SlotpoolError } from "../errors.ts";
 import type { StepRecord } from "../journal.ts";
-import { nowIn } from "./note-view.ts";
 
 function describeFault({ seat }: PostedList, fault: ListFault): string {
   return {

@@ -5,17 +5,14 @@ import { listedBy, usableLists } from "../../protocol/any-amount/lists.ts";
 import { feesOf } from "../../protocol/any-amount/state.ts";
 import { isAlone } from "../../protocol/any-amount/statements.ts";
 import type { Batch } from "../../protocol/batch.ts";
-import { type AmountSnapshot, entryState } from "../../protocol/snapshot.ts";
 import { entryAt, placeOf } from "../../protocol/state.ts";
-import { trueNow } from "../clock.ts";
+import { entryState } from "../../protocol/snapshot.ts";
+import { nowIn } from "../clock.ts";
 import { type NoteView, viewEntry } from "../note-view.ts";
 import type { Tracked } from "../operations.ts";
 import type { Session } from "../session.ts";
 import { isSpending } from "./effects.ts";
 import { isHeld, type OwnEntry } from "./keyring.ts";
-
-/** The time that the pool's next block will have at the earliest. A chain that makes no blocks has a clock that stands still. */
-export const nowIn = ({ clock }: AmountSnapshot): number => Math.max(clock.now, trueNow() / 1000);
 
 export function viewAmountNote(session: Session, entry: OwnEntry, tracked: readonly Tracked[]): NoteView {
   const { id, pool, index, origin, held } = entry;

@@ -18,15 +18,15 @@ import { type HeldAmount, isHeld } from "./keyring.ts";
 import { fitLists, namedFor } from "./lists.ts";
 import { viewAmountNote } from "./note-view.ts";
 
-export type Route = { via: Via; gasMoney: boolean; wideList?: boolean };
+type Route = { via: Via; gasMoney: boolean; wideList?: boolean };
 
 /** What a recipient must get. A preview has no recipient yet. */
-export type Payment = { to?: Address; amount: bigint };
+type Payment = { to?: Address; amount: bigint };
 
 /** A note, or the change that the step at `changeOf` will leave of it. */
 type Source = { note: HeldAmount; held: bigint; changeOf?: number; isWaiting: boolean };
 
-/** A payment that has its place in an operation already. It takes one note, which with `pinned` is that one. */
+/** A payment to find notes for. With a `position` it is a step being resumed, and takes one note: `pinned`, if that is given. */
 type Want = Payment & { payment: number; hasGasMoney: boolean; position?: number; pinned?: HeldAmount };
 
 /** Gas may be dearer by the time that change is committed, so a step that waits may pay a relayer this much more. */
@@ -142,7 +142,7 @@ export function resumedSteps(
   return fund(session, known, pools, ordered, { via, wideList });
 }
 
-/** Change is never refused, so a payment can count on it while it waits. */
+/** Whether a payment can be planned from a note. Change is never refused, so it counts while it waits for its commit. */
 function canPay({ state, isChange }: NoteView): boolean {
   return state === "spendable" || (isChange && (state === "queued" || state === "overdue"));
 }
@@ -163,6 +163,7 @@ function priceOf(
   return { ...price, fee: price.fee + (price.fee * headroom) / 100n + heldBack };
 }
 
+/** Chooses the notes for these payments, and gives their steps. Throws, with the reason, if the notes cannot pay them. */
 function fund(
   session: Session,
   known: Known,

@@ -8,13 +8,14 @@ import { entryState } from "../../protocol/snapshot.ts";
 import { placeOf } from "../../protocol/state.ts";
 import { t } from "../../protocol/text.ts";
 import { emptyEra } from "../../protocol/tree.ts";
+import { nowIn } from "../clock.ts";
 import { SlotpoolError } from "../errors.ts";
 import type { NoteView } from "../note-view.ts";
 import type { PlanStep } from "../plan.ts";
 import { prove, type Run } from "../run.ts";
 import type { Session } from "../session.ts";
 import type { HeldAmount } from "./keyring.ts";
-import { nowIn, viewAmountNote } from "./note-view.ts";
+import { viewAmountNote } from "./note-view.ts";
 
 /** An exit for each of these notes that is unspent, and is in the tree or is change on its way there. */
 export function exitSteps(session: Session, notes: readonly HeldAmount[]): PlanStep[] {

@@ -7,11 +7,12 @@ import type { Spend } from "../../protocol/api.ts";
 import { encodeWithdrawals } from "../../protocol/calls.ts";
 import { t } from "../../protocol/text.ts";
 import { SEAL, withdrawalWork } from "../chain/gas.ts";
+import { nowIn } from "../clock.ts";
 import { SlotpoolError } from "../errors.ts";
 import type { StepRecord } from "../journal.ts";
 import { noLongerSpendable } from "../not-spendable.ts";
 import { stateOf, takenProblem } from "../operations.ts";
-import type { PlanStep } from "../plan.ts";
+import { isLaterPayment, type PlanStep } from "../plan.ts";
 import { findRelayer, relay } from "../relaying.ts";
 import {
   awaitTransaction,
@@ -31,7 +32,7 @@ import { awaitEarlier, type Claim, nextChange } from "../transaction.ts";
 import { chooseList, draftSpend, relayedStep, relayerFee } from "./draft.ts";
 import { isSpending, pinnedNote } from "./effects.ts";
 import { type HeldAmount, isHeld } from "./keyring.ts";
-import { nowIn, viewAmountNote } from "./note-view.ts";
+import { viewAmountNote } from "./note-view.ts";
 
 /** How often a payment is proved, if each time its list is replaced before it arrives. */
 const LIST_TRIES = 3;
@@ -39,7 +40,7 @@ const listReplaced = (): string => t`The list that its proof names has been repl
 
 export async function sendSpends(run: Run): Promise<void> {
   const { plan } = run;
-  if (!run.store.isLasting() && plan.steps.some(({ payment }) => payment)) {
+  if (!run.store.isLasting() && plan.steps.some(isLaterPayment)) {
     throw new SlotpoolError(
       "store",
       t`This device does not let Slotpool store anything, so a list that was cut short could be paid twice.`,
@@ -63,7 +64,7 @@ export async function sendSpends(run: Run): Promise<void> {
     if (account) return payFromAccount(account, step, note, proveFor);
 
     const relayed = relayedStep(run, step, note);
-    const relayer = await findRelayer(run, relayed);
+    const relayer = findRelayer(run, relayed);
     const proveQuote = ({ quote }: typeof relayer): Promise<Spend> =>
       proveFor(quote.relayer, relayerFee(relayed, note, quote));
     const withdrawal = await proveQuote(relayer);

@@ -9,7 +9,7 @@ import { placeOf } from "../../protocol/state.ts";
 import { t } from "../../protocol/text.ts";
 import { invalidInput, SlotpoolError } from "../errors.ts";
 import { type Known, stateOf, stepsOf, type Tracked } from "../operations.ts";
-import { noRecordWarning, type PlanStep, type Step, type Warning } from "../plan.ts";
+import { isLaterPayment, noRecordWarning, type PlanStep, type Step, type Warning } from "../plan.ts";
 import type { Session } from "../session.ts";
 import {
   addressWarnings,
@@ -17,7 +17,7 @@ import {
   crowdWarning,
   DAY_SECONDS,
   describePercent,
-  type Find,
+  type FindWarnings,
   highFeePercent,
   uncheckedWarning,
   worstCrowd,
@@ -29,7 +29,7 @@ import { fitLists } from "./lists.ts";
 /** A step, with the note that it spends or whose change it spends, and what that holds when its turn comes. */
 type Spending = { step: PlanStep; note: HeldAmount; held: bigint; snapshot: AmountSnapshot };
 
-/** Of a list's warnings of one kind, so many are spelt out. */
+/** How many of a list's warnings with one code are spelt out. */
 const NAMED = 3;
 
 /** After this long, an equal payment is more likely the next month's than a repeat. */
@@ -86,7 +86,7 @@ export function paymentCrowd(session: Session, known: Known, steps: readonly Pla
   );
 }
 
-export const paymentWarnings: Find = (session, known, header, steps) => {
+export const paymentWarnings: FindWarnings = (session, known, header, steps) => {
   const records = stepsOf(known.tracked, header.operation).map(({ record }) => record);
   const own = records.flatMap(({ spends }) => spends?.nullifierHash ?? []);
   const others = known.tracked.filter(({ record }) => record.header.operation !== header.operation);
@@ -97,7 +97,7 @@ export const paymentWarnings: Find = (session, known, header, steps) => {
     );
   const spendings = spendingsOf(session, known, steps).filter(({ step }) => !isDone(step));
   const everyStep = [...steps, ...records.map(({ step }) => step)];
-  const isList = everyStep.some(({ payment }) => payment);
+  const isList = everyStep.some(isLaterPayment);
   const crowd = paymentCrowd(session, known, steps);
 
   const arrived = others.filter(
@@ -126,7 +126,7 @@ export const paymentWarnings: Find = (session, known, header, steps) => {
     const parts = new Set(everyStep.filter(({ to }) => to === step.to).map(({ position }) => position)).size;
     const rest = held - step.amount;
     const isLast = !steps.some(({ changeOf }) => changeOf === step.position);
-    // The pool's own fee is no one's to overcharge.
+    // The pool's commit fee is fixed, so only the relayer's part can be too high.
     const percent = highFeePercent({ ...step, fee: step.fee - pool.commitFee });
     const batch = snapshot.state.batches[placeOf(snapshot.state, note.index).batch];
     // A proof that is sent again from the same note shows nothing new about its recipient.
@@ -248,7 +248,7 @@ function gather(found: readonly (Warning & { payment: number })[], isList: boole
   });
 }
 
-export const exitWarnings: Find = (_, __, { from }, steps) => [
+export const exitWarnings: FindWarnings = (_, __, { from }, steps) => [
   {
     code: "public-exit",
     kind: "link",
@@ -261,7 +261,7 @@ export const exitWarnings: Find = (_, __, { from }, steps) => [
   },
 ];
 
-export const commitWarnings: Find = (_, __, ___, steps) => [
+export const commitWarnings: FindWarnings = (_, __, ___, steps) => [
   {
     code: "ties-batch",
     kind: "link",

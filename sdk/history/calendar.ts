@@ -21,7 +21,7 @@ import { httpClient } from "../http.ts";
 import type { Pools } from "../pools.ts";
 
 export type Calendar = {
-  /** As far as they are known. It sends no request. */
+  /** The days that are known so far. It sends no request. */
   days(): Days;
   /** Whether the search has days left to find, and has not just failed. */
   isSearching(): boolean;

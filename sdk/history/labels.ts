@@ -6,7 +6,7 @@ import { type Encrypted, openEncrypted } from "../encrypted.ts";
 import { invalidInput } from "../errors.ts";
 import { MAX_LABEL_LENGTH } from "./item.ts";
 
-/** By reference. */
+/** Each label, by its item's reference. */
 export type Labels = Encrypted<Record<string, string>>;
 
 /** `secret` is a phrase's seed, or what stands for a view key. */
@@ -20,7 +20,7 @@ export function openLabels(context: Context, secret: Uint8Array): Labels {
   });
 }
 
-/** Keeps the text as one line, with nothing that could steer a terminal or turn other text round. A blank one ends the label. */
+/** Stores the text as one line, without control or direction characters. A blank text removes the label. */
 export async function setLabel(labels: Labels | undefined, reference: string, text: string): Promise<void> {
   if (!labels) throw invalidInput(t`Labels are kept for a phrase or a view key.`);
   if (!/^[A-Z]-[\dA-F-]{1,30}$/.test(reference)) throw invalidInput(t`This is not the reference of an item.`);

@@ -18,7 +18,7 @@ import { statusOf } from "../note-view.ts";
 import type { PoolDates } from "./dates.ts";
 import type { HistoryItem, ItemState } from "./item.ts";
 
-/** Of a note's id. Among 10,000 notes, two share that many digits once in 20,000 histories. */
+/** How many digits of a note's id a reference has. Among 10,000 notes, two share that many digits once in 20,000 histories. */
 const REFERENCE_DIGITS = 10;
 
 const DEPOSIT_STATES: Record<EntryState["state"], ItemState> = {
