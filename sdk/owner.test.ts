@@ -1,13 +1,23 @@
-import { gcm } from "@noble/ciphers/aes.js";
+// An owner of fixed notes, with two sequencers: the warnings of its plans, its withdrawals and its reclaims.
+import { stringify } from "viem";
 import { expect, test } from "vitest";
 import { encodeNote } from "../protocol/fixed/note.ts";
 import { plainHashes } from "../protocol/hashes/hashes.ts";
-import { deriveKey, deriveNote, parsePhrase } from "../protocol/phrase.ts";
 import { createPhrase, memoryStore } from "./index.ts";
-import { codesOf, ETH, eventually, freshAddress, sendAll, startStack } from "./stack.fixture.ts";
+import {
+  codesOf,
+  decline,
+  ETH,
+  eventually,
+  freshAddress,
+  lose,
+  sendAll,
+  startStack,
+} from "./stack.fixture.ts";
 
 const stack = await startStack({ sequencers: 2 });
-const { chain, pool, deployment, denied, connect, signer, commitAll, events } = stack;
+const { chain, pool, deployment, denied, connect, signer, commitAll, depositOne, noteOf, depositNote } =
+  stack;
 const [indexer, otherRelayer] = [deployment.apiUrl, ...deployment.otherRelayers];
 const { phrase, depositor } = await stack.fundedPhrase(24);
 
@@ -16,22 +26,6 @@ const oneNote = (owner, more = {}) =>
   owner.planWithdrawal({ to: freshAddress(), token: null, amount: ETH, ...more });
 const links = (plan) => codesOf(plan).filter((code) => code !== "small-crowd");
 const statesOf = async (owner) => (await owner.notes()).map(({ state }) => state);
-const depositOne = async (owner, account) =>
-  sendAll(owner, await owner.planDeposit({ token: null, amount: ETH, from: account.address }), {
-    signer: account,
-  });
-const noteOf = (words, depositor, counter) =>
-  deriveNote(
-    parsePhrase(words).seed,
-    { chainId: deployment.chainId, pool: pool.address, depositor },
-    counter,
-  );
-const depositNote = async (note, from) =>
-  chain.waitForTransactionReceipt({
-    hash: await stack.deposit({ depositor: from, commitment: plainHashes.commitments([note])[0] }),
-  });
-const isSend = ({ method }) => method === "eth_sendTransaction";
-const decline = (call, forward) => (isSend(call) ? Promise.reject({ code: 4001, message: "No" }) : forward());
 const dead =
   (...urls) =>
   (url, _, forward) =>
@@ -51,9 +45,7 @@ test("planning sends no request, and a plan holds no secret", async () => {
   expect(requests).toEqual([]);
 
   const note = noteOf(phrase, depositor.address, 0);
-  const text = JSON.stringify(structuredClone([plans, await owner.notes()]), (_, value) =>
-    typeof value === "bigint" ? String(value) : value,
-  );
+  const text = stringify(structuredClone([plans, await owner.notes()]));
   for (const secret of [note.nullifier, note.secret, plainHashes.nullifierHash(note.nullifier)])
     expect(text).not.toContain(String(secret));
 });
@@ -250,23 +242,9 @@ test("a proof that a wallet has declined could still be sent, so another recipie
 
 test("a deposit that is under way already ties its address to the pool", async () => {
   const owner = await open();
-  const account = await signer({
-    intercept: (call, forward) => (isSend(call) ? Promise.reject(new Error("lost")) : forward()),
-  });
+  const account = await signer({ intercept: lose });
   await expect(depositOne(owner, account)).rejects.toMatchObject({ code: "unconfirmed" });
   expect(links(await oneNote(owner, { to: account.address }))).toEqual(["recipient-deposited"]);
-});
-
-test("an RPC that takes a signed transaction cannot pass it off as declined", async () => {
-  const account = await signer({
-    isLocal: true,
-    intercept: (call, forward) =>
-      call.method === "eth_sendRawTransaction"
-        ? forward().then(() => Promise.reject({ code: 4001, message: "No" }))
-        : forward(),
-  });
-  expect(await depositOne(await open({ phrase: createPhrase() }), account)).toMatchObject({ state: "done" });
-  await commitAll();
 });
 
 test("a note that was left out needs consent to its link when the operation goes on", async () => {
@@ -281,33 +259,6 @@ test("a note that was left out needs consent to its link when the operation goes
   await commitAll();
   await client.refresh();
   expect(links(await owner.planResume(plan.operation))).toEqual(["notes-linked"]);
-});
-
-test("a deposit that a reorg has undone is under way again, and not void", async () => {
-  let isBlind = false;
-  let sent;
-  const intercept = (_, body, forward) => (isBlind && body ? Promise.reject(new Error("down")) : forward());
-  const client = await connect({ intercept });
-  const owner = await client.open({ phrase: createPhrase() });
-  let inspections = 0;
-  const account = await signer({
-    isLocal: true,
-    intercept(call, forward) {
-      if (call.method === "eth_sendRawTransaction") [sent, isBlind] = [call, true];
-      if (call.method === "eth_getTransactionReceipt") inspections++;
-      return forward();
-    },
-  });
-  const id = await chain.snapshot();
-  const depositing = depositOne(owner, account);
-  await eventually(() => inspections).toBeGreaterThan(1);
-  await chain.revert({ id });
-  await chain.mine({ blocks: 3 });
-  isBlind = false;
-  await client.refresh();
-  expect(await owner.operations()).toMatchObject([{ state: "pending" }]);
-  await chain.request(sent);
-  expect(await depositing).toMatchObject({ state: "done" });
 });
 
 test("a proof is shown to no RPC before it is sent", async () => {
@@ -331,95 +282,11 @@ test("a proof is shown to no RPC before it is sent", async () => {
   expect(methods).toEqual(["eth_sendRawTransaction", "eth_sendTransaction"]);
 });
 
-test("two devices with one phrase never take the same note from two addresses", async () => {
-  const words = createPhrase();
-  const devices = await Promise.all([0, 1].map(async () => [await open({ phrase: words }), await signer()]));
-  await Promise.all(devices.map((device) => depositOne(...device)));
-  const deposits = (await events("Deposited")).slice(-2);
-  expect(deposits[0].args.commitment).not.toBe(deposits[1].args.commitment);
-  expect(await statesOf(await open({ phrase: words }))).toEqual(["queued", "queued"]);
-});
-
-test("a restore finds the counters of version 1, and a depositor's, up to a gap of 100", async () => {
-  const [words, from] = [createPhrase(), freshAddress()];
-  const found = [
-    [undefined, 99],
-    [undefined, 199],
-    [from, 1],
-    [from, 101],
-  ];
-  for (const [by, counter] of [...found, [undefined, 300], [from, 202]])
-    await depositNote(noteOf(words, by, counter), from);
-  const owner = await open({ phrase: words });
-  const exported = await Promise.all((await owner.notes()).map(({ id }) => owner.exportNote(id)));
-  expect(exported).toEqual(found.map(([by, counter]) => encodeNote(noteOf(words, by, counter))));
-});
-
-test("deposits that never arrive push no later one beyond what a restore finds", async () => {
-  const words = createPhrase();
-  const lost = await signer({
-    intercept: (call, forward) => (isSend(call) ? Promise.reject(new Error("lost")) : forward()),
-  });
-  const working = await signer({ address: lost.address });
-  const owner = await open({ phrase: words });
-  for (const _ of [0, 1])
-    await expect(depositOne(owner, lost)).rejects.toMatchObject({ code: "unconfirmed", sent: true });
-  const third = await owner.planDeposit({ token: null, amount: ETH, from: lost.address });
-  expect(codesOf(third)).toEqual(["unfinished-deposit"]);
-  await expect(sendAll(owner, third, { signer: working })).rejects.toMatchObject({ sent: false });
-
-  const [first] = await owner.operations();
-  await owner.dismiss(first.id);
-  await sendAll(owner, third, { signer: working });
-  expect((await owner.operations()).map(({ state }) => state)).toEqual(["pending", "pending", "done"]);
-  expect(await statesOf(await open({ phrase: words }))).toEqual(["queued"]);
-});
-
-test("a declined deposit is not sent, and leaves nothing unfinished", async () => {
-  const declining = await signer({ intercept: decline });
-  const owner = await open({ phrase: createPhrase() });
-  await expect(depositOne(owner, declining)).rejects.toMatchObject({ code: "declined", sent: false });
-  expect(await owner.operations()).toMatchObject([{ state: "unsent", isUnfinished: false }]);
-});
-
-test("an account that could not receive its refund is stopped", async () => {
-  const account = await signer();
-  await chain.setCode({ address: account.address, bytecode: "0x5f5ffd" });
-  await expect(depositOne(await open({ phrase: createPhrase() }), account)).rejects.toMatchObject({
-    sent: false,
-    message: expect.stringContaining("cannot receive"),
-  });
-});
-
 test("a device that can store nothing withdraws, and does not deposit", async () => {
   const refuse = () => Promise.reject(new Error("denied"));
   const owner = await open({ phrase }, { store: { get: refuse, set: refuse, lock: refuse } });
   await expect(depositOne(owner, depositor)).rejects.toMatchObject({ code: "store", sent: false });
   expect(await sendAll(owner, await oneNote(owner))).toMatchObject({ state: "done" });
-});
-
-test("an unfinished deposit of version 1 goes on with what is missing", async () => {
-  const [words, account, store] = [createPhrase(), await signer(), memoryStore()];
-  await depositNote(noteOf(words, undefined, 0), account.address);
-  const { seed } = parsePhrase(words);
-  const steps = [{ pool: pool.address, counter: 0 }, { pool: pool.address }];
-  const ledger = JSON.stringify({
-    next: { [pool.address]: 1 },
-    series: [{ id: "7", isClosed: false, steps }],
-  });
-  const nonce = new Uint8Array(12);
-  const name = Buffer.from(deriveKey(seed, `ledger name ${deployment.chainId}`)).toString("hex");
-  await store.set(
-    `journals/${name}`,
-    Buffer.concat([nonce, gcm(deriveKey(seed, "ledger"), nonce).encrypt(Buffer.from(ledger))]),
-  );
-
-  const owner = await open({ phrase: words }, { store });
-  expect(await owner.operations()).toMatchObject([{ id: "7", state: "partial", isUnfinished: true }]);
-  const plan = await owner.planResume("7", { from: account.address });
-  expect(plan).toMatchObject({ paid: [{ amount: ETH + pool.commitFee }], warnings: [] });
-  expect(await owner.send(plan, { signer: account })).toMatchObject({ state: "done" });
-  expect(await statesOf(owner)).toEqual(["queued", "queued"]);
 });
 
 test("a copy of a note cannot bait its owner into a reclaim, and a refusal's reason is asked for again", async () => {
@@ -477,57 +344,14 @@ test.each([
   [["down", "down"], ["no-sequencer"]],
   [["gas", undefined], []],
 ])("with sequencers that say %o, a deposit's warnings are %o", async (answers, codes) => {
-  const urls = [deployment.apiUrl, ...deployment.otherRelayers];
   function intercept(url, _, forward) {
     if (!url.endsWith("/quotes")) return forward();
-    const holdUp = answers[urls.findIndex((each) => url.startsWith(each))];
+    const holdUp = answers[[indexer, otherRelayer].findIndex((each) => url.startsWith(each))];
     return holdUp === "down" ? Promise.reject(new Error("down")) : Response.json({ quotes: [], holdUp });
   }
   const owner = await (await connect({ intercept })).open({ phrase: createPhrase() });
   expect(codesOf(await owner.planDeposit({ token: null, amount: ETH, from: freshAddress() }))).toEqual(codes);
 });
-
-test.each(["with", "without"])(
-  "a store %s `delete` loses one phrase's records, and a deposit under way is not paid again",
-  async (kind) => {
-    const [inner, written] = [memoryStore(), new Set<string>()];
-    const set = (key, value) => written.add(key) && inner.set(key, value);
-    const client = await connect({
-      store: { ...inner, set, delete: kind === "with" ? inner.delete : undefined },
-    });
-    async function records() {
-      const keys = [...written].filter((key) => /^journals\/.{64}/.test(key));
-      const values = await Promise.all(keys.map(inner.get));
-      return keys.filter((_, at) => values[at]?.length);
-    }
-    await depositOne(await client.open({ phrase: createPhrase() }), await signer());
-    const others = await records();
-
-    const words = createPhrase();
-    const owner = await client.open({ phrase: words });
-    const first = await signer();
-    const alone = await client.open({ notes: encodeNote(noteOf(words, first.address, 0)) });
-    await sendAll(alone, await alone.planDeposit({ from: first.address }), { signer: first });
-    await depositOne(owner, first);
-    expect(await records(), "the list, the phrase's journal and a note's").toHaveLength(others.length + 3);
-
-    let prompts = 0;
-    const account = await signer({
-      async intercept(call, forward) {
-        if (!isSend(call)) return forward();
-        prompts++;
-        await client.deleteRecords({ phrase: words });
-        expect(await records()).toEqual(others);
-        // A new journal takes the deleted one's place while the wallet's prompt is open.
-        await depositOne(await client.open({ phrase: words }), await signer());
-        return forward();
-      },
-    });
-    await expect(depositOne(owner, account)).rejects.toMatchObject({ code: "records-deleted", sent: true });
-    expect(prompts).toBe(1);
-    await eventually(() => owner.notes()).toHaveLength(4);
-  },
-);
 
 test("a plan and a comparison both name the notes that the fee to withdraw would use up, and ask no consent", async () => {
   async function intercept(url, _, forward) {

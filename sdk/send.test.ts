@@ -3,12 +3,20 @@ import fc from "fast-check";
 import { afterEach, expect, test } from "vitest";
 import { createPhrase, memoryStore } from "./index.ts";
 import { OPERATIONS_KEPT } from "./journal.ts";
-import { ETH, eventually, freshAddress, sendAll, startStack, thriftyProver } from "./stack.fixture.ts";
+import {
+  decline,
+  ETH,
+  eventually,
+  freshAddress,
+  isSend,
+  sendAll,
+  startStack,
+  thriftyProver,
+} from "./stack.fixture.ts";
 
 const { chain, connect, signer, fundedPhrase, events } = await startStack();
 afterEach(() => chain.setAutomine(true));
 
-const isSend = ({ method }) => method === "eth_sendTransaction" || method === "eth_sendRawTransaction";
 const LOST = new Error("The reply was lost.");
 
 /** What can become of a transaction that a wallet or an RPC has been handed. */
@@ -109,7 +117,7 @@ async function finish(setting, plan, paid) {
   return done;
 }
 
-/** An error must own to whatever has left the device, and call only a certain failure one. */
+/** An error must say if anything has left the device, and call nothing a failure that may still arrive. */
 async function checkOutcome(outcome, paid) {
   if (!(outcome instanceof Error)) return expect(outcome.state).toBe("done");
   expect(["aborted", "unconfirmed", "void", "store"]).toContain(outcome.code);
@@ -174,9 +182,7 @@ test("two tabs that send one deposit pay it once", async () => {
 test("a deposit is paid once, and reported, however many operations begin while its prompt is open", async () => {
   const owner = await (await connect({ prefetchKeys: false })).open({ phrase: createPhrase() });
   const planFor = ({ address }) => owner.planDeposit({ token: null, amount: ETH, from: address });
-  const declining = await signer({
-    intercept: (call, forward) => (isSend(call) ? Promise.reject({ code: 4001, message: "No" }) : forward()),
-  });
+  const declining = await signer({ intercept: decline });
   const other = await planFor(declining);
   const accept = ["unfinished-deposit"];
   let prompts = 0;

@@ -1,11 +1,13 @@
 // A pool on anvil with real sequencers, and clients of it whose requests a test can watch and disturb.
 import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { createWalletClient, custom, parseEther } from "viem";
+import { createWalletClient, custom, parseEther, stringify } from "viem";
 import { generatePrivateKey, privateKeyToAccount, privateKeyToAddress } from "viem/accounts";
 import { foundry } from "viem/chains";
 import { afterAll, afterEach, expect, vi } from "vitest";
 import { poolAbi } from "../protocol/abi.ts";
+import { plainHashes } from "../protocol/hashes/hashes.ts";
+import { deriveNote, parsePhrase } from "../protocol/phrase.ts";
 import { prove, verify } from "../prover/groth16.ts";
 import { PUBLIC_CIRCUITS } from "../tools/paths.ts";
 import { startTestStack } from "../tools/test-stack.ts";
@@ -15,16 +17,18 @@ export const ETH = parseEther("1");
 export const freshAddress = () => privateKeyToAddress(generatePrivateKey()).toLowerCase();
 export const codesOf = ({ warnings }) => warnings.map(({ code }) => code);
 export const eventually = (read) => expect.poll(read, { timeout: 60_000, interval: 25 });
-
-const textOf = (value) =>
-  JSON.stringify(value, (_, each) => (typeof each === "bigint" ? String(each) : each));
+export const isSend = ({ method }) => method === "eth_sendTransaction" || method === "eth_sendRawTransaction";
+/** For a signer's `intercept`: its user declines every transaction, or each is lost on its way. */
+export const decline = (call, forward) =>
+  isSend(call) ? Promise.reject({ code: 4001, message: "No" }) : forward();
+export const lose = (call, forward) => (isSend(call) ? Promise.reject(new Error("lost")) : forward());
 
 const proofs = new Map();
 /** A prover that proves each statement only once, and keeps its threads when a client stops. */
 export const thriftyProver = {
   verify,
   async prove(circuit, statement) {
-    const key = textOf(statement);
+    const key = stringify(statement);
     if (!proofs.has(key)) proofs.set(key, prove(circuit, statement));
     return (await proofs.get(key)).proof;
   },
@@ -126,6 +130,21 @@ export async function startStack({ sequencers = 1, seats = sequencers, ...times 
     return { phrase, depositor };
   }
 
+  const depositOne = async (owner, account) =>
+    sendAll(owner, await owner.planDeposit({ token: null, amount: ETH, from: account.address }), {
+      signer: account,
+    });
+  const noteOf = (phrase, depositor, counter) =>
+    deriveNote(
+      parsePhrase(phrase).seed,
+      { chainId: deployment.chainId, pool: pool.address, depositor },
+      counter,
+    );
+  /** Deposits a note with no client. */
+  const depositNote = async (note, depositor) =>
+    chain.waitForTransactionReceipt({
+      hash: await stack.deposit({ depositor, commitment: plainHashes.commitments([note])[0] }),
+    });
   const events = (eventName) =>
     chain.getContractEvents({ address: pool.address, abi: poolAbi, eventName, fromBlock: 0n });
   return {
@@ -140,6 +159,9 @@ export async function startStack({ sequencers = 1, seats = sequencers, ...times 
     pass,
     commitAll,
     fundedPhrase,
+    depositOne,
+    noteOf,
+    depositNote,
     events,
   };
 }

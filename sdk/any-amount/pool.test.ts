@@ -13,7 +13,16 @@ import { loadHashes } from "../../prover/kernel/hashes.ts";
 import { poolCache } from "../chain/cache.ts";
 import { followPool, poolSystem } from "../chain/pool.ts";
 import { createPhrase, memoryStore } from "../index.ts";
-import { codesOf, eventually, freshAddress, sendAll, startStack, thriftyProver } from "../stack.fixture.ts";
+import {
+  codesOf,
+  eventually,
+  freshAddress,
+  isSend,
+  lose,
+  sendAll,
+  startStack,
+  thriftyProver,
+} from "../stack.fixture.ts";
 
 const hashes = await loadHashes();
 // Seat 1 has no sequencer, and the tests post its lists.
@@ -78,7 +87,6 @@ const guards = (plan) => codesOf(plan).filter((code) => code !== "small-crowd");
 const statesOf = (items) => items.map(({ state }) => state);
 const balanceOf = (address) => chain.getBalance({ address });
 const refusal = (code, message) => ({ code, sent: false, message: expect.stringMatching(message) });
-const isSend = ({ method }) => method === "eth_sendTransaction";
 const isSubmission = (url) => url.endsWith("/withdrawals");
 const refusing = (url, _, forward) =>
   isSubmission(url) ? Response.json({ error: "No." }, { status: 422 }) : forward();
@@ -111,9 +119,7 @@ describe("a deposit", () => {
   });
 
   test("that was lost is not taken for paid when an equal one arrives", async () => {
-    const lost = await signer({
-      intercept: (call, forward) => (isSend(call) ? Promise.reject(new Error("lost")) : forward()),
-    });
+    const lost = await signer({ intercept: lose });
     const working = await signer({ address: lost.address });
     const owner = await open({ phrase: createPhrase() });
     await expect(depositFrom(owner, lost, "0.2")).rejects.toMatchObject({ code: "unconfirmed", sent: true });
