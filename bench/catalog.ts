@@ -5,7 +5,7 @@ import type { Plan } from "./plan.ts";
 /** `path` is relative to the catalog. */
 const fileSchema = z.object({ path: z.string(), sha256: z.string(), bytes: z.int() });
 
-export const entrySchema = z.object({
+const entrySchema = z.object({
   constraints: z.int(),
   gates: z.optional(z.int()),
   power: z.int(),

@@ -1,3 +1,4 @@
+// A cell is one thing to measure: a circuit or an operation, with its size, proof system and engine.
 import * as z from "zod/mini";
 import type { CircuitName } from "../protocol/circuits.ts";
 import type { SystemName } from "../prover/proof-systems.ts";
@@ -14,8 +15,10 @@ export const MAX_DEPTH = 7;
 export const PREIMAGE_SYSTEMS = ["groth16", "stark", "bulletproofs"] as const;
 export const ROUNDS = [15, 63, 255, 1023, 4095] as const;
 
-export const OPERATIONS = ["mimc-permutation", "groth16-verification"] as const;
+const OPERATIONS = ["mimc-permutation", "groth16-verification"] as const;
+/** The ways in which the `engines` suite runs an operation. A cell has its executor as its `engine`. */
 export const EXECUTORS = ["compiled", "interpreted", "interpreted-host", "javascript", "evm"] as const;
+export type Executor = (typeof EXECUTORS)[number];
 /** Compiled wasm, held to one of V8's two compilers. That takes a process of its own. */
 export const TIERS = ["liftoff", "turbofan"] as const;
 
@@ -88,7 +91,6 @@ export type SuiteName = keyof typeof KINDS;
 
 export const SUITES = Object.keys(KINDS) as SuiteName[];
 
-/** One thing to measure. */
 export const cellSchema = z.discriminatedUnion("name", [
   KINDS.hashes,
   KINDS.withdraw,

@@ -131,15 +131,16 @@ function groupBy(rows: Row[], keyOf: (row: Row) => string): [string, Row[]][] {
   return [...new Set(rows.map(keyOf))].map((key) => [key, rows.filter((row) => keyOf(row) === key)]);
 }
 
-function rank(rows: Row[], settingOf: (row: Row) => string, titleOf: (row: Row) => string): string[] {
+/** Gives a sentence for each set of two or more rows that `openingOf` gives the same opening words. */
+function rank(rows: Row[], openingOf: (row: Row) => string, titleOf: (row: Row) => string): string[] {
   const ranked = (row: Row): Ranked => ({
     ...(summarise(row.proveMs.map((ms) => ms * scaleOf(row))) as Summary),
     title: titleOf(row),
   });
-  return groupBy(rows, settingOf)
+  return groupBy(rows, openingOf)
     .filter(([, group]) => group.length > 1)
     .map(
-      ([setting, group]) => `${setting}, ${compare(group.map(ranked).sort((a, b) => a.median - b.median))}`,
+      ([opening, group]) => `${opening}, ${compare(group.map(ranked).sort((a, b) => a.median - b.median))}`,
     );
 }
 
@@ -151,14 +152,14 @@ function compare(ranked: Ranked[]): string {
   }
   const [best, ...others] = ranked as [Ranked, ...Ranked[]];
   const slower = others.filter((other) => isClearlyBelow(best, other));
-  const level = others.filter((other) => !slower.includes(other));
+  const tied = others.filter((other) => !slower.includes(other));
   const ratios = list.format(
     slower.map(({ title, median }) => {
       const ratio = median / best.median;
       return `${ratio.toFixed(ratio < 1.1 ? 2 : 1)} times as fast as ${title}`;
     }),
   );
-  if (level.length === 0) return `${best.title} proves fastest here: ${ratios}.`;
+  if (tied.length === 0) return `${best.title} proves fastest here: ${ratios}.`;
   const rest = slower.length > 0 ? ` It proves ${ratios}.` : "";
-  return `${best.title} shows no clear difference from ${titles(level)}.${rest}`;
+  return `${best.title} shows no clear difference from ${titles(tied)}.${rest}`;
 }

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { SUITES } from "./cell.ts";
-import { estimatePlan, fittingCells, reasonToDeclineRun } from "./estimate.ts";
+import { estimatePlan, fittingCells, reasonToDecline, reasonToDeclineRun } from "./estimate.ts";
 import { planOf, STAGE_CHOICES } from "./plan.ts";
 import { runPlan } from "./run.ts";
 
@@ -25,4 +25,11 @@ test("the keys that a run's set-up makes count as held", () => {
 
 test("a device of 4 GiB takes every standard run", () => {
   expect(SUITES.flatMap((suite) => reasonToDeclineRun(planOf(suite), 2 ** 31) ?? [])).toEqual([]);
+});
+
+test("a small device takes the standard run of hashes, and declines the largest cell", () => {
+  const plan = planOf("hashes");
+  expect(plan.cells.flatMap((cell) => reasonToDecline(cell, plan, 1e9) ?? [])).toEqual([]);
+  const [largest] = planOf("hashes", { systems: ["fflonk"], depths: [7] }).cells;
+  expect(reasonToDecline(largest, plan, 1e9)).toMatch(/MiMC, Fflonk, depth 7 would take about [\d.]+ GB/);
 });

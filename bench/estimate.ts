@@ -6,9 +6,9 @@ import { PATH_SUBJECTS, PLONK_LEVEL_GATES } from "./suites/path-subjects.ts";
 import { describeCell } from "./titles.ts";
 
 /** `terms` counts the entries of the three R1CS matrices. */
-export type Size = { constraints: number; terms: number; gates: number };
+type Size = { constraints: number; terms: number; gates: number };
 
-export type Estimate = { downloadBytes: number; seconds: number; memoryBytes: number };
+type Estimate = { downloadBytes: number; seconds: number; memoryBytes: number };
 
 /** `memoryBytes` is what a cell takes while it works, and `keptBytes` what it holds between turns, beside its files. */
 type CellEstimate = Estimate & { keptBytes?: number };
@@ -44,7 +44,7 @@ const HASH_SIZES: Record<HashName, [Counts, Counts]> = {
 /** The note's hashes, beside a path of 25 levels. */
 const NOTE_SIZE: Counts = [1862, 11500, 0];
 const PATH_LEVELS = 25;
-const SPEND_SIZE: Size = { constraints: 14_306, terms: 173261, gates: 0 };
+const SPEND_SIZE: Size = { constraints: 14_306, terms: 173_261, gates: 0 };
 
 /** Bytes and seconds for each point of the FFT domain. Groth16 also pays for each term. */
 const RATES: Record<
@@ -60,7 +60,7 @@ const IDLE_BYTES = 250e6;
 const SECONDS_PER_RUN = 0.08;
 
 const FAST_ENGINE_GAIN = 2.8;
-/** For the cells that snarkjs does not prove. */
+/** The download of a cell that snarkjs does not prove: its wasm module. */
 const MODULE_BYTES = 400e3;
 const SECONDS_PER_ROUND = { stark: 1e-4, bulletproofs: 3e-3 };
 /** Each Poseidon path pads to 2^13 multipliers. */
@@ -69,7 +69,7 @@ const INTERPRETED_VERIFICATION_SECONDS = 2;
 
 export function sizeOf(cell: Cell): Size {
   if (isOf("engines", cell)) return { constraints: 0, terms: 0, gates: 0 };
-  if (isOf("systems", cell)) return { constraints: 3 * cell.rounds, terms: 15 * cell.rounds, gates: 0 };
+  if (isOf("systems", cell)) return { constraints: 3 * cell.rounds, terms: 13 * cell.rounds, gates: 0 };
   if (isOf("circuit", cell)) {
     // The most that the key's domain holds.
     const rows = 2 ** cell.power - 2;
@@ -93,7 +93,7 @@ export function sizeOf(cell: Cell): Size {
   return { constraints, terms, gates };
 }
 
-export function estimateCell(cell: Cell, { stages, runs }: Pick<Plan, "stages" | "runs">): CellEstimate {
+function estimateCell(cell: Cell, { stages, runs }: Pick<Plan, "stages" | "runs">): CellEstimate {
   const system = snarkOf(cell);
   if (!system || isOf("engines", cell)) {
     return {

@@ -8,7 +8,7 @@ import { type Summary, summarise } from "./statistics.ts";
 import { scaleOf } from "./titles.ts";
 
 /** The milliseconds to prove a whole path. They are `computed` if only one level was proved. */
-export type WholePath = Summary & { basis: "measured" | "computed" };
+type WholePath = Summary & { basis: "measured" | "computed" };
 
 export type ExportedRow = Row & {
   wholePathMs?: WholePath;
@@ -17,7 +17,7 @@ export type ExportedRow = Row & {
   paper?: PaperFigures;
 };
 
-export type ExportedResult = Omit<Result, "rows"> & {
+type ExportedResult = Omit<Result, "rows"> & {
   rows: ExportedRow[];
   /** How the paper's figures were taken. */
   paperConditions?: string;

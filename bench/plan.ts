@@ -1,9 +1,11 @@
+import type { Engine } from "../prover/engines.ts";
 import {
   type Cell,
   type CellOf,
   defaultOpt,
   ENGINES,
   EXECUTORS,
+  type Executor,
   HASHES,
   type HashName,
   PREIMAGE_SYSTEMS,
@@ -26,8 +28,8 @@ export const MAX_RUNS = 100;
 /** The STARK's options in the paper that compares the three systems. */
 export const STARK_OPTIONS = { queries: 42, blowup: 8, grinding: 16 };
 
-/** The largest path that is proved whole, and not for one level. `usual` keeps the default run within a minute. */
-const PATH_CONSTRAINTS = { usual: 2 ** 14, whole: 2 ** 17 };
+/** A path with more constraints is proved for one level. `usual` keeps the standard run within a minute. */
+const MAX_PATH_CONSTRAINTS = { usual: 2 ** 14, whole: 2 ** 17 };
 
 export type Plan = {
   suite: SuiteName;
@@ -48,7 +50,7 @@ export type Choices = {
   depths?: readonly number[];
   /** By default, each system's better level. */
   opt?: 1 | 2;
-  engines?: readonly (typeof ENGINES)[number][];
+  engines?: readonly Engine[];
   circuits?: readonly CellOf<"withdraw">["name"][];
   paths?: readonly PathName[];
   pathSystems?: readonly PathSystem[];
@@ -57,7 +59,7 @@ export type Choices = {
   rounds?: readonly CellOf<"systems">["rounds"][];
   /** Every combination is run. */
   stark?: Partial<Record<keyof typeof STARK_OPTIONS, readonly number[]>>;
-  executors?: readonly (typeof EXECUTORS)[number][];
+  executors?: readonly Executor[];
   stages?: Plan["stages"];
   runs?: number;
 };
@@ -111,7 +113,7 @@ function pathCells(
   if (!isProvable(name, system)) return [];
   const { levels, levelConstraints } = PATH_SUBJECTS[name];
   if (system === "bulletproofs") return [{ name, engine: "wasm", system, levels }];
-  const fits = levels * levelConstraints <= PATH_CONSTRAINTS[whole ? "whole" : "usual"];
+  const fits = levels * levelConstraints <= MAX_PATH_CONSTRAINTS[whole ? "whole" : "usual"];
   return engines.map((engine) => ({
     name,
     engine,
@@ -133,7 +135,7 @@ function starkVariants(given: Choices["stark"] = {}): Pick<CellOf<"systems">, "s
     .map((stark) => (JSON.stringify(stark) === JSON.stringify(STARK_OPTIONS) ? {} : { stark }));
 }
 
-/** The cells and stages for these choices. With none, it is the page's default run. */
+/** The cells and stages for these choices. With none, it is the page's standard run. */
 export function planOf(suite: SuiteName, choices: Choices = {}): Plan {
   const { stages = suite === "systems" ? STAGE_CHOICES : ["witness", "prove"], runs = DEFAULT_RUNS } =
     choices;

@@ -1,5 +1,4 @@
-import type { Circuit, CircuitName, ManifestEntry } from "../protocol/circuits.ts";
-import { digest } from "../protocol/circuits.ts";
+import { type Circuit, type CircuitName, digest, type ManifestEntry } from "../protocol/circuits.ts";
 import type { prove } from "../prover/groth16.ts";
 import type { Catalog, CatalogEntry, CatalogFile } from "./catalog.ts";
 import { artifactId, type Cell } from "./cell.ts";
@@ -23,7 +22,7 @@ export type Platform = {
   /** One of the deployment's own circuits. */
   poolCircuit(name: CircuitName): Promise<{ circuit: Circuit; entry: ManifestEntry }>;
   startProver(): ProductProver;
-  /** The memory that one cell may be expected to take. */
+  /** The memory that a run may take. */
   spareBytes: number;
   /** In milliseconds. */
   now(): number;

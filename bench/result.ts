@@ -3,7 +3,7 @@ import type { Plan } from "./plan.ts";
 
 export const RESULT_FORMAT = 1;
 
-/** What is known of a cell without a clock. */
+/** A cell's sizes, properties and hashes: all that is known of it besides times. */
 export type Facts = {
   constraints?: number;
   /** Under Plonk and Fflonk. */
@@ -30,7 +30,9 @@ export type Facts = {
   keySha256?: string;
 };
 
-export type MemoryStage = "setup" | "witness" | "prove" | "verify";
+export const STAGES = ["download", "setup", "witness", "prove", "verify"] as const;
+export type Stage = (typeof STAGES)[number];
+export type MemoryStage = Exclude<Stage, "download">;
 
 /** A cell with its measurements. Times are in milliseconds, and the lists hold the warm runs in order. */
 export type Row = Cell &
@@ -54,7 +56,7 @@ export type Row = Cell &
     /** Why the cell was declined or stopped. Its samples until then are kept. */
     failure?: string;
     /** The stage that it failed in, if it was in one. */
-    failedStage?: "download" | MemoryStage;
+    failedStage?: Stage;
   };
 
 export const DEVICE_CLASSES = ["phone", "tablet", "computer"] as const;

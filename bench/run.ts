@@ -1,7 +1,7 @@
 import { threadCount } from "../prover/engines.ts";
 import type { SuiteName } from "./cell.ts";
-import { measure, type Progress, type Suite } from "./engine.ts";
 import { reasonToDecline, reasonToDeclineRun } from "./estimate.ts";
+import { measure, type Progress, type Suite } from "./measure.ts";
 import type { Plan } from "./plan.ts";
 import type { Platform } from "./platform.ts";
 import { type Device, RESULT_FORMAT, type Result, type Row } from "./result.ts";

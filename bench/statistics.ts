@@ -14,6 +14,7 @@ export function median(samples: readonly number[]): number {
 }
 
 /**
+ * The median and its interval, or `undefined` for no samples.
  * Each sample falls below the true median with even odds, so order statistics bound it whatever the shape
  * of the noise: the interval drops as many samples at each end as keeps that tail's chance within 2.5%.
  */

@@ -40,7 +40,7 @@ test("a submission keeps samples and failures, and drops the day, error texts, u
   expect(toSubmission({ ...result, suite: "circuit" })).toBeUndefined();
 });
 
-test("a shareSlower is exact in a small group, and interpolated in a large one", () => {
+test("the share of slower results is exact in a small group, and interpolated in a large one", () => {
   const small = { count: 4, quantilesMs: [10, 20, 20, 40] };
   expect([5, 10, 20, 39, 40].map((ms) => shareSlower(small, ms))).toEqual([1, 0.75, 0.25, 0.25, 0]);
   expect(shareSlower({ count: 1000, quantilesMs: [100, 200, 400] }, 300)).toBeCloseTo(0.25);

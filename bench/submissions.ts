@@ -1,4 +1,5 @@
 // The API of the results service, to which visitors submit benchmark results: its schemas and its client.
+import { bytesToHex, randomBytes } from "@noble/hashes/utils.js";
 import * as z from "zod/mini";
 import { count } from "../protocol/json.ts";
 import { ApiError, httpClient } from "../sdk/http.ts";
@@ -98,7 +99,7 @@ const groupSchema = z.intersection(
   }),
 );
 
-export const summarySchema = z.object({
+const summarySchema = z.object({
   /** How many results are stored. */
   results: count,
   /** A newer service may know cells that this page does not, and those are skipped. */
@@ -116,9 +117,7 @@ export type ResultGroup = z.output<typeof groupSchema>;
 export type ResultsSummary = z.output<typeof summarySchema>;
 
 export function createDeletionKey(): DeletionKey {
-  const bytes = crypto.getRandomValues(new Uint8Array(32));
-  const token = Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
-  return { id: crypto.randomUUID(), token };
+  return { id: crypto.randomUUID(), token: bytesToHex(randomBytes(32)) };
 }
 
 /** Rounds a time for submission. Further digits would describe the device's clock, and not the prover. */

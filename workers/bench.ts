@@ -5,15 +5,15 @@ import type { Plan } from "../bench/plan.ts";
 import type { Platform, ProductProver } from "../bench/platform.ts";
 import type { Device, Result } from "../bench/result.ts";
 import { type RunProgress, runPlan } from "../bench/run.ts";
-import type { ModuleName } from "../bench/wasm/module.ts";
+import { fetchFile } from "../sdk/files.ts";
 import type { ProverWorker } from "./prover.ts";
 
-export type Job = { plan: Plan; catalog: Catalog; device: Omit<Device, "threads">; spareBytes: number };
+type Job = { plan: Plan; catalog: Catalog; device: Omit<Device, "threads">; spareBytes: number };
 
 /** The page fetches the files, since their paths are relative to it. */
 export type Host = Pick<Platform, "read" | "poolCircuit"> & { report(progress: RunProgress): void };
 
-/** An error that the prover does not catch rises through this worker to the page, which ends the run. */
+/** Starts the app's own prover. An error that it does not catch rises through this worker to the page, which ends the run. */
 function startProver(): ProductProver {
   const worker = new Worker(new URL("./prover.ts", import.meta.url), { type: "module" });
   const prover = wrap<ProverWorker>(worker);
@@ -24,19 +24,13 @@ function startProver(): ProductProver {
   };
 }
 
-async function readModule(name: ModuleName): Promise<Uint8Array> {
-  const response = await fetch(new URL(`../bench/wasm/${name}.wasm`, import.meta.url));
-  if (!response.ok) throw new Error(`The server answered for ${name}.wasm with status ${response.status}.`);
-  return new Uint8Array(await response.arrayBuffer());
-}
-
 function run({ plan, catalog, device, spareBytes }: Job, host: Host): Promise<Result> {
   const platform: Platform = {
     catalog,
     spareBytes,
     startProver,
     read: (path) => host.read(path),
-    readModule,
+    readModule: (name) => fetchFile(fetch, new URL(`../bench/wasm/${name}.wasm`, import.meta.url), "default"),
     poolCircuit: (name) => host.poolCircuit(name),
     now: () => performance.now(),
   };

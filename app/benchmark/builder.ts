@@ -16,13 +16,9 @@ import { loadCatalog } from "./site.ts";
 
 const POLL_MS = 1000;
 
-export class BuildError extends Error {
-  override name = "BuildError";
-}
-
 export type Building = { doing: BuilderStatus["doing"]; done: number; total: number };
 
-/** What a plan lacks. A cell or a run that this device will decline needs nothing. */
+/** The builds that a plan needs and the catalog lacks. Cells that this device will decline need none. */
 export function missingBuilds(plan: Plan, catalog: Catalog): BuildRequest[] {
   const cells = reasonToDeclineRun(plan, spareBytes()) ? [] : fittingCells(plan, spareBytes());
   return buildRequestsOf({ ...plan, cells }).filter((need) => !isBuilt(catalog, need));
@@ -35,13 +31,13 @@ type Build = (
   onProgress: (building: Building) => void,
 ) => Promise<Catalog>;
 
-/** Ends with the page's first run. Building ahead after that would disturb a run, or undo its cancelling. */
+/** Aborts `buildAhead` for good at the page's first run, which it would disturb, or whose cancelling it would undo. */
 const headStart = new AbortController();
 
 /** Has the local stack build what a run lacks, and gives the catalog once it is all there. */
 export const build: Build = (builderUrl, plan, signal, onProgress) =>
   order(builderUrl, plan, signal, (building) => {
-    // Only now, so that a build that both want is not begun again.
+    // The run's own order is placed by now, so a build that both orders want goes on.
     headStart.abort();
     onProgress(building);
   }).finally(() => headStart.abort());
@@ -81,7 +77,7 @@ async function follow(
   onProgress: (building: Building) => void,
 ): Promise<Catalog> {
   for (;;) {
-    // In this order, a need that no longer waits is in the catalog unless it failed.
+    // The status is read first, so a build that it shows as ended is in the catalog unless it failed.
     const { waiting, doing, failures } = await builder.json(builderStatusSchema, "");
     const catalog = await loadCatalog();
     signal.throwIfAborted();
@@ -91,7 +87,7 @@ async function follow(
       const reasons = missing.map(
         ({ cell }) => `${describeCell(cell)}: ${failures[artifactId(cell)] ?? "The builder stopped first."}`,
       );
-      throw new BuildError(reasons.join(" "));
+      throw new Error(reasons.join(" "));
     }
     onProgress({ doing, done: total - missing.length, total });
     await new Promise((resolve) => {

@@ -1,6 +1,6 @@
 import type { Device } from "../../bench/result.ts";
 
-/** For browsers that keep the device's memory to themselves. */
+/** The memory that a device is taken to have if its browser does not tell. */
 const CAUTIOUS_GIB = { phone: 2, tablet: 2, computer: 4 };
 
 export function thisDevice(): Omit<Device, "threads"> {
@@ -20,7 +20,7 @@ function classOf({ userAgent, maxTouchPoints }: Navigator): Device["class"] {
   return /Android/.test(userAgent) ? "tablet" : "computer";
 }
 
-/** By engine, which is what decides the times: every browser on iOS counts as Safari. */
+/** The family of the browser's JavaScript engine, which decides the times: every browser on iOS counts as Safari. */
 function browserOf({ userAgent }: Navigator): Device["browser"] {
   if (/Firefox\//.test(userAgent)) return "firefox";
   if (/Chrome\//.test(userAgent)) return "chromium";

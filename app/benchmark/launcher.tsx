@@ -95,7 +95,7 @@ function onlyBuilt(plan: Plan, catalog: Catalog | undefined): Plan {
 
 type CatalogState = { catalog?: Catalog; building?: Building; error: Error | null; retry: () => void };
 
-/** With `headStart`, a builder begins on the one-button run while the visitor still reads. */
+/** With `headStart`, a builder begins on the standard run while the visitor still reads. */
 function useCatalog(builderUrl: string | undefined, headStart: boolean, isBusy: boolean): CatalogState {
   const [building, setBuilding] = useState<Building>();
   const { data, error, isFetching, refetch } = useQuery({

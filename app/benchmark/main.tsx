@@ -21,7 +21,7 @@ const kept = createKeptRuns();
 const runner = createRunner(loading, kept);
 window.slotpoolBench = runner.run;
 
-// A request of the page's own accord could fall into a measurement, and a local stack answers while offline.
+// Queries never repeat by themselves, which could disturb a measurement. They run offline too, for a local stack.
 const once = {
   networkMode: "always",
   retry: false,

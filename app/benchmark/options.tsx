@@ -1,6 +1,6 @@
 import { type ReactNode, useId } from "react";
 
-export type Option<T> = { value: T; title: string; disabled?: boolean };
+type Option<T> = { value: T; title: string; disabled?: boolean };
 
 type Props<T> = {
   legend: string;

@@ -14,7 +14,7 @@ export function hasSamples({ rows }: Result): boolean {
   return rows.some((row) => sampleCount(row) > 0 || row.setupMs !== undefined);
 }
 
-/** A file does not say how its run ended, but a partial one lacks samples. */
+/** The outcome of an imported result. A file does not say how its run ended, so missing samples mark it as partial. */
 export function outcomeOf(result: Result): Outcome {
   const isOnlySetUp = result.stages.every((stage) => stage === "setup");
   const isWhole = (row: Row): boolean =>

@@ -30,16 +30,17 @@ type Props = {
 /** Takes the files of a visitor's own circuit. It stays mounted during a run, to keep them. */
 export function OwnLauncher({ tab, choices, isBusy, onChoose, onFiles, onRun }: Props): ReactNode {
   const [files, setFiles] = useState<Partial<OwnFiles>>({});
-  const [strays, setStrays] = useState<string[]>([]);
+  // Why the latest files that were given could not be taken.
+  const [refusals, setRefusals] = useState<string[]>([]);
   const { circuit, problem } = useOwnCircuit(files);
-  const problems = [...new Set(problem ? [problem, ...strays] : strays)].slice(0, PROBLEMS_SHOWN);
+  const problems = [...new Set(problem ? [problem, ...refusals] : refusals)].slice(0, PROBLEMS_SHOWN);
   const plan = circuit && planOwnCircuit(circuit, choices);
 
   async function take(given: File[]): Promise<void> {
     const { sorted, problems } = await sortFiles(given);
     onFiles();
     setFiles((files) => ({ ...files, ...sorted }));
-    setStrays(problems);
+    setRefusals(problems);
   }
 
   return (

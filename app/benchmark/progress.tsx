@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { Stage } from "../../bench/engine.ts";
+import type { Stage } from "../../bench/result.ts";
 import type { RunProgress } from "../../bench/run.ts";
 import { describeCell } from "../../bench/titles.ts";
 import { Button } from "../ui/button.tsx";
@@ -7,7 +7,7 @@ import { Waiting } from "../ui/spinner.tsx";
 import type { Building } from "./builder.ts";
 import type { Activity } from "./runner.ts";
 
-const DOINGS: Record<Stage, string> = {
+const STAGE_WORDS: Record<Stage, string> = {
   download: "downloading",
   setup: "making the key",
   witness: "computing the witness",
@@ -38,7 +38,7 @@ export function BuildProgress({ building: { doing, done, total } }: { building: 
   );
 }
 
-/** No spinner and no chart: drawing them would take time from the prover. */
+/** A run's progress. It has no spinner and no chart, since drawing them would take time from the prover. */
 function Measuring({
   progress: { cell, stage, run, done, total, result },
 }: {
@@ -49,7 +49,8 @@ function Measuring({
   return (
     <Bar title="Measuring" aside={round} done={done} total={total}>
       <span className="block min-h-10 text-ink sm:min-h-0">
-        {describeCell(cell)}: {result.suite === "engines" && stage === "prove" ? "running" : DOINGS[stage]}
+        {describeCell(cell)}:{" "}
+        {result.suite === "engines" && stage === "prove" ? "running" : STAGE_WORDS[stage]}
       </span>
       Keep this tab in front, and the device otherwise idle.
     </Bar>

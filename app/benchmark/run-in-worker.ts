@@ -12,7 +12,10 @@ import { fetchDocument, fetchFile } from "./files.ts";
 import { crashedAt, type Outcome } from "./outcome.ts";
 import { BENCH_FOLDER } from "./site.ts";
 
-/** A worker that runs out of memory often takes its tab with it. This outlives that, and no orderly exit. */
+/**
+ * The latest progress of the run under way. Every orderly end clears it, so one that is found at a start shows that the
+ * tab crashed, as it often does when a worker runs out of memory.
+ */
 const checkpoint = stored(
   "sessionStorage",
   `slotpool-bench-run-${RESULT_FORMAT}`,

@@ -12,7 +12,7 @@ const PAGE_LEFT = new Error("The page was left.");
 
 export type Activity =
   | { state: "idle" }
-  /** Before its first sample, so that there is nothing to keep. */
+  /** A run that was cancelled before its first sample, and so left nothing to keep. */
   | { state: "cancelled"; plan: Plan }
   | { state: "starting"; plan: Plan }
   | { state: "building"; plan: Plan; building: Building }

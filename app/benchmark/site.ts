@@ -14,7 +14,7 @@ const siteSchema = z.object({
   builderUrl: z.optional(z.url()),
 });
 
-/** The little of `deployment.json` that the benchmark uses. It needs none of it. */
+/** The parts of `deployment.json` that the benchmark uses. It also runs without that file. */
 export type Site = z.output<typeof siteSchema>;
 
 export async function loadSite(): Promise<Site> {

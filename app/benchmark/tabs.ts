@@ -1,14 +1,15 @@
 import { PAPER } from "../../bench/paper.ts";
-import type { Choices, Plan } from "../../bench/plan.ts";
+import type { Plan } from "../../bench/plan.ts";
+import type { ChoiceName } from "./choices.ts";
 
 export type Tab = {
   suite: Plan["suite"];
   title: string;
   question: string;
   about: string;
-  /** What the one-button run does, and what a custom run may change. */
+  /** What the standard run does, and what a custom run may change. */
   standard?: string;
-  choices: Exclude<keyof Choices, "stark">[];
+  choices: ChoiceName[];
   /** What a row is, and what its proving time covers. */
   subject: string;
   proving: string;

@@ -9,7 +9,7 @@ const PARTIAL_ROUNDS = 68;
 
 type State = readonly [bigint, bigint, bigint, bigint];
 
-export type NeptuneConstants = {
+type NeptuneConstants = {
   /** What each round adds as its last step. */
   rounds: State[];
   /** Of the internal matrix, whose other entries are all 1. */

@@ -18,9 +18,8 @@ const BUILDERS: Record<HashName, () => Promise<NodeHash>> = {
 const loaded: Partial<Record<HashName, Promise<NodeHash>>> = {};
 
 /**
- * The node hash that `<name>.circom` computes. circomlibjs starts no threads for its two. In a
- * browser it needs a global `Buffer` before it loads, and its Poseidon tables add 1.7 MB to the bundle, so
- * code that needs only the pool's hash imports that directly.
+ * The node hash that `<name>.circom` computes. MiMC and Poseidon come from circomlibjs, which in a browser needs a
+ * global `Buffer` before it loads.
  */
 export function loadNodeHash(name: HashName): Promise<NodeHash> {
   loaded[name] ??= BUILDERS[name]();

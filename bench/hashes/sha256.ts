@@ -1,7 +1,7 @@
 import { _SHA256 } from "@noble/hashes/sha2.js";
 import { numberToBytes } from "viem";
 
-/** noble keeps the state between blocks protected. */
+/** SHA-256's compression function, which noble opens only to a subclass. */
 class Compression extends _SHA256 {
   compress(block: Uint8Array): bigint {
     this.process(new DataView(block.buffer, block.byteOffset, block.length), 0);

@@ -4,15 +4,13 @@
 import { digest } from "../../protocol/circuits.ts";
 import { mod, randomElement } from "../../protocol/field.ts";
 import { exportVerificationKey, prove } from "../../prover/groth16.ts";
-import type { CellOf, EXECUTORS } from "../cell.ts";
-import type { AddFacts, Mark, Suite, Trial } from "../engine.ts";
+import type { CellOf, Executor } from "../cell.ts";
+import type { AddFacts, Suite, Trial } from "../measure.ts";
 import type { Plan } from "../plan.ts";
 import { loadFiles, type Platform } from "../platform.ts";
 import { expectedPair, loadPermutation, loadVerification } from "./operations.ts";
 
-type Executor = (typeof EXECUTORS)[number];
-
-/** Enough permutations to a sample that a browser's coarse clock does not matter. */
+/** The permutations in one sample. They are enough that a browser's coarse clock does not matter. */
 const REPEATS: Record<Executor, number> = {
   compiled: 400,
   interpreted: 8,
@@ -22,13 +20,13 @@ const REPEATS: Record<Executor, number> = {
 };
 
 export function createSuite(_: Plan, platform: Platform): Suite<CellOf<"engines">> {
-  async function permuting(executor: Executor, addFacts: AddFacts): Promise<Trial> {
+  async function preparePermutation(executor: Executor, addFacts: AddFacts): Promise<Trial> {
     const { code, apply } = await loadPermutation(platform.readModule, executor);
     const repeats = REPEATS[executor];
     addFacts({ circuitSha256: await digest(code) });
     return {
       repeats,
-      async run(mark: Mark) {
+      async run(mark) {
         const input: [bigint, bigint] = [randomElement(), randomElement()];
         mark("prove");
         const { pair, gas } = await apply(input, repeats);
@@ -39,7 +37,11 @@ export function createSuite(_: Plan, platform: Platform): Suite<CellOf<"engines"
     };
   }
 
-  async function verifying(cell: CellOf<"engines">, executor: Executor, addFacts: AddFacts): Promise<Trial> {
+  async function prepareVerification(
+    cell: CellOf<"engines">,
+    executor: Executor,
+    addFacts: AddFacts,
+  ): Promise<Trial> {
     if (executor === "javascript" || executor === "interpreted-host")
       throw new RangeError("There is no such verifier.");
     const { files, facts } = await loadFiles(platform, cell, ["wasm", "zkey", "verifier"]);
@@ -72,8 +74,8 @@ export function createSuite(_: Plan, platform: Platform): Suite<CellOf<"engines"
       const executor = cell.engine === "liftoff" || cell.engine === "turbofan" ? "compiled" : cell.engine;
       mark("download");
       return cell.name === "mimc-permutation"
-        ? permuting(executor, addFacts)
-        : verifying(cell, executor, addFacts);
+        ? preparePermutation(executor, addFacts)
+        : prepareVerification(cell, executor, addFacts);
     },
   };
 }

@@ -2,11 +2,11 @@
 import { randomElement } from "../../protocol/field.ts";
 import { treeRoot } from "../../protocol/tree.ts";
 import type { CellOf } from "../cell.ts";
-import type { Suite } from "../engine.ts";
 import { loadNodeHash } from "../hashes/node-hashes.ts";
+import type { Suite } from "../measure.ts";
 import type { Plan } from "../plan.ts";
 import type { Platform } from "../platform.ts";
-import { prepareCircuit } from "./circuit.ts";
+import { prepareCircuit } from "./prepare-circuit.ts";
 
 export function treeSignals({ depth }: CellOf<"hashes">): { leaves: bigint[] } {
   return { leaves: Array.from({ length: 2 ** (depth + 1) }, randomElement) };

@@ -5,16 +5,15 @@ import { utf8ToBytes } from "@noble/hashes/utils.js";
 import { buildMimcSponge, mimcSpongecontract } from "circomlibjs";
 import { decodeAbiParameters, encodeFunctionData, type Hex, hexToBytes, parseAbi } from "viem";
 import { FIELD_PRIME } from "../../protocol/field.ts";
-import type { Proof } from "../../protocol/proof.ts";
-import { toVerifyingKey, type VerificationKeyJson } from "../../protocol/proof.ts";
-import type { EXECUTORS } from "../cell.ts";
+import { type Proof, toVerifyingKey, type VerificationKeyJson } from "../../protocol/proof.ts";
+import type { Executor } from "../cell.ts";
 import { loadMimc, loadVerifier } from "../wasm/executors.ts";
 import type { ReadModule } from "../wasm/module.ts";
 
 type Pair = [bigint, bigint];
 
 /** `code` identifies what ran. `apply` runs the permutation `times` over. */
-export type Permutation = {
+type Permutation = {
   code: Uint8Array;
   apply(pair: Pair, times: number): Promise<{ pair: Pair; gas?: number }>;
 };
@@ -42,10 +41,7 @@ export async function expectedPair(pair: Pair, times: number): Promise<Pair> {
   return [left, right];
 }
 
-export async function loadPermutation(
-  read: ReadModule,
-  executor: (typeof EXECUTORS)[number],
-): Promise<Permutation> {
+export async function loadPermutation(read: ReadModule, executor: Executor): Promise<Permutation> {
   if (executor === "javascript") return inBigInts();
   if (executor === "evm") return onEvm();
   const permute = await loadMimc(read, executor);
@@ -92,7 +88,7 @@ async function onEvm(): Promise<Permutation> {
   };
 }
 
-export type Verification = (
+type Verification = (
   publicSignals: readonly bigint[],
   proof: Proof,
 ) => Promise<{ holds: boolean; gas?: number }>;

@@ -1,5 +1,5 @@
 /** A tree's shape and constraint counts, at `--O2`. A test holds them against the compiler. */
-export type PathSubject = {
+type PathSubject = {
   title: string;
   arity: number;
   /** Of a tree with 2^30 leaves. */

@@ -6,7 +6,7 @@ import { PATH_SYSTEMS } from "./path-subjects.ts";
 
 const { cells } = planOf("paths", { pathSystems: PATH_SYSTEMS });
 
-test("the default run is Groth16's alone, under the ids of stored results", () => {
+test("the standard run is Groth16's alone, under the ids of stored results", () => {
   const usual = planOf("paths").cells;
   expect(usual.every(({ system }) => system === "groth16")).toBe(true);
   expect(cellId(usual[0]).trim()).toBe("poseidon-2to1 groth16 fast 2  30");

@@ -2,15 +2,15 @@
 import { digest } from "../../protocol/circuits.ts";
 import { randomElement } from "../../protocol/field.ts";
 import type { CellOf } from "../cell.ts";
-import type { AddFacts, Mark, Suite, Trial } from "../engine.ts";
 import { ristrettoPoseidon, SCALARS } from "../hashes/ristretto-poseidon.ts";
+import type { AddFacts, Mark, Suite, Trial } from "../measure.ts";
 import type { Plan } from "../plan.ts";
 import type { Platform } from "../platform.ts";
 import { loadPathProver } from "../wasm/path.ts";
-import { prepareCircuit } from "./circuit.ts";
 import { randomPath } from "./path-circuits.ts";
 import { drawPath } from "./path-drawing.ts";
 import { PATH_SUBJECTS } from "./path-subjects.ts";
+import { prepareCircuit } from "./prepare-circuit.ts";
 
 export function createSuite(plan: Plan, platform: Platform): Suite<CellOf<"paths">> {
   return {

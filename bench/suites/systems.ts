@@ -1,13 +1,13 @@
 // The suite that compares proof systems, on knowledge of a MiMC preimage. Each has its own field, and so its own MiMC.
 import { digest } from "../../protocol/circuits.ts";
 import type { CellOf } from "../cell.ts";
-import type { Suite } from "../engine.ts";
+import type { Suite } from "../measure.ts";
 import { type Plan, STARK_OPTIONS } from "../plan.ts";
 import type { Platform } from "../platform.ts";
 import type { Facts } from "../result.ts";
 import { loadBulletproofs, loadStark } from "../wasm/preimage.ts";
-import { prepareCircuit } from "./circuit.ts";
 import { randomPreimage } from "./preimage-circuit.ts";
+import { prepareCircuit } from "./prepare-circuit.ts";
 
 /** The properties of these implementations. A STARK can be zero-knowledge, and winterfell's is not. */
 const TRAITS: Record<CellOf<"systems">["system"], Facts> = {
@@ -30,10 +30,9 @@ export function createSuite(plan: Plan, platform: Platform): Suite<CellOf<"syste
       const wasm = await platform.readModule(name);
       addFacts({ circuitSha256: await digest(wasm), downloadBytes: wasm.length });
       mark("setup");
-      const read = async (): Promise<Uint8Array> => wasm;
       const system = await (name === "stark"
-        ? loadStark(read, rounds, stark)
-        : loadBulletproofs(read, rounds));
+        ? loadStark(wasm, rounds, stark)
+        : loadBulletproofs(wasm, rounds));
       addFacts({ securityBits: system.securityBits, keyBytes: system.keyBytes });
       return {
         async run(mark) {

@@ -2,8 +2,7 @@ import { bn254 } from "@noble/curves/bn254.js";
 import { buildMimcSponge } from "circomlibjs";
 import { afterAll, describe, expect, test } from "vitest";
 import { FIELD_PRIME, randomElement } from "../../protocol/field.ts";
-import type { Proof } from "../../protocol/proof.ts";
-import { toVerifyingKey } from "../../protocol/proof.ts";
+import { type Proof, toVerifyingKey } from "../../protocol/proof.ts";
 import { createGroth16Key } from "../../prover/development/keys.ts";
 import { stopThreads } from "../../prover/engines.ts";
 import { exportVerificationKey, prove, verify } from "../../prover/groth16.ts";
@@ -15,8 +14,8 @@ afterAll(() => stopThreads());
 
 const sponge = await buildMimcSponge();
 
-describe.each(["compiled", "interpreted", "interpreted-host"] as const)("MiMC, %s", async (engine) => {
-  const permute = await loadMimc(read, engine);
+describe.each(["compiled", "interpreted", "interpreted-host"] as const)("MiMC, %s", async (executor) => {
+  const permute = await loadMimc(read, executor);
 
   test("gives circomlibjs's digest", () => {
     for (const first of [0n, FIELD_PRIME - 1n, randomElement()]) {
@@ -64,8 +63,8 @@ const cases: [name: string, valid: boolean, signals: bigint[], change: Partial<P
   ["b outside the subgroup", false, [15n], { b: stray }],
 ];
 
-describe.each(["compiled", "interpreted"] as const)("the verifier, %s", async (engine) => {
-  const check = await loadVerifier(read, engine, key);
+describe.each(["compiled", "interpreted"] as const)("the verifier, %s", async (executor) => {
+  const check = await loadVerifier(read, executor, key);
 
   test.each(cases)("agrees with snarkjs on %s", async (_, valid, signals, change) => {
     expect(await verify(verificationKey, signals, { ...proof, ...change })).toBe(valid);
@@ -74,8 +73,8 @@ describe.each(["compiled", "interpreted"] as const)("the verifier, %s", async (e
 
   // A proof with such a point fails its pairing anyway, so only a key shows that the point itself is checked.
   test("refuses a key with a point off the curve or outside the subgroup", async () => {
-    await expect(loadVerifier(read, engine, { ...key, alpha: [1n, 1n] })).rejects.toThrow(RangeError);
-    await expect(loadVerifier(read, engine, { ...key, delta: stray })).rejects.toThrow(RangeError);
+    await expect(loadVerifier(read, executor, { ...key, alpha: [1n, 1n] })).rejects.toThrow(RangeError);
+    await expect(loadVerifier(read, executor, { ...key, delta: stray })).rejects.toThrow(RangeError);
   });
 });
 

@@ -10,9 +10,13 @@ import { type Call, checkInteger, instantiate, isYes, type ModuleName, type Read
  */
 export async function loadMimc(
   read: ReadModule,
-  engine: "compiled" | "interpreted" | "interpreted-host",
+  executor: "compiled" | "interpreted" | "interpreted-host",
 ): Promise<(left: bigint, right: bigint, times: number) => [bigint, bigint]> {
-  const call = await start(read, engine === "interpreted-host" ? "mimc-host" : "mimc", engine !== "compiled");
+  const call = await start(
+    read,
+    executor === "interpreted-host" ? "mimc-host" : "mimc",
+    executor !== "compiled",
+  );
   call("load");
   return (left, right, times) => {
     checkInteger("The number of permutations", times, 0, 2 ** 32 - 1);
@@ -24,10 +28,10 @@ export async function loadMimc(
 /** Groth16 verification with the contract's checks. What depends on the key alone is computed here, once. */
 export async function loadVerifier(
   read: ReadModule,
-  engine: "compiled" | "interpreted",
+  executor: "compiled" | "interpreted",
   { alpha, beta, gamma, delta, inputs }: VerifyingKey,
 ): Promise<(publicSignals: readonly bigint[], proof: Proof) => boolean> {
-  const call = await start(read, "verifier", engine !== "compiled");
+  const call = await start(read, "verifier", executor !== "compiled");
   // Encoding would wrap a value that no EVM word can hold.
   const accepts = (entry: "load" | "run", words: bigint[]): boolean =>
     words.every((word) => word === BigInt.asUintN(256, word)) && isYes(call(entry, encodeElements(words)));

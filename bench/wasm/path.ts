@@ -4,7 +4,7 @@ import { partialRoundsOf, SCALARS } from "../hashes/ristretto-poseidon.ts";
 import type { Path } from "../suites/path-drawing.ts";
 import { instantiate, isYes } from "./module.ts";
 
-export type PathProver = {
+type PathProver = {
   /** The multipliers of the whole circuit, and of its hashes. Linear constraints cost next to nothing. */
   constraints: number;
   hashConstraints: number;

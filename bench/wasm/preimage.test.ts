@@ -2,6 +2,7 @@ import { describe, expect, test } from "vitest";
 import { loadBulletproofs, loadStark } from "./preimage.ts";
 import { read } from "./read.fixture.ts";
 
+const [stark, bulletproofs] = [await read("stark"), await read("bulletproofs")];
 const options = { queries: 42, blowup: 8, grinding: 4 };
 
 function flip(bytes: Uint8Array, at: number): Uint8Array {
@@ -9,8 +10,8 @@ function flip(bytes: Uint8Array, at: number): Uint8Array {
 }
 
 describe.each([
-  ["the STARK", (rounds: number) => loadStark(read, rounds, options)],
-  ["the Bulletproof", (rounds: number) => loadBulletproofs(read, rounds)],
+  ["the STARK", (rounds: number) => loadStark(stark, rounds, options)],
+  ["the Bulletproof", (rounds: number) => loadBulletproofs(bulletproofs, rounds)],
 ])("%s", async (_, load) => {
   const system = await load(63);
   const { image, proof } = system.prove();
@@ -47,18 +48,18 @@ describe.each([
 });
 
 test("a STARK of a trace with other round constants is rejected", async () => {
-  const other = await loadStark(read, 63, options, 1);
+  const other = await loadStark(stark, 63, options, 1);
   const { image, proof } = other.prove();
 
   expect(other.verify(image, proof)).toBe(true);
-  expect((await loadStark(read, 63, options)).verify(image, proof)).toBe(false);
+  expect((await loadStark(stark, 63, options)).verify(image, proof)).toBe(false);
 });
 
 test.each([{ queries: 41 }, { queries: 43 }, { blowup: 4 }, { grinding: 0 }])(
   "a STARK's prover cannot choose %o",
   async (change) => {
-    const { image, proof } = (await loadStark(read, 63, { ...options, ...change })).prove();
-    expect((await loadStark(read, 63, options)).verify(image, proof)).toBe(false);
+    const { image, proof } = (await loadStark(stark, 63, { ...options, ...change })).prove();
+    expect((await loadStark(stark, 63, options)).verify(image, proof)).toBe(false);
   },
 );
 
@@ -67,7 +68,7 @@ test.each([
   [{ queries: 28, blowup: 8, grinding: 16 }, 99],
   [{ queries: 20, blowup: 4, grinding: 16 }, 39],
 ])("%o is conjectured to give %d bits", async (options, bits) => {
-  expect((await loadStark(read, 15, options)).securityBits).toBe(bits);
+  expect((await loadStark(stark, 15, options)).securityBits).toBe(bits);
 });
 
 test.each([
@@ -75,7 +76,7 @@ test.each([
   [15, { queries: 1, blowup: 128, grinding: 0 }],
   [4095, { queries: 254, blowup: 16, grinding: 0 }],
 ])("a STARK works at the limits: %d rounds, %o", async (rounds, options) => {
-  const system = await loadStark(read, rounds, options);
+  const system = await loadStark(stark, rounds, options);
   const { image, proof } = system.prove();
   expect(system.verify(image, proof)).toBe(true);
 });
@@ -88,7 +89,7 @@ test.each([
   [{ blowup: 12 }, /blow-up must/],
   [{ grinding: 33 }, /grinding must/],
 ])("%o is refused with its reason", async (change, reason) => {
-  const loading = loadStark(read, 15, { ...options, ...change });
+  const loading = loadStark(stark, 15, { ...options, ...change });
   await expect(loading).rejects.toThrow(RangeError);
   await expect(loading).rejects.toThrow(reason);
 });

@@ -1,9 +1,9 @@
 // Knowledge of a MiMC preimage, without a trusted set-up. Each system works in its own field with its own
 // constants, so their images differ. Both raise to the fifth power, as MiMC on BN254 does.
 import { uint32s } from "../../prover/binary-file.ts";
-import { checkInteger, instantiate, isYes, type ReadModule } from "./module.ts";
+import { checkInteger, instantiate, isYes } from "./module.ts";
 
-export type PreimageSystem = {
+type PreimageSystem = {
   securityBits: number;
   /** What a prover must be sent beyond the code. Constants and generators are derived, so they are not. */
   keyBytes: number;
@@ -12,7 +12,7 @@ export type PreimageSystem = {
   verify(image: Uint8Array, proof: Uint8Array): boolean;
 };
 
-export type StarkOptions = { queries: number; blowup: number; grinding: number };
+type StarkOptions = { queries: number; blowup: number; grinding: number };
 
 const ROUNDS = [15, 31, 63, 127, 255, 511, 1023, 2047, 4095];
 /** Winterfell goes down to 2, but a constraint of degree five needs 4. */
@@ -23,9 +23,9 @@ const MAX_GRINDING = 32;
 /** Pollard's rho takes about 2^126 steps in ristretto255, whose order is about 2^252. */
 const RISTRETTO_SECURITY_BITS = 126;
 
-/** Not zero-knowledge. Each `constantsSeed` gives another MiMC; `securityBits` is winterfell's conjecture. */
+/** Loads the STARK, which is not zero-knowledge. Each `constantsSeed` gives another MiMC, and `securityBits` is winterfell's conjecture. */
 export async function loadStark(
-  read: ReadModule,
+  wasm: Uint8Array,
   rounds: number,
   { queries, blowup, grinding }: StarkOptions,
   constantsSeed = 0,
@@ -41,13 +41,13 @@ export async function loadStark(
     );
 
   const settings = uint32s(rounds, queries, blowup, grinding, constantsSeed);
-  const { loaded, ...system } = await load(await read("stark"), settings, 16);
+  const { loaded, ...system } = await load(wasm, settings, 16);
   return { ...system, securityBits: new DataView(loaded.buffer).getUint32(0, true) };
 }
 
-export async function loadBulletproofs(read: ReadModule, rounds: number): Promise<PreimageSystem> {
+export async function loadBulletproofs(wasm: Uint8Array, rounds: number): Promise<PreimageSystem> {
   checkAmong("The number of rounds", rounds, ROUNDS);
-  const { loaded: _, ...system } = await load(await read("bulletproofs"), uint32s(rounds), 32);
+  const { loaded: _, ...system } = await load(wasm, uint32s(rounds), 32);
   return { ...system, securityBits: RISTRETTO_SECURITY_BITS };
 }
 

@@ -1,4 +1,5 @@
-// The result of `bench accounts`, beside the figures of the paper that the accounts follow.
+// The result of `slotpool bench accounts`, beside the figures of the paper that the accounts follow: Roman Walch's
+// "Verifiable Private Balance Contract".
 import { BATCH_ACTIONS } from "../../protocol/accounts/events.ts";
 import { type Column, formatTable } from "../table.ts";
 
@@ -23,7 +24,7 @@ export type AccountsResult = {
   paper: typeof PAPER;
 };
 
-/** Its Tables 1 to 5, by stage. Each of its three parties has a machine of its own, and all are in one place. */
+/** The paper's Tables 1 to 5, by stage. Each of its three parties has a machine of its own, and all are in one place. */
 export const PAPER = {
   /** One action alone, on 16 cores: Tables 1, 2 and 3. */
   alone: {

@@ -51,7 +51,7 @@ const TIMES = { maxWait: 86_400, commitDeadline: 86_400 };
 const NODES = [0, 1, 2];
 const BALANCE = parseEther("10");
 const AMOUNT = parseEther("0.0123");
-/** An account has one withdrawal at a time, and there are accounts for two batches. */
+/** The batches of deposits, and of withdrawals. An account has one withdrawal at a time, and there are accounts for two batches. */
 const MOST_OTHER_BATCHES = 2;
 const MOST_PLAIN_PROOFS = 5;
 const POLL_MS = 50;
@@ -122,8 +122,8 @@ async function settleBacklog(stack: AccountsStack, actions: Action[], delayMs: n
   const network = await startNetwork(stack, delayMs);
   const { proved, settledAt }: Backlog = { proved: [], settledAt: [] };
   const processes = NODES.map((node) => stack.spawn(node, network.args));
-  for (const [node, process] of processes.entries()) {
-    onLog<Proved>(process, (entry) => {
+  for (const [node, child] of processes.entries()) {
+    onLog<Proved>(child, (entry) => {
       if (entry.msg === "Proved a settlement") proved.push({ ...entry, node, batch: entry.batch - first });
     });
   }
@@ -137,7 +137,7 @@ async function settleBacklog(stack: AccountsStack, actions: Action[], delayMs: n
         throw new Error(`The nodes do not settle batch ${nextBatch}.`);
     }
   } finally {
-    await Promise.all(processes.map((process) => process.stop()));
+    await Promise.all(processes.map((child) => child.stop()));
     network.close();
   }
   if (proved.some(({ paid }) => paid !== 2 ** BATCH_ACTIONS - 1))
@@ -196,8 +196,13 @@ async function timePlainProof(stack: AccountsStack, owners: readonly Owner[], ru
     ]),
   );
   const task = {
-    ...{ ...placeOf(stack), batch: 0, caller: contractOf(stack).nodes[0].address, accounts },
-    ...{ actions: batchOf("transfer", owners, 0), dropped: 0, batchSalt: randomSalt() },
+    ...placeOf(stack),
+    batch: 0,
+    caller: contractOf(stack).nodes[0].address,
+    accounts,
+    actions: batchOf("transfer", owners, 0),
+    dropped: 0,
+    batchSalt: randomSalt(),
   };
   const { statement } = settleInClear(task, (owner) => keys.get(owner) as bigint);
   const times: number[] = [];

@@ -15,7 +15,7 @@ import { serveOnLoopback } from "../serve.ts";
 import { peakBytesOf } from "./peak-memory.ts";
 import { STORE } from "./store.ts";
 
-export type BrowserPage = {
+type BrowserPage = {
   page: Page;
   origin: string;
   /** The peak resident size of the process that runs the page and its workers. Only Linux tells it. */
@@ -44,11 +44,7 @@ export async function withChromium<T>(routes: Hono, work: (opened: BrowserPage) 
   try {
     const page = context.pages()[0] ?? (await context.newPage());
     page.setDefaultTimeout(600_000);
-    return await work({
-      page,
-      origin: server.url,
-      peakBytes,
-    });
+    return await work({ page, origin: server.url, peakBytes });
   } finally {
     await context.close();
     await server.close();

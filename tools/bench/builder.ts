@@ -13,7 +13,7 @@ import { addEntry, readCatalog } from "./store.ts";
 /** The memory that one run may take on this machine. */
 export const SPARE_BYTES = totalmem() / 2;
 
-export type Builder = {
+type Builder = {
   /** Builds the artifacts that the catalog lacks. It never rejects: a failure shows in the status. */
   build(needs: BuildRequest[], orderId?: string): Promise<void>;
   /** Stops an order's builds, whether queued or begun, except those that another order wants too. */

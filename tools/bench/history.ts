@@ -6,12 +6,10 @@ import { build } from "../build/build.ts";
 import { withProgress } from "../progress.ts";
 import { formatTable } from "../table.ts";
 import { withChromium } from "./browser.ts";
-import { shows } from "./sync.ts";
+import { enterPhrase, type Source, waitForText } from "./sync.ts";
 import { syntheticChain } from "./synthetic-chain.ts";
-import { SYNTHETIC_PHRASE } from "./synthetic-history.ts";
 import { type SyntheticPayments, syntheticPayments } from "./synthetic-payments.ts";
 
-type Source = "indexer" | "rpc";
 type Measure = { showMs: number; csvRows: number; csvTotal: string };
 
 /**
@@ -55,12 +53,11 @@ export async function benchHistory(options: {
 function measure(year: SyntheticPayments, source: Source): Promise<Measure> {
   return withChromium(syntheticChain(year, source === "indexer"), async ({ page, origin }) => {
     await page.goto(`${origin}/#/${year.pool.address}/pool`, { waitUntil: "commit" });
-    await page.waitForFunction(shows, year.state.state.totals.leaves.toLocaleString("en"), { polling: 20 });
+    await waitForText(page, year.state.state.totals.leaves.toLocaleString("en"));
 
     const start = performance.now();
     await page.goto(`${origin}/#/history`, { waitUntil: "commit" });
-    await page.getByLabel("Recovery phrase").fill(SYNTHETIC_PHRASE);
-    await page.getByRole("button", { name: "Open", exact: true }).click();
+    await enterPhrase(page);
     await page.waitForFunction(showsDated, `of ${year.times.length.toLocaleString("en")},`, { polling: 20 });
     const showMs = Math.round(performance.now() - start);
 
@@ -85,7 +82,7 @@ function checkCsv({ times, balance }: SyntheticPayments, csv: string): Omit<Meas
   return { csvRows: data.length, csvTotal: String(total) };
 }
 
-/** It runs in the page. */
+/** Whether History shows this count, and a date for every item. It runs in the page. */
 function showsDated(count: string): boolean {
   const text = document.querySelector("main")?.textContent ?? "";
   return text.includes(count) && !text.includes("no known date");

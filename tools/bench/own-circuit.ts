@@ -17,15 +17,14 @@ import {
 import { openOwnCircuit, planOwnCircuit } from "../../bench/own/plan.ts";
 import type { Choices, Plan } from "../../bench/plan.ts";
 import type { Result } from "../../bench/result.ts";
-import { runPlan } from "../../bench/run.ts";
 import { stopThreads } from "../../prover/engines.ts";
 import { build } from "../build/build.ts";
 import { buildKernel } from "../build/kernel.ts";
 import { withProgress } from "../progress.ts";
 import { SPARE_BYTES } from "./builder.ts";
-import { nodePlatform } from "./platform.ts";
+import { runInNode } from "./platform.ts";
 
-export type OwnCircuitOptions = Partial<Record<Role, string>> & {
+type OwnCircuitOptions = Partial<Record<Role, string>> & {
   engine?: Choices["engines"];
   runs?: number;
   browser?: boolean;
@@ -40,10 +39,10 @@ export async function runOwnCircuit(paths: string[], options: OwnCircuitOptions)
     return withProgress("Measuring", async () => (await import("./browser.ts")).runInBrowser(plan));
   }
   await buildKernel();
-  return runHere(plan);
+  return runInterruptibly(plan);
 }
 
-async function runHere(plan: Plan): Promise<Result> {
+async function runInterruptibly(plan: Plan): Promise<Result> {
   // A witness program that never ends holds this thread, so no handler could run. Without any, a signal ends the process.
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.removeAllListeners(signal);
   // What a circuit logs must not get into the result on standard output.
@@ -51,7 +50,7 @@ async function runHere(plan: Plan): Promise<Result> {
   globalThis.console = new Console(process.stderr);
   try {
     console.error("Measuring. Ctrl-C cancels.");
-    return await runPlan(plan, nodePlatform(), { class: "computer", browser: "node" });
+    return await runInNode(plan);
   } finally {
     globalThis.console = usual;
     await stopThreads();

@@ -1,6 +1,9 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
+import type { Plan } from "../../bench/plan.ts";
 import type { Platform } from "../../bench/platform.ts";
+import type { Result } from "../../bench/result.ts";
+import { runPlan } from "../../bench/run.ts";
 import { prove } from "../../prover/groth16.ts";
 import { readCircuit, readManifestEntry } from "../keys-folder.ts";
 import { PUBLIC_CIRCUITS, ROOT } from "../paths.ts";
@@ -20,4 +23,8 @@ export function nodePlatform(): Platform {
     spareBytes: SPARE_BYTES,
     now: () => performance.now(),
   };
+}
+
+export function runInNode(plan: Plan): Promise<Result> {
+  return runPlan(plan, nodePlatform(), { class: "computer", browser: "node" });
 }

@@ -1,3 +1,4 @@
+// `slotpool bench crowd`: the results service's speed when it holds very many submitted results.
 import { createHash } from "node:crypto";
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
@@ -12,6 +13,7 @@ import { openResultStore } from "../../services/results/result-store.ts";
 import { startResults } from "../../services/results/results.ts";
 import { withProgress } from "../progress.ts";
 import { serveOnLoopback } from "../serve.ts";
+import { formatTable } from "../table.ts";
 
 const RESULTS = 100_000;
 const BATCH = 500;
@@ -24,7 +26,7 @@ const CELLS = planOf("hashes").cells.map((cell) => {
   return { ...cell, circuitSha256: hash, wasmSha256: hash, keySha256: hash };
 });
 
-/** A submission of the default run, with invented times. That run has few cells, so its groups are the largest. */
+/** A submission of the standard run, with invented times. That run has few cells, so its groups are the largest. */
 function syntheticResult(seed: number): Submission {
   const noise = createHash("shake256", { outputLength: 512 }).update(String(seed)).digest();
   let used = 0;
@@ -100,13 +102,15 @@ export async function benchResults(): Promise<{ document: object; text: string }
     const api = resultsApi(server.url);
     const summaryMs = await timeSummaries(api).finally(() => server.close().finally(service.stop));
 
-    const lines = Object.entries(summaryMs).map(([when, samples]) => {
-      const title = when.replace(/[A-Z]/, (letter) => ` ${letter.toLowerCase()}`).padEnd(18);
-      return `${title}median ${median(samples).toFixed(1)} ms, slowest ${Math.max(...samples).toFixed(1)} ms of ${samples.length}`;
-    });
+    const table = formatTable(Object.entries(summaryMs), [
+      ["Request", ([when]) => when.replace(/[A-Z]/, (letter) => ` ${letter.toLowerCase()}`)],
+      ["Samples", ([, samples]) => samples.length],
+      ["Median ms", ([, samples]) => median(samples)],
+      ["Slowest ms", ([, samples]) => Math.max(...samples)],
+    ]);
     return {
       document: { suite: "crowd", synthetic: true, results: RESULTS, startMs, summaryMs },
-      text: [`The summary of ${stored}, over HTTP:`, ...lines].join("\n"),
+      text: `The summary of ${stored}, over HTTP:\n\n${table}\n\nThe service started in ${startMs} ms.`,
     };
   } finally {
     await rm(folder, { recursive: true, force: true });

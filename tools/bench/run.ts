@@ -15,7 +15,6 @@ import { reasonToDeclineRun } from "../../bench/estimate.ts";
 import { type Choices, type Plan, planOf, STAGE_CHOICES } from "../../bench/plan.ts";
 import { loadFiles, type Platform } from "../../bench/platform.ts";
 import type { MemoryStage, Result, Row } from "../../bench/result.ts";
-import { runPlan } from "../../bench/run.ts";
 import { treeSignals } from "../../bench/suites/hashes.ts";
 import { loadWithdrawCircuit, randomWithdrawal } from "../../bench/suites/withdraw.ts";
 import { describeCell } from "../../bench/titles.ts";
@@ -30,7 +29,7 @@ import { buildKernel } from "../build/kernel.ts";
 import { SITE } from "../build/site.ts";
 import { withProgress } from "../progress.ts";
 import { createBuilder, SPARE_BYTES } from "./builder.ts";
-import { nodePlatform } from "./platform.ts";
+import { nodePlatform, runInNode } from "./platform.ts";
 import type { Materials, StageChild } from "./stage-child.ts";
 import { prepareStore } from "./store.ts";
 import type { TierChild } from "./tier-child.ts";
@@ -42,7 +41,7 @@ export type BenchOptions = Pick<Choices, "opt" | "runs" | "whole" | "rounds"> &
     circuit?: Choices["circuits"];
     path?: Choices["paths"];
     depth?: Choices["depths"];
-    /** Their values differ between suites, and each suite's command has checked them. */
+    /** Each suite's command has checked these against its own values. As `never[]`, they fit every suite's choices. */
     system?: never[];
     engine?: never[];
   };
@@ -75,12 +74,11 @@ export async function runSuite(suite: SuiteName, options: BenchOptions): Promise
     );
   if (options.browser) await build();
   else await Promise.all([buildKernel(), suite === "withdraw" && buildCircuits(POOL_CIRCUITS)]);
+  // A verifier's gas takes a ready key, which a plan with a set-up does not build.
   const unbuilt = await buildFor(plan, ...(options.gas ? [{ ...plan, stages: [] }] : []));
 
   const result = await withProgress("Measuring", async () =>
-    options.browser
-      ? (await import("./browser.ts")).runInBrowser(plan)
-      : runPlan(plan, nodePlatform(), { class: "computer", browser: "node" }),
+    options.browser ? (await import("./browser.ts")).runInBrowser(plan) : runInNode(plan),
   );
   for (const row of result.rows) row.failure = unbuilt[artifactId(row)] ?? row.failure;
   if (suite === "engines" && !options.browser) await addTiers(result, plan);
@@ -125,15 +123,16 @@ async function addTiers(result: Result, plan: Plan): Promise<void> {
   for (const engine of compiled.length > 0 ? TIERS : []) {
     const cells = compiled.map((cell) => ({ ...cell, engine }));
     const run = () =>
-      callOnce<TierChild>(join(import.meta.dirname, "./tier-child.ts"), { ...plan, cells }, [
+      callOnce<TierChild>(join(import.meta.dirname, "tier-child.ts"), { ...plan, cells }, [
         TIER_FLAGS[engine],
       ]);
-    result.rows.push(...(await withProgress(`Measuring under ${TIER_FLAGS[engine]}`, run)));
+    const { rows } = await withProgress(`Measuring under ${TIER_FLAGS[engine]}`, run);
+    result.rows.push(...rows);
   }
 }
 
 async function addMemory(result: Result, plan: Plan, { browser }: BenchOptions): Promise<void> {
-  // In a browser, only the pool's circuit: twenty proofs of every cell would take too long.
+  // In a browser only the pools' circuits are measured, since twenty proofs of every cell would take too long.
   const rows = browser ? result.rows.filter(poolCircuitOf) : result.rows;
   await forEachRow(rows, "Memory", async (row) => {
     if (!isOf("hashes", row) && !isOf("withdraw", row)) return;

@@ -14,7 +14,7 @@ export type Materials = Record<"r1cs" | "ptau" | "wasm" | "zkey" | "witness", Ui
   proof: AnyProof;
 };
 
-export type StageRequest = {
+type StageRequest = {
   system: SystemName;
   engine: Engine;
   stage: MemoryStage;

@@ -1,4 +1,5 @@
 import { setTimeout } from "node:timers/promises";
+import type { Page } from "playwright-core";
 import { loadHashes } from "../../prover/kernel/hashes.ts";
 import { build } from "../build/build.ts";
 import { withProgress } from "../progress.ts";
@@ -12,7 +13,7 @@ import {
   syntheticHistory,
 } from "./synthetic-history.ts";
 
-type Source = "indexer" | "rpc";
+export type Source = "indexer" | "rpc";
 type Row = {
   name: "synthetic";
   deposits: number;
@@ -73,7 +74,7 @@ function timeVisits(
       await page.goto("about:blank");
       const start = performance.now();
       await page.goto(`${origin}/#/${history.pool.address}/pool`, { waitUntil: "commit" });
-      await page.waitForFunction(shows, deposits.toLocaleString("en"), { polling: 20 });
+      await waitForText(page, deposits.toLocaleString("en"));
       return Math.round(performance.now() - start);
     }
     const firstMs = await timeVisit();
@@ -88,15 +89,20 @@ function timeRestore(history: SyntheticHistory, source: Source): Promise<number>
   return withChromium(syntheticChain(history, source === "indexer"), async ({ page, origin }) => {
     const start = performance.now();
     await page.goto(`${origin}/#/${history.pool.address}/notes`, { waitUntil: "commit" });
-    await page.getByLabel("Recovery phrase").fill(SYNTHETIC_PHRASE);
-    await page.getByRole("button", { name: "Open", exact: true }).click();
+    await enterPhrase(page);
     const hasNote = (): boolean => document.querySelector("main ol[aria-label] summary") !== null;
     await page.waitForFunction(hasNote, undefined, { polling: 20 });
     return Math.round(performance.now() - start);
   });
 }
 
-/** It runs in the page. */
-export function shows(text: string): boolean {
-  return document.querySelector("main")?.textContent.includes(text) ?? false;
+export async function enterPhrase(page: Page): Promise<void> {
+  await page.getByLabel("Recovery phrase").fill(SYNTHETIC_PHRASE);
+  await page.getByRole("button", { name: "Open", exact: true }).click();
+}
+
+export async function waitForText(page: Page, text: string): Promise<void> {
+  await page.waitForFunction((text) => document.querySelector("main")?.textContent.includes(text), text, {
+    polling: 20,
+  });
 }

@@ -144,17 +144,13 @@ export function syntheticChain(
     .get("/deployment.json", (c) => {
       const { origin } = new URL(c.req.url);
       const deployment: Deployment = {
-        ...{
-          chainId: LOCAL_CHAIN_ID,
-          chainName: "Synthetic history",
-          maxLagBlocks: 0,
-        },
+        chainId: LOCAL_CHAIN_ID,
+        chainName: "Synthetic history",
+        maxLagBlocks: 0,
         ...(isAmountPool(pool) ? { pools: [], amountPools: [pool] } : { pools: [pool] }),
-        ...{
-          nativeCurrency: { name: "Ether", symbol: "ETH", decimals: 18 },
-          rpcUrl: `${origin}/rpc`,
-          apiUrl: `${origin}/api`,
-        },
+        nativeCurrency: { name: "Ether", symbol: "ETH", decimals: 18 },
+        rpcUrl: `${origin}/rpc`,
+        apiUrl: `${origin}/api`,
       };
       return c.json(z.encode(deploymentSchema, deployment));
     });

@@ -1,8 +1,9 @@
 import { sha512 } from "@noble/hashes/sha2.js";
 import { bytesToHex, utf8ToBytes } from "@noble/hashes/utils.js";
 import { type Address, parseEther } from "viem";
+import type { AmountEvent } from "../../protocol/any-amount/events.ts";
 import { depositCommitment, deriveSpendKey, viewKeyOf } from "../../protocol/any-amount/note.ts";
-import { type Entry, leavesOf, pack } from "../../protocol/batch.ts";
+import { type Batch, type Entry, leavesOf } from "../../protocol/batch.ts";
 import {
   type AmountPool,
   type FixedPool,
@@ -20,9 +21,14 @@ import { type HashedPool, poolSystem } from "../../sdk/chain/pool.ts";
 import { LIST_LIFE, TIMES } from "../local/settings.ts";
 
 const SHARED = {
-  ...({ version: POOL_VERSION, token: null, symbol: "ETH", decimals: 18 } as const),
-  ...{ firstBlock: 0, commitFee: 0n, ...TIMES },
-};
+  version: POOL_VERSION,
+  token: null,
+  symbol: "ETH",
+  decimals: 18,
+  firstBlock: 0,
+  commitFee: 0n,
+  ...TIMES,
+} as const;
 
 export const SYNTHETIC_POOL: FixedPool = {
   ...SHARED,
@@ -58,32 +64,49 @@ export function syntheticHistory(
   deposits: number,
   pool: Pool = SYNTHETIC_POOL,
 ): SyntheticHistory {
-  const system = poolSystem(pool, hashes);
-  const history = emptyHistory(system);
+  const { history, emit, commit } = startHistory(hashes, pool);
   const { batchSize } = history.state.state;
-  const events: PoolEvent[] = [];
-  const era = emptyEra();
   const head = Math.ceil(deposits / batchSize);
-  const accepted = 2 ** batchSize - 1;
   for (let batch = 0; batch < head; batch++) {
     const block = batch + 1;
-    const entries = Array.from({ length: batchSize }, (_, position) => {
-      const index = batch * batchSize + position;
+    for (let index = batch * batchSize; index < (batch + 1) * batchSize; index++) {
       const entry = syntheticEntry(pool, index);
       if (index === head * batchSize - 1) entry.commitment = ownCommitment(hashes, pool, entry.depositor);
-      events.push({ kind: "Deposited", block, ...entry, index });
-      return entry;
-    });
-    setSlots(
-      hashes.node,
-      era,
-      new Map([[batch, slotRoot(hashes.node, leavesOf({ entries: pack(entries), accepted }))]]),
-    );
-    events.push({ kind: "Sealed", block, batch, count: batchSize });
-    events.push({ kind: "Committed", block, batch, accepted, root: eraRoot(era) });
+      emit({ kind: "Deposited", block, ...entry, index });
+    }
+    commit(batch, block);
   }
-  for (const event of events) appendEvent(system, history, event);
-  return { ...history, pool, events, head };
+  return { ...history, head };
+}
+
+type HistoryWriter = {
+  history: Omit<SyntheticHistory, "head">;
+  emit(event: PoolEvent | AmountEvent): void;
+  /** Seals a full batch, and accepts all of it. */
+  commit(batch: number, block: number): void;
+};
+
+/** An empty history, and the means to add to it. */
+export function startHistory(hashes: Hashes, pool: Pool): HistoryWriter {
+  const system = poolSystem(pool, hashes);
+  const history: HistoryWriter["history"] = { ...emptyHistory(system), pool, events: [] };
+  const era = emptyEra();
+
+  function emit(event: PoolEvent): void {
+    history.events.push(event);
+    appendEvent(system, history, event);
+  }
+
+  function commit(batch: number, block: number): void {
+    const { batches, batchSize } = history.state.state;
+    const { entries } = batches[batch] as Batch;
+    const accepted = 2 ** batchSize - 1;
+    setSlots(hashes.node, era, new Map([[batch, slotRoot(hashes.node, leavesOf({ entries, accepted }))]]));
+    emit({ kind: "Sealed", block, batch, count: batchSize });
+    emit({ kind: "Committed", block, batch, accepted, root: eraRoot(era) });
+  }
+
+  return { history, emit, commit };
 }
 
 export function syntheticEntry(pool: Pool, index: number): Entry {

@@ -1,6 +1,5 @@
 // A made-up year in an any-amount pool, in which one phrase deposits every month and pays all the time.
 import { parseEther } from "viem";
-import type { AmountEvent } from "../../protocol/any-amount/events.ts";
 import {
   type AmountNote,
   changeOf,
@@ -9,17 +8,15 @@ import {
   nullifierHashOf,
   viewKeyOf,
 } from "../../protocol/any-amount/note.ts";
-import { AMOUNT_BATCH_SIZE, type Batch, type Entry, leavesOf } from "../../protocol/batch.ts";
+import { AMOUNT_BATCH_SIZE } from "../../protocol/batch.ts";
 import { type AmountPool, LOCAL_CHAIN_ID } from "../../protocol/deployment.ts";
 import type { Hashes } from "../../protocol/hashes/hashes.ts";
 import { parsePhrase } from "../../protocol/phrase.ts";
-import { emptyEra, eraRoot, setSlots, slotRoot } from "../../protocol/tree.ts";
-import { appendEvent, emptyHistory } from "../../sdk/chain/follower.ts";
-import { poolSystem } from "../../sdk/chain/pool.ts";
 import {
   SYNTHETIC_AMOUNT_POOL,
   SYNTHETIC_PHRASE,
   type SyntheticHistory,
+  startHistory,
   syntheticEntry,
 } from "./synthetic-history.ts";
 
@@ -36,17 +33,12 @@ export type SyntheticPayments = SyntheticHistory & { times: number[]; balance: b
 /** Each deposit and each payment's change has a batch to itself, which strangers fill up. There are no proofs. */
 export function syntheticPayments(hashes: Hashes, payments: number): SyntheticPayments {
   const { node } = hashes;
-  const system = poolSystem(POOL, hashes);
-  const history = emptyHistory(system);
+  const { history, emit, commit } = startHistory(hashes, POOL);
   const place = { chainId: LOCAL_CHAIN_ID, pool: POOL.address };
   const viewKey = viewKeyOf(node, deriveSpendKey(parsePhrase(SYNTHETIC_PHRASE).seed, place));
   const timeOf = (block: number): number => START + BLOCK_SECONDS * block;
-  const [events, times, unspent, era] = [[] as AmountEvent[], [] as number[], [] as AmountNote[], emptyEra()];
-
-  function emit(event: AmountEvent): void {
-    events.push(event);
-    appendEvent(system, history, event);
-  }
+  const times: number[] = [];
+  const unspent: AmountNote[] = [];
 
   /** `act` makes the batch's first entry, and gives what the note in it holds. */
   function addBatch(act: (block: number, index: number) => bigint): void {
@@ -57,12 +49,8 @@ export function syntheticPayments(hashes: Hashes, payments: number): SyntheticPa
     unspent.push({ index, origin: ORIGIN, held, nullifierHash: nullifierHashOf(node, viewKey, index) });
     times.push(timeOf(block));
     for (let other = index + 1; other < index + AMOUNT_BATCH_SIZE; other++)
-      emit({ kind: "Deposited", block, ...(syntheticEntry(POOL, other) as Required<Entry>), index: other });
-    const { entries } = history.state.state.batches[batch] as Batch;
-    const accepted = 2 ** AMOUNT_BATCH_SIZE - 1;
-    setSlots(node, era, new Map([[batch, slotRoot(node, leavesOf({ entries, accepted }))]]));
-    emit({ kind: "Sealed", block, batch, count: AMOUNT_BATCH_SIZE });
-    emit({ kind: "Committed", block, batch, accepted, root: eraRoot(era) });
+      emit({ kind: "Deposited", block, ...syntheticEntry(POOL, other), index: other });
+    commit(batch, block);
   }
 
   function deposit(block: number, index: number): bigint {
@@ -82,15 +70,10 @@ export function syntheticPayments(hashes: Hashes, payments: number): SyntheticPa
     const note = unspent.pop() as AmountNote;
     const amount = parseEther("0.01") + (note.nullifierHash % parseEther("0.5"));
     const { depositor: recipient } = syntheticEntry(POOL, index);
-    emit({
-      ...{ kind: "Withdrawn", block, nullifierHash: note.nullifierHash, amount, listRoot: 1n, recipient },
-      ...{
-        relayer: POOL.address,
-        fee: parseEther("0.001"),
-        change: changeOf(node, viewKey, note, amount),
-        index,
-      },
-    });
+    const { nullifierHash } = note;
+    const change = changeOf(node, viewKey, note, amount);
+    const payout = { recipient, amount, relayer: POOL.address, fee: parseEther("0.001") };
+    emit({ kind: "Withdrawn", block, nullifierHash, listRoot: 1n, ...payout, change, index });
     return note.held - amount;
   }
 
@@ -99,5 +82,5 @@ export function syntheticPayments(hashes: Hashes, payments: number): SyntheticPa
     for (; paid < Math.round((month * payments) / MONTHS); paid++) addBatch(pay);
   }
   const balance = unspent.reduce((sum, { held }) => sum + held, 0n);
-  return { ...history, pool: POOL, events, head: BLOCKS, timeOf, times, balance };
+  return { ...history, head: BLOCKS, timeOf, times, balance };
 }

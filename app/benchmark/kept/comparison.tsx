@@ -8,7 +8,7 @@ import { plural } from "../../../protocol/text.ts";
 import { Card } from "../../ui/card.tsx";
 import { Heading } from "../../ui/heading.tsx";
 import { Notice } from "../../ui/notice.tsx";
-import { formatInterval, formatMs } from "../figures.ts";
+import { formatFigure, formatMs, formatSpread } from "../figures.ts";
 import { Options } from "../options.tsx";
 import { type Measure, measuresOf } from "../results/measures.ts";
 import { Beneath, Table } from "../table.tsx";
@@ -21,7 +21,6 @@ type Figure = Summary & Pick<Row, "circuitSha256">;
 /** A cell, with its figure in each run that has one. */
 type Line = { cell: Row; figures: (Figure | undefined)[] };
 
-const digits = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
 const letterOf = (at: number): string => (at < 26 ? String.fromCharCode(65 + at) : String(at + 1));
 const present = ({ figures }: Line): Figure[] => figures.filter((figure) => figure !== undefined);
 const isMatched = (line: Line): boolean => present(line).length > 1;
@@ -43,8 +42,7 @@ function linesOf(runs: KeptRun[], { samples }: Measure): Line[] {
 }
 
 function verdictOf(figure: Figure, base: Figure, baseLetter: string): string[] {
-  const ratio =
-    base.median > 0 ? [`${digits.format(figure.median / base.median)}× ${baseLetter}'s time`] : [];
+  const ratio = base.median > 0 ? [`${formatFigure(figure.median / base.median)}× ${baseLetter}'s time`] : [];
   if (figure.circuitSha256 !== base.circuitSha256) return [...ratio, "different circuit"];
   if (!figure.interval || !base.interval) return [...ratio, "too few runs to tell"];
   if (isClearlyBelow(figure, base)) return [...ratio, "faster"];
@@ -134,13 +132,7 @@ function ComparedRow({ line }: { line: Line }): ReactNode {
       {line.figures.map((figure, at) => (
         <td key={letterOf(at)}>
           {figure ? formatMs(figure.median) : "–"}
-          {figure && (
-            <Beneath>
-              {figure.interval
-                ? formatInterval(figure.interval, figure.median)
-                : plural(figure.count, "# run", "# runs")}
-            </Beneath>
-          )}
+          {figure && <Beneath>{formatSpread(figure)}</Beneath>}
           {figure && !hasOneCircuit(line) && (
             <Beneath>build {figure.circuitSha256?.slice(0, 8) ?? "unknown"}</Beneath>
           )}

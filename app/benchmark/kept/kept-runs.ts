@@ -39,7 +39,7 @@ export type KeptRuns = {
 const slotOf = (id: string): Stored<KeptRun> => stored("localStorage", PREFIX + id, keptSchema.parse);
 const newestFirst = (a: KeptRun, b: KeptRun): number => b.at - a.at;
 
-/** A run that this page cannot read, as from a newer release, is left alone. */
+/** The runs in storage. One that this page cannot read, as from a newer release, is skipped and left there. */
 function readStored(): KeptRun[] {
   try {
     return Object.keys(localStorage)
@@ -54,11 +54,11 @@ function isWithinLimit(runs: KeptRun[]): boolean {
   return runs.length <= LIMIT.runs && JSON.stringify(runs).length <= LIMIT.bytes;
 }
 
-/** Stores a run, for which the oldest unnamed ones give way unless it is imported. Returns why it could not, if so. */
+/** Stores a run, or returns why it could not. The oldest unnamed runs are dropped to make room, but not for an import. */
 function store(run: KeptRun): KeptRun["unstored"] {
   const others = readStored().filter(({ id }) => id !== run.id);
   const named = others.filter(({ name }) => name);
-  // What was measured here cannot be had again, as a file can.
+  // A file can be imported again, and a run that was measured here cannot.
   if (!isWithinLimit([run, ...(run.isImported ? others : named)])) return "limit";
   const slot = slotOf(run.id);
   if (!slot.write(run) || !slot.read()) return "browser";

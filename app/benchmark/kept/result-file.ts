@@ -2,7 +2,7 @@
 import * as z from "zod/mini";
 import { cellId, cellSchema, isOf, SUITES } from "../../../bench/cell.ts";
 import { MAX_RUNS, STAGE_CHOICES } from "../../../bench/plan.ts";
-import { type Facts, RESULT_FORMAT, type Result, type Row } from "../../../bench/result.ts";
+import { type Facts, RESULT_FORMAT, type Result, type Row, STAGES } from "../../../bench/result.ts";
 import {
   flawOfTimes,
   MAX_SUBMITTED_ROWS,
@@ -13,7 +13,7 @@ import { count, describeIssue } from "../../../protocol/json.ts";
 import { readText } from "../../ui/file-picker.tsx";
 import { formatBytes } from "../figures.ts";
 
-/** The largest run, indented and in UTF-16, is smaller. */
+/** The limit on a file's size. Even the largest run, indented and in UTF-16, is within it. */
 const MAX_FILE_BYTES = 4_000_000;
 
 /** Thirty years. A larger time could overflow in a chart or a ratio. */
@@ -51,7 +51,7 @@ const rowSchema = z.intersection(
     halfwayPeakBytes: amount,
     verifierGas: z.optional(z.object({ deploy: count, call: count })),
     failure: z.optional(text(1000)),
-    failedStage: z.optional(z.enum(["download", "setup", "witness", "prove", "verify"])),
+    failedStage: z.optional(z.enum(STAGES)),
   }),
 );
 

@@ -2,7 +2,7 @@ import { axisX, axisY, barX, gridX, plot, ruleY, text, tickX } from "@observable
 import { type ReactNode, useEffect, useRef } from "react";
 import { formatMs, formatRatio } from "../figures.ts";
 
-export type Bar = { name: string; median: number; interval?: [number, number] };
+type Bar = { name: string; median: number; interval?: [number, number] };
 
 const ROW_HEIGHT = 32;
 const AXIS_HEIGHT = 26;

@@ -121,13 +121,8 @@ function Doubts({ run: { ending, result, isImported } }: { run: KeptRun }): Reac
           Nobody has checked its times, and it cannot be submitted as this device's.
         </Notice>
       )}
-      {ending === "interrupted" && (
-        <Notice tone="info" title="The run was interrupted">
-          It is partial. Every sample until then is kept.
-        </Notice>
-      )}
-      {ending === "cancelled" && (
-        <Notice tone="info" title="The run was cancelled">
+      {(ending === "interrupted" || ending === "cancelled") && (
+        <Notice tone="info" title={`The run was ${ending}`}>
           It is partial. Every sample until then is kept.
         </Notice>
       )}

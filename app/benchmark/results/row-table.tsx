@@ -5,12 +5,11 @@ import { paperFigures } from "../../../bench/paper.ts";
 import type { Row } from "../../../bench/result.ts";
 import { summarise } from "../../../bench/statistics.ts";
 import { scaleOf, subjectOf } from "../../../bench/titles.ts";
-import { plural } from "../../../protocol/text.ts";
 import { formatCount } from "../../ui/format.ts";
-import { formatBytes, formatInterval, formatMs } from "../figures.ts";
+import { formatBytes, formatMs, formatSpread } from "../figures.ts";
 import { Beneath, Table } from "../table.tsx";
 
-/** A figure and the remark beneath it, or nothing if the row has no such figure. */
+/** Gives a row's figure and the remark beneath it, or `undefined` if the row has no such figure. */
 type Column = (row: Row) => [figure: string, remark?: string] | undefined;
 
 const figure = (
@@ -25,12 +24,7 @@ const trait = (has: boolean | undefined): ReturnType<Column> =>
 
 function timed(samples: number[]): ReturnType<Column> {
   const summary = summarise(samples);
-  if (!summary) return undefined;
-  const { interval, count } = summary;
-  return [
-    formatMs(summary.median),
-    interval ? formatInterval(interval, summary.median) : plural(count, "# run", "# runs"),
-  ];
+  return summary && [formatMs(summary.median), formatSpread(summary)];
 }
 
 const COLUMNS: Record<string, Column> = {
@@ -41,7 +35,7 @@ const COLUMNS: Record<string, Column> = {
     const whole = wholePathOf(row);
     if (!whole) return undefined;
     const { median, interval, basis } = whole;
-    return [formatMs(median), interval ? `${formatInterval(interval, median)}, ${basis}` : basis];
+    return [formatMs(median), interval ? `${formatSpread(whole)}, ${basis}` : basis];
   },
   Verify: (row) => timed(row.verifyMs),
   Proof: (row) => figure(row.proofBytes, formatBytes),

@@ -16,7 +16,7 @@ const CLASS_TITLES = { phone: "Phones", tablet: "Tablets", computer: "Computers"
 
 type Props = { tab: Tab; summary: ResultsSummary; result: Result | undefined };
 
-/** One setting at a time. It opens on this device's own, or else on the one-button run's. */
+/** Other devices' medians, one setting at a time. It opens on the setting of the visitor's run, or of the standard run. */
 export function Medians({ tab, summary, result }: Props): ReactNode {
   const [chosen, choose] = useState<string>();
   const { cells } = planOf(tab.suite);
@@ -40,13 +40,11 @@ export function Medians({ tab, summary, result }: Props): ReactNode {
     result?.rows.filter((row) => row.verified && row.proveMs.length > 0 && settingOf(row) === setting) ?? [];
   const hasVariants = (cell: Cell): boolean =>
     circuits.filter(([, group]) => subjectOf(group) === subjectOf(cell)).length > 1;
-  // A phone has room for one class beside this device: its own if that has a median, or else one that has.
-  const weight = (name: string): number =>
-    shown.some((group) => group.deviceClass === name && group.count > 0)
-      ? name === thisDevice().class
-        ? 2
-        : 1
-      : 0;
+  // Classes with a median come first, and this device's own before them, since a phone's screen has room for one.
+  const weight = (name: string): number => {
+    if (!shown.some((group) => group.deviceClass === name && group.count > 0)) return 0;
+    return name === thisDevice().class ? 2 : 1;
+  };
   const classes = DEVICE_CLASSES.toReversed().sort((a, b) => weight(b) - weight(a));
 
   return (

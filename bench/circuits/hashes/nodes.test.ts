@@ -1,9 +1,11 @@
 import { beforeAll, describe, expect, test } from "vitest";
 import { poseidon2 } from "../../../protocol/hashes/vectors.json";
-import { readHeader } from "../../../prover/r1cs.ts";
+import { PROOF_SYSTEMS } from "../../../prover/proof-systems.ts";
+import { readHeader, readTerms } from "../../../prover/r1cs.ts";
 import { type Compiled, compileText, outputsOf } from "../../../tools/build/circom.fixture.ts";
 import { sizeOf } from "../../estimate.ts";
 import benchVectors from "../../hashes/vectors.json";
+import { sourceOf } from "../sources.ts";
 
 const vectors = { ...benchVectors, poseidon2 };
 
@@ -25,11 +27,19 @@ describe.each([
     expect(await outputsOf(circuit, { left, right }, 1)).toEqual([BigInt(output)]);
   });
 
-  test(`has ${constraints} constraints at --O2, as the benchmark's estimate expects`, () => {
+  test(`has ${constraints} constraints at --O2`, () => {
     expect(readHeader(circuit.r1cs).constraints).toBe(constraints);
-    const estimated = sizeOf({ name, depth: 0, opt: 2, system: "groth16", engine: "stock" });
-    expect(estimated.constraints).toBe(constraints);
   });
+
+  test.each([1, 2] as const)(
+    "has the constraints, terms and gates at --O%i that the estimate expects",
+    async (opt) => {
+      const cell = { name, depth: 0, opt, system: "plonk", engine: "stock" } as const;
+      const { r1cs } = await compileText(sourceOf(cell), opt);
+      const { constraints, gates } = await PROOF_SYSTEMS.plonk.measure(r1cs);
+      expect(sizeOf(cell)).toEqual({ constraints, terms: [...readTerms(r1cs)].length, gates });
+    },
+  );
 });
 
 describe("Rescue-Prime, and Poseidon at arity 4 and 8", () => {

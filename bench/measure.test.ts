@@ -1,6 +1,5 @@
 import { expect, test } from "vitest";
-import { measure } from "./engine.ts";
-import { reasonToDecline } from "./estimate.ts";
+import { measure } from "./measure.ts";
 import { planOf } from "./plan.ts";
 
 /** A suite on a clock that only its stages move. `outcome` decides each run. */
@@ -50,11 +49,4 @@ test("a wrong proof or a crash fails its own cell, which keeps its samples", asy
     { verified: false, failure: "Out of memory", proveMs: [11] },
     { verified: true, proveMs: [11, 12] },
   ]);
-});
-
-test("a small device takes the one-button run, and declines the largest cell", () => {
-  const plan = planOf("hashes");
-  expect(plan.cells.flatMap((cell) => reasonToDecline(cell, plan, 1e9) ?? [])).toEqual([]);
-  const [largest] = planOf("hashes", { systems: ["fflonk"], depths: [7] }).cells;
-  expect(reasonToDecline(largest, plan, 1e9)).toMatch(/MiMC, Fflonk, depth 7 would take about [\d.]+ GB/);
 });

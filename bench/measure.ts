@@ -1,12 +1,12 @@
+// The loop that times every suite: it prepares a plan's cells, and then runs them in turns.
 import type { Cell } from "./cell.ts";
 import type { Plan } from "./plan.ts";
-import type { Facts, Row } from "./result.ts";
-
-export type Stage = "download" | "setup" | "witness" | "prove" | "verify";
+import type { Facts, Row, Stage } from "./result.ts";
 
 /** Marks where a stage begins. A stage ends where the next begins, or at `undefined`. */
 export type Mark = (stage: Stage | undefined) => void;
 
+/** A cell that is ready to run. */
 export type Trial = {
   /** One run on fresh random inputs. It gives whether its proof was right, or `undefined` if it made none. */
   run(mark: Mark): Promise<boolean | undefined>;
@@ -27,7 +27,7 @@ export type Suite<Kind extends Cell = Cell> = {
 /** `rows` hold every sample so far. `run` is 0 for the cold run, and absent while a cell gets ready. */
 export type Progress = { rows: Row[]; cell: Cell; stage: Stage; run?: number; done: number; total: number };
 
-export type EngineOptions = {
+type Options = {
   /** In milliseconds. */
   now: () => number;
   onProgress?: (progress: Progress) => void;
@@ -36,7 +36,7 @@ export type EngineOptions = {
 type Times = Partial<Record<Stage, number>>;
 
 /** Runs the cells in turns, so that a change in the device's speed falls on all of them. A failure stops one cell. */
-export async function measure(plan: Plan, suite: Suite, { now, onProgress }: EngineOptions): Promise<Row[]> {
+export async function measure(plan: Plan, suite: Suite, { now, onProgress }: Options): Promise<Row[]> {
   const rows = plan.cells.map(
     (cell): Row => ({ ...cell, verified: false, witnessMs: [], proveMs: [], verifyMs: [] }),
   );

@@ -4,7 +4,7 @@ import type { Statement } from "../../protocol/proof.ts";
 import { PROOF_SYSTEMS } from "../../prover/proof-systems.ts";
 import { calculateWitness } from "../../prover/witness.ts";
 import { type Cell, type SystemName, snarkOf } from "../cell.ts";
-import type { AddFacts, Mark, Trial } from "../engine.ts";
+import type { AddFacts, Mark, Trial } from "../measure.ts";
 import type { Plan } from "../plan.ts";
 import { loadFiles, type Platform } from "../platform.ts";
 
