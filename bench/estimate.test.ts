@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { SUITES } from "./cell.ts";
+import { SUITES, WITHDRAW_CIRCUITS } from "./cell.ts";
 import { estimatePlan, fittingCells, reasonToDecline, reasonToDeclineRun } from "./estimate.ts";
 import { planOf, STAGE_CHOICES } from "./plan.ts";
 import { runPlan } from "./run.ts";
@@ -25,6 +25,12 @@ test("the keys that a run's set-up makes count as held", () => {
 
 test("a device of 4 GiB takes every standard run", () => {
   expect(SUITES.flatMap((suite) => reasonToDeclineRun(planOf(suite), 2 ** 31) ?? [])).toEqual([]);
+});
+
+test("a device of 2 GiB takes the withdraw circuits one at a time, and not together", () => {
+  expect(reasonToDeclineRun(planOf("withdraw"), 2 ** 30)).toContain("Split it");
+  for (const circuit of WITHDRAW_CIRCUITS)
+    expect(estimatePlan(planOf("withdraw", { circuits: [circuit] })).memoryBytes).toBeLessThan(2 ** 30);
 });
 
 test("a small device takes the standard run of hashes, and declines the largest cell", () => {

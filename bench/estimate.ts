@@ -57,6 +57,8 @@ const RATES: Record<
 };
 const TERM_RATES = { key: 44, r1cs: 37, memory: 250, setupSeconds: 2.5e-4, proveSeconds: 3e-6 };
 const IDLE_BYTES = 250e6;
+/** A prover's worker holds these bytes and this share of a proof's memory. They were fitted to Chromium's peaks. */
+const WORKER = { bytes: 100e6, share: 0.5 };
 const SECONDS_PER_RUN = 0.08;
 
 const FAST_ENGINE_GAIN = 2.8;
@@ -109,15 +111,16 @@ function estimateCell(cell: Cell, { stages, runs }: Pick<Plan, "stages" | "runs"
     points * RATES[system][rate] + (isGroth16 ? size.terms * TERM_RATES[rate] : 0);
 
   const setsUp = stages.includes("setup");
-  // Each of these cells has a worker of its own, which lives until the run ends.
-  const workerBytes = isOf("withdraw", cell) ? cost("memory") : 0;
+  // A withdrawal is proved in a worker of its own, which keeps its memory until the run ends.
+  const hasWorker = isOf("withdraw", cell);
+  const workerBytes = hasWorker ? WORKER.bytes + WORKER.share * cost("memory") : 0;
   const perRun =
     SECONDS_PER_RUN +
     (stages.includes("prove") ? cost("proveSeconds") / (cell.engine === "fast" ? FAST_ENGINE_GAIN : 1) : 0);
   return {
     downloadBytes: setsUp ? points * RATES[system].ptau + size.terms * TERM_RATES.r1cs : cost("key"),
     seconds: (setsUp ? cost("setupSeconds") : 0) + (runs + 1) * perRun,
-    memoryBytes: IDLE_BYTES + cost("memory") - workerBytes,
+    memoryBytes: IDLE_BYTES + (hasWorker ? 0 : cost("memory")),
     keptBytes: workerBytes + (setsUp ? cost("key") : 0),
   };
 }

@@ -35,7 +35,7 @@ describe.each([
     "has the constraints, terms and gates at --O%i that the estimate expects",
     async (opt) => {
       const cell = { name, depth: 0, opt, system: "plonk", engine: "stock" } as const;
-      const { r1cs } = await compileText(sourceOf(cell), opt);
+      const { r1cs } = opt === 2 ? circuit : await compileText(sourceOf(cell), opt);
       const { constraints, gates } = await PROOF_SYSTEMS.plonk.measure(r1cs);
       expect(sizeOf(cell)).toEqual({ constraints, terms: [...readTerms(r1cs)].length, gates });
     },
