@@ -69,6 +69,18 @@ describe.each([
   );
 });
 
+test("any 32 bytes of ffjavascript's form are read as 32 times their value, below the prime", () => {
+  const nearMultiples = fc
+    .tuple(fc.bigInt(1n, 169n), fc.bigInt(-2n, 2n))
+    .map(([primes, offset]) => (primes * curve.q) / 32n + offset);
+  const values = fc.oneof(elementsBelow(curve.q), nearMultiples, fc.bigInt(0n, 2n ** 256n - 1n));
+  const property = fc.property(values, (value) => {
+    const job = { name: "read", outputBytes: 32, inputs: [encodeElements([value])], numbers: [] };
+    return decodeElements(runJob(instance, job))[0] === (32n * value) % curve.q;
+  });
+  fc.assert(property, { seed: 1, numRuns: 2000 });
+});
+
 test("the kernel's Poseidon2 is the protocol's", async () => {
   const hash = (await loadHashes()).node;
   const elements = elementsBelow(FIELD_PRIME);

@@ -106,7 +106,7 @@ export class BatchAdder<F, FPair> {
 
   /** Leaves the sum of each group in its first place. Group `g` runs from `bounds[g]` to `bounds[g + 1]`. */
   sumGroups(points: PackedArray<Point<F>>, bounds: IntegerArray, groups: i32): void {
-    // FPair by pair, as a tree, so that even one huge group fills batches.
+    // Pair by pair, as a tree, so that even one huge group fills batches.
     for (let stride = 1, busy = true; busy; stride *= 2) {
       busy = false;
       for (let group = 0; group < groups; group++) {

@@ -51,6 +51,12 @@ function asPairs<F, Pair>(out: usize, a: usize, b: usize, operation: i32): void 
   pack(pack(out, first), second);
 }
 
+export function read(out: usize, bytes: usize): void {
+  const element = changetype<Fq>(heap.alloc(sizeOf<Fq>()));
+  element.read(bytes);
+  element.pack(out);
+}
+
 export function scalars(out: usize, a: usize, b: usize, operation: i32): void {
   singly<Fr>(out, a, b, operation);
 }

@@ -87,10 +87,10 @@ export class Element<Prime> {
     }
   }
 
-  /** Reads ffjavascript's form, whose R is 2^256. */
+  /** Reads ffjavascript's form, whose R is 2^256. Ours is 32 times that, less as many p as the top limb says. */
   read(bytes: usize): void {
     this.unpack(bytes);
-    this.mul(this, this.powerOfTwo(memory.data(36), 2 * 261 - 256));
+    this.combine(this, 31, this, -((32 * this.top + 31) / i32(this.prime(TOP))));
   }
 
   write(bytes: usize): void {
