@@ -24,7 +24,6 @@ import { readCircuit } from "./keys-folder.ts";
 import { PUBLIC_CIRCUITS } from "./paths.ts";
 
 const forwardAll = (_, forward) => forward();
-export const isSend = ({ method }) => method === "eth_sendTransaction" || method === "eth_sendRawTransaction";
 
 /** Gives the error of a promise that must fail. */
 export const failureOf = (promise) =>

@@ -2,9 +2,9 @@
 import { encodeFunctionData } from "viem";
 import { expect, test } from "vitest";
 import { accountsAbi as abi } from "../../protocol/abi.ts";
-import { failureOf, isSend, startStack } from "../../tools/accounts.fixture.ts";
+import { failureOf, startStack } from "../../tools/accounts.fixture.ts";
 import { memoryStore } from "../index.ts";
-import { codesOf, ETH, eventually } from "../stack.fixture.ts";
+import { codesOf, ETH, eventually, isSend } from "../stack.fixture.ts";
 
 const stack = await startStack();
 const { chain, coin, device, signerOf, settle } = stack;
