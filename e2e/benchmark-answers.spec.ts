@@ -7,9 +7,21 @@ import { slotpool } from "./stack.ts";
 const ownResults = (page) => page.getByRole("list", { name: "Your submitted results" }).getByRole("listitem");
 const storedCount = async (page) => (await (await page.request.get("/results/summary")).json()).results;
 
-test("one run puts no engine within or over the budget", { tag: "@long" }, async ({ app, bench, page }) => {
-  await bench.resultOf("engines?executors=compiled,evm&runs=1");
+test("neither one run nor an interval around the budget puts an engine within or over it", {
+  tag: "@long",
+}, async ({ app, bench, page }) => {
+  const result = await bench.resultOf("engines?executors=compiled,evm&runs=1");
   await app.sees(/gas, which the article's budget makes [\d.]+ ms. Too few runs to tell: Compiled wasm/);
+  await expect(page.getByRole("main")).not.toContainText(/Within that|Over it/);
+
+  // Each median is below its budget, and each interval reaches above it.
+  const rows = result.rows.map((row) => {
+    const { budgetMs } = result.rows.find(({ name, gas }) => name === row.name && gas);
+    return { ...row, proveMs: [0.6, 0.7, 0.8, 0.9, 1, 1.1, 1.2].map((share) => share * budgetMs) };
+  });
+  await bench.importFiles({ close: { ...result, runs: 7, rows } });
+  await app.button("Open close").click();
+  await app.sees("Too close to tell: Compiled wasm");
   await expect(page.getByRole("main")).not.toContainText(/Within that|Over it/);
 });
 

@@ -16,6 +16,7 @@ const changed = (changes, ...rowChanges) => ({
   ...changes,
 });
 
+/** Seven runs whose median is `ms`. */
 const around = (ms) => ({
   proveMs: [-3, -2, -1, 0, 1, 2, 3].map((step) => ms + step),
   verifyMs: Array(7).fill(5),
@@ -132,6 +133,21 @@ test("imported results are compared side by side, and no verdict goes beyond the
   await app.sees("none of its rows match");
   for (const name of [/^phone/, /^other/]) await page.getByRole("checkbox", { name }).uncheck();
   await app.sees("No rows match");
+});
+
+test("a hash is called fastest only with a clear lead, and a small lead is not rounded away", {
+  tag: "@long",
+}, async ({ app, bench, page }) => {
+  await page.goto("/benchmark.html#/hashes?custom");
+  await bench.importFiles({
+    level: changed({ runs: 7 }, around(1000), around(1004)),
+    ahead: changed({ runs: 7 }, around(1000), around(1030)),
+  });
+  await app.button("Open level").click();
+  await app.sees("Poseidon shows no clear difference from Poseidon2.");
+  await expect(page.getByRole("main")).not.toContainText(/fastest here|times as fast/);
+  await app.button("Open ahead").click();
+  await app.sees("Poseidon proves fastest here: 1.03 times as fast as Poseidon2.");
 });
 
 test("a file is imported however it was saved, its text stays text, and a bad one is refused with the reason", {

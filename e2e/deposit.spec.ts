@@ -112,6 +112,8 @@ test("a closed tab with the second note pending pays nothing twice, whichever ma
   await app.button(WALLET_NAME).click();
   await app.pay();
   await expect(app.noteStates()).toContainText([/Queued|Spendable/, "May be under way"]);
+  // The page shows that a moment before it asks the wallet.
+  await expect.poll(wallet.sent).toHaveLength(2);
   await first.close();
 
   // Until every pool has been searched, there is no button to pay with.

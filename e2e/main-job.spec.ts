@@ -67,6 +67,7 @@ for (const { code, locale, lang, mark, date } of LANGUAGES) {
           if (code === "es" && name === "screened") await switchAndBack();
           await expect(page.locator("html")).toHaveAttribute("lang", lang);
           await expect(page.getByText(read(LABEL))).toBeVisible();
+          // Spanish has Latin words too.
           if (code !== "es") expect.soft(await englishOn(page), `English on ${name}`).toEqual([]);
         },
       });

@@ -110,6 +110,7 @@ test("a Safe with no coin deposits a token, and the page waits for its owners", 
   await app.prepareDeposit();
   await app.pay();
   await app.sees("Your deposit is on its way");
+  await expect.poll(safe.waiting).toHaveLength(1);
   await app.button("Stop for now").click();
   await app.sees("Your deposit may be under way");
   await safe.execute();
