@@ -14,8 +14,6 @@ import { CIRCUIT_NAMES, type CircuitName } from "../../protocol/circuits.ts";
 import {
   type AccountsContract,
   type AmountPool,
-  allPools,
-  type Deployment,
   type FixedPool,
   POOL_VERSION,
   type Pool,
@@ -114,10 +112,6 @@ export function circuitsOf(plans: readonly (PoolAmounts | AccountsPlan)[]): Circ
 
 /** A pool, or a contract of accounts, as deployment.json lists it. */
 export type Listed = Pool | AccountsContract;
-
-export function allContracts(deployment: Deployment): Listed[] {
-  return [...allPools(deployment), ...(deployment.accounts ?? [])];
-}
 
 /** The name of a contract in messages. */
 export function nameOf(contract: Listed): string {

@@ -15,6 +15,7 @@ import { getChainId } from "viem/actions";
 import { byCircuit, type CircuitName } from "../../protocol/circuits.ts";
 import {
   type AccountsContract,
+  allContracts,
   allPools,
   chainOf,
   type Deployment,
@@ -27,7 +28,6 @@ import { buildContracts } from "../build/contracts.ts";
 import { folderOf, readManifest, readStored, readVerifyingKey, writeCircuits } from "../keys-folder.ts";
 import { withProgress } from "../progress.ts";
 import {
-  allContracts,
   circuitsOf,
   type DeployedContract,
   type Deployer,

@@ -5,7 +5,12 @@ import { readContract } from "viem/actions";
 import { accountsAbi, amountPoolAbi, poolAbi } from "../../protocol/abi.ts";
 import { type Circuit, type CircuitName, loadCircuit } from "../../protocol/circuits.ts";
 import { coinOf } from "../../protocol/coin.ts";
-import { type AccountsContract, type Deployment, isAmountPool } from "../../protocol/deployment.ts";
+import {
+  type AccountsContract,
+  allContracts,
+  type Deployment,
+  isAmountPool,
+} from "../../protocol/deployment.ts";
 import { toVerifyingKey, verifyingKeyHash } from "../../protocol/proof.ts";
 import { rpcTransport } from "../../sdk/chain/failover.ts";
 import { fetchFile } from "../../sdk/files.ts";
@@ -13,7 +18,7 @@ import { isUrl } from "../../sdk/http.ts";
 import { fetchManifest, type KeySource, mirrorsOf } from "../../sdk/keys.ts";
 import { buildContracts } from "../build/contracts.ts";
 import { readCircuit } from "../keys-folder.ts";
-import { allContracts, circuitsOf, type Listed, nameOf } from "./contracts.ts";
+import { circuitsOf, type Listed, nameOf } from "./contracts.ts";
 import { checkCreation } from "./creation.ts";
 import { readDeployment } from "./deployment-file.ts";
 import { checkChain } from "./networks.ts";
