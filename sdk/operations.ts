@@ -20,7 +20,7 @@ export type StepState =
   /** It may be under way. `problem` is the word of a wallet or a relayer, which the chain can still overrule. */
   | { state: "pending"; problem?: string; sendBy?: number; transaction?: Hex }
   /** The chain shows it, with these figures. `transaction` is known for one that this run of the client saw happen. */
-  | { state: "done"; received: bigint; fee: bigint; note?: string; transaction?: Hex }
+  | { state: "done"; received: bigint; fee: bigint; amount?: bigint; note?: string; transaction?: Hex }
   /** The chain shows that what was sent can no longer happen. */
   | { state: "void"; problem: string };
 

@@ -15,7 +15,8 @@ import type { HeldAmount } from "./keyring.ts";
 
 /** What the chain shows of a step, with the id of a deposit's note, or else why the step can no longer happen. */
 export type Effect =
-  { received: bigint; fee: bigint; note?: string; isEvent(event: PoolEvent): boolean } | { problem: string };
+  | { received: bigint; fee: bigint; amount?: bigint; note?: string; isEvent(event: PoolEvent): boolean }
+  | { problem: string };
 
 /** The indexes of the owner's deposits of this amount from this address. Nothing else tells them apart. */
 export function equalDeposits(
@@ -49,7 +50,7 @@ export function depositEffect(
   };
 }
 
-/** The effect of a payment or an exit. Its fees may differ from the plan's, but what the recipient gets does not. */
+/** The effect of a payment or an exit. Its fees, and so its `amount`, may differ from the plan's. What the recipient gets does not. */
 export function spendEffect(
   { pool, state }: AmountSnapshot,
   { step, spends, isOvertaken }: StepRecord,
@@ -62,7 +63,7 @@ export function spendEffect(
     return { problem: t`Its note has paid something else, so this was not paid.` };
   const isEvent = (event: PoolEvent): boolean =>
     event.kind === "Withdrawn" && event.nullifierHash === spends.nullifierHash;
-  return { received, fee, isEvent };
+  return { received, fee, amount: payout.amount, isEvent };
 }
 
 /** Whether a proof for the record's step has left the device, and anyone who saw it could still send it. */

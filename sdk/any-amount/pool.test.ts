@@ -345,6 +345,9 @@ describe("with a sequencer", () => {
     const received = [{ token: null, amount: eth("1.96241") }];
     expect(outcomes).toMatchObject(Array(3).fill({ state: "done", received }));
     expect(await paid()).toEqual(amounts);
+    // A step that waited for change paid less than its planned fee, and its figures still add up.
+    expect(outcomes[0].steps[1].fee).toBeLessThan(plan.steps[1].fee);
+    expect(outcomes[0].steps.map(({ amount, fee }) => amount - fee)).toEqual(amounts);
     const notes = await tabs[1].notes();
     expect(statesOf(notes)).toEqual(["spent", "spent", "spendable", "spent", "queued"]);
     expect(notes[2].amount + notes[4].amount).toBe(
