@@ -3,7 +3,7 @@ import { numberToHex } from "viem";
 import { expect, test } from "vitest";
 import { pack, unpack } from "./batch.ts";
 import { entriesFrom, entriesWith } from "./lookup.ts";
-import { addEntry, applyQueueEvent, emptyState, entryAt } from "./state.ts";
+import { addEntry, applyQueueEvent, emptyState, findEntry } from "./state.ts";
 
 // Many of these agree in their last four bytes, or in all, so they share a bucket.
 const alike = (bits) =>
@@ -41,7 +41,7 @@ test("a lookup finds exactly the entries that a search through all of them does,
         expect(entriesFrom(state, depositor)).toEqual(where((each) => each.depositor === depositor));
       }
       const indexes = Array.from({ length: 4 * all.length + 1 }, (_, index) => index);
-      expect(indexes.filter((index) => entryAt(state, index))).toEqual(where(() => true));
+      expect(indexes.filter((index) => findEntry(state, index))).toEqual(where(() => true));
     }),
     { seed: 1 },
   );

@@ -87,10 +87,15 @@ export function placeOf(
   return { batch: Math.floor(index / batchSize), position: index % batchSize };
 }
 
-export function entryAt(state: PoolState, index: number): Entry {
+export function findEntry(state: PoolState, index: number): Entry | undefined {
   const { batch, position } = placeOf(state, index);
   const entries = state.batches[batch]?.entries;
-  return (entries && position < entries.length ? unpackOne(entries, position) : undefined) as Entry;
+  return entries && position < entries.length ? unpackOne(entries, position) : undefined;
+}
+
+/** An entry that the state is known to have. */
+export function entryAt(state: PoolState, index: number): Entry {
+  return findEntry(state, index) as Entry;
 }
 
 /** Whether the entry with this index is in the pool's tree. */

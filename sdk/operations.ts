@@ -5,7 +5,7 @@ import { allPools, type FixedPool } from "../protocol/deployment.ts";
 import type { PoolEvent } from "../protocol/events.ts";
 import { entriesWith } from "../protocol/lookup.ts";
 import { entryState, type FixedSnapshot, isAmountSnapshot, type Snapshot } from "../protocol/snapshot.ts";
-import { entryAt, placeOf } from "../protocol/state.ts";
+import { entryAt, findEntry, placeOf } from "../protocol/state.ts";
 import { t } from "../protocol/text.ts";
 import { depositEffect, type Effect, spendEffect } from "./any-amount/effects.ts";
 import type { OwnEntry } from "./any-amount/keyring.ts";
@@ -124,7 +124,7 @@ function effectOf(
   const free = { received: 0n, fee: 0n };
   switch (kind) {
     case "reclaim": {
-      if (!entryAt(state, index) || entryState(snapshot, index).state !== "reclaimed") return undefined;
+      if (!findEntry(state, index) || entryState(snapshot, index).state !== "reclaimed") return undefined;
       return {
         ...free,
         received: amount,

@@ -3,7 +3,7 @@
 import type { Address } from "viem";
 import { coverOf, historyOf } from "../protocol/anonymity.ts";
 import { allPools, type Pool } from "../protocol/deployment.ts";
-import { entryAt, placeOf } from "../protocol/state.ts";
+import { findEntry, placeOf } from "../protocol/state.ts";
 import { currentLocale, t } from "../protocol/text.ts";
 import type { HeldNote } from "./keyring.ts";
 import { statusOf } from "./note-view.ts";
@@ -81,7 +81,7 @@ function holdUpWarning({ sequencers }: Session, pool: Pool): Warning | false {
 
 export const reclaimWarnings: FindWarnings = ({ deployment, pools }, _, { from }, steps) => {
   const depositorOf = ({ pool, index = -1 }: Step): Address | undefined =>
-    entryAt(pools.current(poolAt(deployment, pool)).state, index)?.depositor;
+    findEntry(pools.current(poolAt(deployment, pool)).state, index)?.depositor;
   return [
     steps.some((step) => depositorOf(step) !== from) && {
       code: "not-depositor",

@@ -5,7 +5,7 @@ import type { AmountPool } from "../../protocol/deployment.ts";
 import type { PoolEvent } from "../../protocol/events.ts";
 import { entriesWith } from "../../protocol/lookup.ts";
 import type { AmountSnapshot } from "../../protocol/snapshot.ts";
-import { entryAt, placeOf } from "../../protocol/state.ts";
+import { entryAt, findEntry, placeOf } from "../../protocol/state.ts";
 import { t } from "../../protocol/text.ts";
 import { SlotpoolError } from "../errors.ts";
 import type { StepRecord } from "../journal.ts";
@@ -86,7 +86,7 @@ export function pinnedNote(
   // place is taken or sealed off: until then the same transactions may be mined again, and bring its root back.
   const { state, clock } = snapshot;
   const { index, root, block } = record.spends;
-  const isPlaceGone = entryAt(state, index) !== undefined || placeOf(state, index).batch < state.openBatch;
+  const isPlaceGone = findEntry(state, index) !== undefined || placeOf(state, index).batch < state.openBatch;
   const isKnown = state.batches.some((batch) => batch.root === root || batch.aloneRoot === root);
   if (isPlaceGone && !isKnown && clock.block > block) return undefined;
   return new SlotpoolError(

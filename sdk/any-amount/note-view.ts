@@ -6,7 +6,7 @@ import { feesOf } from "../../protocol/any-amount/state.ts";
 import { isAlone } from "../../protocol/any-amount/statements.ts";
 import type { Batch } from "../../protocol/batch.ts";
 import { entryState } from "../../protocol/snapshot.ts";
-import { entryAt, placeOf } from "../../protocol/state.ts";
+import { findEntry, placeOf } from "../../protocol/state.ts";
 import { nowIn } from "../clock.ts";
 import { type NoteView, viewEntry } from "../note-view.ts";
 import type { Tracked } from "../operations.ts";
@@ -24,7 +24,7 @@ export function viewAmountNote(session: Session, entry: OwnEntry, tracked: reado
   const snapshot = session.pools.current(pool);
   const { state } = snapshot;
   // The notes were listed a moment ago, and a reorg may have come since.
-  if (!entryAt(state, index)) return { ...note, reclaims: [], state: "unknown" };
+  if (!findEntry(state, index)) return { ...note, reclaims: [], state: "unknown" };
 
   const now = entryState(snapshot, index);
   const reclaims = "reclaim" in now ? [{ index, depositor: origin }] : [];

@@ -1,170 +1,35 @@
-import fc from "fast-check";
-import { createClient, custom, numberToHex, toEventSelector, toFunctionSelector } from "viem";
+import { numberToHex, toEventSelector, toFunctionSelector } from "viem";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { poolAbi } from "../../protocol/abi.ts";
 import { unpack } from "../../protocol/batch.ts";
-import { FIELD_PRIME } from "../../protocol/field.ts";
 import { FIXED_EVENTS } from "../../protocol/fixed/events.ts";
-import { decodePage, encodePage } from "../../protocol/pages.ts";
-import { EMPTY_LEAF } from "../../protocol/tree.ts";
-import { loadHashes } from "../../prover/kernel/hashes.ts";
-import { syntheticChain } from "../../tools/bench/synthetic-chain.ts";
-import { SYNTHETIC_POOL, syntheticHistory } from "../../tools/bench/synthetic-history.ts";
+import { encodePage } from "../../protocol/pages.ts";
 import { startFaultyRpc } from "../../tools/faults/faulty-rpc.ts";
-import { createPhrase } from "../index.ts";
-import { sequencerApi } from "../sequencer-api.ts";
-import { ETH, eventually, freshAddress, sendAll, startStack } from "../stack.fixture.ts";
+import { ETH, eventually, freshAddress } from "../stack.fixture.ts";
 import { memoryStore } from "../store.ts";
 import { poolCache } from "./cache.ts";
+import { startFollowedPool } from "./follower.fixture.ts";
 import { emptyHistory } from "./follower.ts";
 import { followPool, poolSystem } from "./pool.ts";
 import { shareReads } from "./shared-reads.ts";
 
-const hashes = await loadHashes();
-const { chain, pool, deployment, denied, connect, signer, commitAll, fundedPhrase, deposit, events } =
-  await startStack();
-
-// Every kind of event: two payouts with a commit between them, a reclaimed refusal and another, and an open batch.
-const { phrase } = await fundedPhrase(3);
-{
-  const client = await connect();
-  const [owner, refused] = [await client.open({ phrase }), await client.open({ phrase: createPhrase() })];
-  const withdraw = async () =>
-    sendAll(owner, await owner.planWithdrawal({ to: freshAddress(), token: null, amount: ETH }));
-  const from = await signer({ address: denied });
-  await withdraw();
-  await sendAll(refused, await refused.planDeposit({ token: null, amount: 2n * ETH, from: denied }), {
-    signer: from,
-  });
-  await deposit({ depositor: freshAddress(), commitment: 1n });
-  await commitAll();
-  await withdraw();
-  const [{ id }] = await refused.notes();
-  await sendAll(refused, await refused.planReclaim({ from: denied, notes: [id] }), { signer: from });
-  await chain.waitForTransactionReceipt({
-    hash: await deposit({ depositor: freshAddress(), commitment: 2n }),
-  });
-  await client.stop();
-}
-const served = async () =>
-  decodePage(FIXED_EVENTS.pages, await sequencerApi(deployment.apiUrl).page(pool.address, 0));
-await vi.waitUntil(async () => (await served()).block >= (await chain.getBlockNumber()), { timeout: 60_000 });
-const honest = await served();
-
-const rpcThat = (answer) =>
-  createClient({
-    transport: custom({ request: (call) => answer(call, () => chain.request(call)) }, { retryCount: 0 }),
-  });
-const noLogs = (call, forward) =>
-  call.method === "eth_getLogs" ? Promise.reject(new Error("no logs")) : forward();
-
-/** All that a client shows or decides on. The blocks of events are not among it. */
-function shown({ snapshot: { state, era, clock } }) {
-  const batches = state.batches.map(({ openedIn, sealedIn, ...batch }) => batch);
-  const withdrawals = Array.from(state.withdrawals, ([key, { block, ...payout }]) => [key, payout]);
-  return { ...state, batches, withdrawals, era, sealedAt: clock.sealedAt };
-}
-
-async function read({ version = pool.version, store = undefined, ...options } = {}) {
-  const system = poolSystem({ ...pool, version }, hashes);
-  const cache = store && poolCache(store, deployment.chainId, system);
-  const follower = followPool(
-    system,
-    { ...pool, version },
-    { rpc: chain, maxLagBlocks: 2, store: cache, ...options },
-  );
-  await follower.refresh();
-  return { source: follower.latest().source, shown: shown(follower.latest()) };
-}
-const truth = (await read()).shown;
-const serving = (page) => [async () => encodePage(FIXED_EVENTS.pages, page)];
-
-test("an honest indexer is believed, even where the RPC serves no logs", async () => {
-  expect(new Set(honest.events.map(({ kind }) => kind)).size).toBe(5);
-  expect(await read({ indexers: serving(honest), rpc: rpcThat(noLogs) })).toEqual({
-    source: "indexer",
-    shown: truth,
-  });
-});
-
-test("whatever is altered in a page, the client shows the chain's truth, and caches nothing else", async () => {
-  const place = fc.nat(honest.events.length - 1);
-  /** A near miss, another event's value, or one that hashes to the same leaf. */
-  const otherValue = (value, pick, like) =>
-    typeof value === "string"
-      ? [like, denied, `0x${"1".repeat(40)}`][pick % 3]
-      : typeof value === "number"
-        ? [value + 1, Math.max(value - 1, 0), like, (value ^ 8) >>> 0, 2 ** 32 - 1][pick % 5]
-        : [value + 1n, value + FIELD_PRIME, like, EMPTY_LEAF, 0n][pick % 5];
-  function altered(events, at, field, pick) {
-    const event = events[at % events.length];
-    const names = Object.keys(event).filter((name) => name !== "kind");
-    const name = names[field % names.length];
-    const like = events.findLast((other) => name in other)[name];
-    return { ...event, [name]: otherValue(event[name], pick, like) };
-  }
-  const edits = {
-    change: (page, at, _, field, pick) =>
-      page.events.splice(at % page.events.length, 1, altered(page.events, at, field, pick)),
-    add: (page, at, to, field, pick) => page.events.splice(to, 0, altered(page.events, at, field, pick)),
-    drop: (page, at) => page.events.splice(at, 1),
-    repeat: (page, at, to) => page.events.splice(to, 0, ...page.events.slice(at, at + 1)),
-    move: (page, at, to) => page.events.splice(to, 0, ...page.events.splice(at, 1)),
-    cutOff: (page, at) => page.events.splice(at + 3),
-    retitle: (page, _, to, field) =>
-      Object.assign(page, { block: page.block + 2 - (to % 6), full: field % 2 === 0 }),
-  };
-  const edit = fc.tuple(
-    fc.constantFrom("change", "change", ...Object.keys(edits)),
-    place,
-    place,
-    fc.nat(),
-    fc.nat(),
-  );
-  const lies = fc.sample(fc.array(edit, { minLength: 1, maxLength: 3 }), { seed: 1, numRuns: 1000 });
-
-  // The chain stands still, so each question needs to reach it only once.
-  const answers = new Map();
-  const rpc = rpcThat((call, forward) => {
-    const key = JSON.stringify([call.method, call.params]);
-    if (!answers.has(key)) answers.set(key, forward());
-    return answers.get(key);
-  });
-  const sources = await Promise.all(
-    lies.map(async (lie) => {
-      const page = structuredClone(honest);
-      for (const [name, ...numbers] of lie) edits[name](page, ...numbers);
-      const store = memoryStore();
-      const first = await read({ rpc, store, indexers: serving(page) });
-      expect(first.shown, JSON.stringify(lie)).toEqual(truth);
-      await eventually(() => store.get(`pools/${deployment.chainId} ${pool.address}`)).toBeDefined();
-      expect((await read({ rpc, store })).shown, JSON.stringify(lie)).toEqual(truth);
-      return first.source;
-    }),
-  );
-  // The rest changed only blocks, or an order that means nothing.
-  expect(sources.filter((source) => source === "rpc").length).toBeGreaterThan(800);
-});
-
-test.each([
-  ["is far behind", async () => encodePage(FIXED_EVENTS.pages, { full: false, block: 0, events: [] })],
-  [
-    "never stops turning pages",
-    async () => encodePage(FIXED_EVENTS.pages, { full: true, block: 0, events: [] }),
-  ],
-  ["serves a web page", async () => Buffer.from("<!doctype html><html></html>")],
-  ["is down", () => Promise.reject(new Error("down"))],
-])("an indexer that %s gives way to the next, and the last to the RPC", async (_, indexer) => {
-  expect(await read({ indexers: [indexer] })).toEqual({ source: "rpc", shown: truth });
-  expect(await read({ indexers: [indexer, ...serving(honest)] })).toEqual({
-    source: "indexer",
-    shown: truth,
-  });
-});
-
-test("a pool with no history hash is read from the RPC alone", async () => {
-  expect(await read({ version: 1, indexers: serving(honest) })).toEqual({ source: "rpc", shown: truth });
-});
+const {
+  chain,
+  connect,
+  denied,
+  deployment,
+  deposit,
+  events,
+  hashes,
+  honest,
+  noLogs,
+  pool,
+  read,
+  rpcThat,
+  serving,
+  shown,
+  truth,
+} = await startFollowedPool();
 
 test("an RPC that allows three blocks at a time is read whole", async () => {
   const rpc = rpcThat(({ method, params }, forward) =>
@@ -189,15 +54,6 @@ test.each([1, 2])(
     );
   },
 );
-
-test("an RPC's passing slip does not discredit an honest indexer", async () => {
-  const slips = [`0x${"0".repeat(64 * 5)}`];
-  const rpc = rpcThat(
-    (call, forward) => (call.params?.[0]?.data === toFunctionSelector("queue()") && slips.pop()) || forward(),
-  );
-  expect(await read({ rpc, indexers: serving(honest) })).toEqual({ source: "indexer", shown: truth });
-  expect(slips).toEqual([]);
-});
 
 const WITHDRAWN = toEventSelector(poolAbi.find(({ name }) => name === "Withdrawn"));
 const withdrawnAt = (logs) => logs.findLastIndex(({ topics }) => topics[0] === WITHDRAWN);
@@ -431,41 +287,6 @@ test.each([
     call.method === "eth_getBalance" ? `0x${(BigInt(await forward()) + by).toString(16)}` : forward(),
   );
   expect((await read({ version, rpc })).shown).toEqual(truth);
-});
-
-test("a later visit asks only for the open page, and a damaged cache is made again", async () => {
-  const history = syntheticHistory(hashes, 4096 + 64);
-  const server = syntheticChain(history, true);
-  const post = async (call) =>
-    (await (await server.request("/rpc", { method: "POST", body: JSON.stringify(call) })).json()).result;
-  const store = memoryStore();
-  const key = `pools/1 ${SYNTHETIC_POOL.address}`;
-  async function visit() {
-    const asked = [];
-    const indexer = async (number) =>
-      asked.push(number) &&
-      new Uint8Array(await (await server.request(`/api/pools/0/pages/${number}`)).arrayBuffer());
-    const system = poolSystem(SYNTHETIC_POOL, hashes);
-    const follower = followPool(system, SYNTHETIC_POOL, {
-      rpc: rpcThat(post),
-      indexers: [indexer],
-      store: poolCache(store, 1, system),
-    });
-    await follower.refresh();
-    expect(follower.latest().snapshot.state).toEqual(history.state.state);
-    return asked;
-  }
-
-  expect(await visit()).toEqual([0, 1]);
-  await eventually(() => store.get(key)).toBeDefined();
-  expect(await visit()).toEqual([1]);
-  for (const damaged of [key, `${key} 0`]) {
-    const before = await store.get(key);
-    (await store.get(damaged))[200] ^= 1;
-    expect(await visit()).toEqual([0, 1]);
-    await vi.waitUntil(async () => (await store.get(key)) !== before);
-    expect(await visit()).toEqual([1]);
-  }
 });
 
 test("a reorg is followed without reading the pool again, and an earlier reading stays as it was", async () => {

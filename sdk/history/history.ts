@@ -2,7 +2,7 @@
 import type { Address } from "viem";
 import { allPools, isAmountPool, type Pool } from "../../protocol/deployment.ts";
 import { type FixedSnapshot, isAmountSnapshot } from "../../protocol/snapshot.ts";
-import { entryAt } from "../../protocol/state.ts";
+import { findEntry } from "../../protocol/state.ts";
 import type { Session } from "../session.ts";
 import type { Calendar } from "./calendar.ts";
 import { datesIn } from "./dates.ts";
@@ -37,7 +37,7 @@ export async function readHistory(
     const dates = datesIn(reading, calendar.days());
     if (isAmountSnapshot(snapshot)) {
       // The notes were listed a moment ago, and a reorg may have come since.
-      const entries = amounts.filter((each) => each.pool === pool && entryAt(snapshot.state, each.index));
+      const entries = amounts.filter((each) => each.pool === pool && findEntry(snapshot.state, each.index));
       return amountItems(snapshot, dates, entries);
     }
     return notes.flatMap((held) =>
