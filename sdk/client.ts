@@ -140,12 +140,10 @@ export async function startClient(
       isScheduled: prefetchKeys,
     });
   });
-  let { accounts } = deployment;
   // An account's parties are public, so its contracts are followed only once a caller asks about one.
-  const loadAccountMethods = untilItWorks(async () => {
-    const { accountMethods } = await import("./accounts/methods.ts").catch(notDownloaded);
-    return accountMethods({ ...context, deployment: { ...deployment, accounts }, pools, keys });
-  });
+  const loadAccountMethods = untilItWorks(async () =>
+    (await import("./accounts/methods.ts").catch(notDownloaded)).accountMethods({ ...context, pools, keys }),
+  );
   // Every client loads the notes' methods, so that doing so does not tell that a note was opened.
   pools.started.then(loadNoteMethods).catch(() => {});
 
@@ -185,7 +183,8 @@ export async function startClient(
     client,
     started: Promise.all([pools.started, sequencers.started]),
     addAccounts(contracts) {
-      accounts = contracts;
+      // In place, so that owners that are already open also refuse these contracts as recipients.
+      deployment.accounts = contracts;
     },
   };
 }
