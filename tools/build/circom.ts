@@ -10,7 +10,7 @@ const { resolve } = createRequire(import.meta.url);
 const COMPILER = resolve("circom2/cli.js");
 const LIBRARIES = join(resolve("circomlib/package.json"), "../..");
 
-/** As a build step's inputs: all that decides what a circuit of `circuits/` compiles to. */
+/** The inputs of a build step that compiles a circuit of `circuits/`. */
 export const CIRCUIT_INPUTS = [
   "circuits/**/*.circom",
   "tools/build/circom.ts",
@@ -18,7 +18,7 @@ export const CIRCUIT_INPUTS = [
   "node_modules/circomlib/package.json",
 ];
 
-export type CompileOptions = {
+type CompileOptions = {
   /** circom's level. It is required, since circom's default has changed and constraint counts depend on it. */
   optimisation: 0 | 1 | 2;
   outDir: string;
