@@ -16,7 +16,7 @@ uint256 constant VALUE_COUNT = BATCH_ACTIONS * ACTION_VALUES + 1;
 
 /// Everything about private accounts but how their asset moves.
 abstract contract Accounts is Credits, EIP712("Slotpool accounts", "1") {
-    /// One word, so that a transfer rewrites only two.
+    /// It fits in one storage word, so that a transfer rewrites only two.
     struct Account {
         uint224 stateHash;
         uint32 withdrawal;
@@ -35,8 +35,8 @@ abstract contract Accounts is Credits, EIP712("Slotpool accounts", "1") {
     uint256 private constant IS_OPEN = 4;
     uint256 private constant IS_PAID = 8;
 
-    /// Among a batch's settled bits, it tells a batch with a dropped deposit from one that has expired. A dropped action
-    /// pays its fee too, or anyone could make the nodes settle garbage at a loss.
+    /// A spare bit among a batch's settled bits, set if a node settled the batch and dropped a deposit. A reclaim then
+    /// returns no fee: a dropped action pays its fee too, or anyone could make the nodes settle garbage at a loss.
     uint32 private constant FEES_EARNED = 2 ** 31;
 
     address private immutable settleKey;
@@ -212,7 +212,8 @@ abstract contract Accounts is Credits, EIP712("Slotpool accounts", "1") {
         _checkRefund(amount);
     }
 
-    /// Changes the states of an action's sides, and writes its values at `position`. Only `isPaid` is the caller's word.
+    /// Changes the states of an action's sides, and writes its values at `position`. Of its flags, the caller chooses
+    /// only `isPaid`.
     function _apply(
         uint256 batch,
         Action calldata action,
@@ -267,6 +268,7 @@ abstract contract Accounts is Credits, EIP712("Slotpool accounts", "1") {
         accounts[msg.sender].withdrawal = 0;
     }
 
+    /// Emits `Settled`, and adds it to the history hash.
     function _announce(Settlement calldata settlement, uint216 digest, uint256[VALUE_COUNT] memory values)
         private
     {
@@ -319,8 +321,10 @@ abstract contract Accounts is Credits, EIP712("Slotpool accounts", "1") {
         }
     }
 
-    /// Without the other two, one node could let an action through that they have screened out. `alpha` does not say
-    /// whose an `open` is, so after a reorg only the digest keeps a signature from serving for another address's.
+    /// Reverts unless the caller is a node and the other two have signed. Alone, it could let an action through that
+    /// they have screened out.
+    /// @dev They sign the digest too, because `alpha` does not say whose an `open` is. After a reorg, their signatures
+    /// could otherwise open another address's account.
     function _checkSignatures(uint256 batch, uint216 digest, uint256 alpha, bytes[2] calldata signatures)
         private
         view
@@ -345,7 +349,7 @@ abstract contract Accounts is Credits, EIP712("Slotpool accounts", "1") {
         return action.kind == Kind.Open || action.kind == Kind.Deposit ? action.value : 0;
     }
 
-    /// 224 bits leave room in the word, and a collision takes 2^112 work.
+    /// A state's hash. 224 bits leave room in the account's word, and a collision takes 2^112 work.
     function _hash(State calldata state) private pure returns (uint224) {
         // forge-lint: disable-next-line(unsafe-typecast)
         return uint224(uint256(keccak256(abi.encode(state))));

@@ -24,8 +24,8 @@ abstract contract AmountPool is IAmountPool, Withdrawals {
     uint256 private constant AMOUNT_BOUND = 2 ** 93;
     uint256 private constant ADDRESS_BITS = 160;
 
-    /// For one seat in one block. Logs cannot be read in less than a block, so one that is too large for an RPC to
-    /// serve would hide the pool from every client.
+    /// The most addresses that one seat may name in one block. A query for logs spans at least a block, so a block with
+    /// more logs than an RPC serves would hide the pool from every client.
     uint256 private constant MAX_NAMED = 10_000;
 
     /// The root of the list with no address.
@@ -155,7 +155,7 @@ abstract contract AmountPool is IAmountPool, Withdrawals {
         return spendKey.codehash;
     }
 
-    /// An entry takes two leaves.
+    /// A slot has 32 leaves, and an entry takes two.
     function _batchSize() internal pure override returns (uint8) {
         return 16;
     }
@@ -207,6 +207,7 @@ abstract contract AmountPool is IAmountPool, Withdrawals {
         _sealIfFull(index);
     }
 
+    /// Emits `Withdrawn`, and adds it to the history hash.
     function _report(Spend calldata spend, address relayer, uint256 index) private {
         (uint256 nullifierHash, uint256 amount, uint256 listRoot) =
             (spend.nullifierHash, spend.amount, spend.listRoot);
@@ -237,7 +238,7 @@ abstract contract AmountPool is IAmountPool, Withdrawals {
         });
     }
 
-    /// An exit needs no list.
+    /// Whether a spend names its seat's present list, and that list is usable. An exit needs no list.
     function _hasUsableList(Spend calldata spend) private view returns (bool) {
         if (spend.isExit) return true;
         StoredList storage list = _lists[spend.seat];

@@ -25,7 +25,7 @@ abstract contract Commits is ICommits, Queue {
     address private immutable slotKey;
 
     uint256 public root = EMPTY_ROOT;
-    /// Each known root needs a word anyway, and holds in it the batch that gave it.
+    /// The known roots. Each needs a storage word anyway, which holds the record of the batch that gave it.
     mapping(uint256 root => SealedBatch) private _byRoot;
 
     address[] private _sequencers;
@@ -153,7 +153,8 @@ abstract contract Commits is ICommits, Queue {
         _seats[sequencer] = seat + 1;
     }
 
-    /// The first turn moves one seat on with each batch. A turn never ends, so a dead sequencer only delays.
+    /// Reverts until the caller's turn has begun. The first turn moves one seat on with each batch, and a turn never
+    /// ends, so a dead sequencer only delays a commit.
     function _checkTurn(uint256 batch, SealedBatch storage record) private view {
         uint256 turn = (_callerSeat() + sequencerCount - batch % sequencerCount) % sequencerCount;
         if (block.timestamp < _sealedAt(record) + turn * turnLength) revert NotYourTurn();

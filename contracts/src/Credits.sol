@@ -37,18 +37,21 @@ abstract contract Credits is IAccounts, Queue {
     /// Sends `amount` of the asset, which is never 0, and returns true. Or it sends nothing, and returns false.
     function _offer(address to, uint256 amount) internal virtual returns (bool);
 
+    /// Pays `amount` of the asset, or else credits it.
     function _payOut(address to, uint256 amount) internal {
         if (amount == 0) return;
         if (_offer(to, amount)) total -= amount;
         else _setCredit(to, credits[to].amount + amount, credits[to].fees);
     }
 
+    /// Pays one action's fee back, or else credits it.
     function _returnFee(address to) internal {
         if (actionFee == 0 || _offerCoin(to, actionFee)) return;
         _setCredit(to, credits[to].amount, credits[to].fees + actionFee);
     }
 
-    /// An address with code could burn all the gas, so it is paid only in a call of its own.
+    /// Tries to send coin, and returns whether it did. An address with code could burn all the gas, so it is paid only
+    /// if it is the caller.
     function _offerCoin(address to, uint256 amount) internal returns (bool) {
         return (to.code.length == 0 || to == msg.sender) && _trySendCoin(to, amount);
     }

@@ -123,7 +123,7 @@ library Groth16Batch {
         return _mul(x, y, scalar);
     }
 
-    /// The size of each answer matters, because a call to a missing precompile succeeds and returns nothing.
+    /// Multiplies a point. The answer's size matters, because a call to a missing precompile succeeds and returns nothing.
     function _mul(uint256 x, uint256 y, uint256 scalar) private view returns (uint256 outX, uint256 outY) {
         bool ok;
         assembly ("memory-safe") {

@@ -76,8 +76,8 @@ struct Settlement {
 
 /// Private accounts in one asset: balances and the amounts of transfers are hidden, and the parties are public. Three
 /// nodes settle the queued actions with one proof. The contract has no owner.
-/// @dev Every action takes `actionFee` in the chain's coin. The four events after the queueing ones go into the
-/// history hash, `Settled` with its batch's digest in place of its states' length.
+/// @dev Every action takes `actionFee` in the chain's coin. `Settled`, `SettledOwn`, `Cancelled` and `CreditChanged` go
+/// into the history hash. There, `Settled` has its batch's digest in place of the length of `states`.
 interface IAccounts is IQueue {
     event OpenQueued(
         address owner, uint256 amount, bytes32 publicKey, uint256 cipher, uint256 tag, uint256 index

@@ -15,7 +15,7 @@ abstract contract NativePayments is Payments {
         _sendCoin(to, amount);
     }
 
-    /// The payment is gas money already.
+    /// A withdrawal of coin takes no gas money, because its recipient is paid in coin already.
     function _forwardRefund(address, uint256) internal pure override {
         revert IQueue.WrongValue();
     }

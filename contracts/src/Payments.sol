@@ -54,7 +54,7 @@ abstract contract Payments {
         if (!_trySendCoin(to, amount)) revert IQueue.PaymentFailed();
     }
 
-    /// What the payee returns is never copied, so a huge answer costs no gas here.
+    /// Returns whether the payee took the coin. Its answer is never copied, so a huge one costs no gas here.
     function _trySendCoin(address to, uint256 amount) internal returns (bool paid) {
         assembly ("memory-safe") {
             paid := call(gas(), to, amount, 0, 0, 0, 0)

@@ -9,7 +9,7 @@ import {Payments} from "./Payments.sol";
 /// @dev Each entry point finishes with its state before it moves money, so a payee that calls back in is
 /// just the next caller.
 abstract contract Queue is IQueue, Payments {
-    /// One word, so that a deposit writes only one.
+    /// It fits in one storage word, so that a deposit writes only one.
     struct OpenBatch {
         uint216 digest;
         uint32 number;
@@ -17,7 +17,7 @@ abstract contract Queue is IQueue, Payments {
         uint8 room;
     }
 
-    /// One word too.
+    /// A sealed batch's record, which also fits in one word.
     struct SealedBatch {
         uint216 digest;
         /// The number of entries, plus `ALL_SETTLED` if its commit left nothing to reclaim.
@@ -41,7 +41,7 @@ abstract contract Queue is IQueue, Payments {
     SealedBatch[RING_SIZE] private _ring;
     /// Each batch that was not all settled when it left the ring. It stays here for good, so no reclaim is lost.
     mapping(uint256 batch => SealedBatch) private _kept;
-    /// For the batches that are not all settled. An array packs eight of them into a word.
+    /// The settled bits of each batch that is not all settled. An array packs eight of them into a word.
     uint32[2 ** 32] internal _settled;
 
     constructor(uint32 wait, uint32 deadline) {
@@ -130,7 +130,7 @@ abstract contract Queue is IQueue, Payments {
     /// Settles an entry that was refused or has expired. The caller has checked the entries, and pays the refund.
     function _reclaim(uint256 batch, uint256 count, uint256 position) internal {
         if (position >= count) revert NoSuchEntry();
-        // The opposite of what `commit` needs, so no batch can be both committed later and reclaimed now.
+        // This is the opposite of what `_finish` needs, so no batch can be both committed later and reclaimed now.
         if (batch >= _nextBatch && !_isPastDeadline(_record(batch))) revert BatchPending();
         // `position` is below the count, and so below 32.
         // forge-lint: disable-next-line(unsafe-typecast)
@@ -167,14 +167,14 @@ abstract contract Queue is IQueue, Payments {
         emit Sealed(batch, count);
     }
 
-    /// In one write, where the compiler would copy field by field.
+    /// Copies a record in one write, where the compiler would go field by field.
     function _copy(SealedBatch storage from, SealedBatch storage to) internal {
         assembly ("memory-safe") {
             sstore(to.slot, sload(from.slot))
         }
     }
 
-    /// A sealed batch's word. It is empty if the batch was all settled when it left the ring.
+    /// A sealed batch's record. It is empty if the batch was all settled when it left the ring.
     function _record(uint256 batch) internal view returns (SealedBatch storage) {
         uint256 sealedCount = _open.number;
         if (batch >= sealedCount) revert BatchNotSealed();
@@ -188,7 +188,7 @@ abstract contract Queue is IQueue, Payments {
         found.settled |= _settled[batch];
     }
 
-    /// It shows no settled bits unless all are.
+    /// What a record alone says of its batch. It shows no settled bits unless all are set.
     function _unpack(SealedBatch storage record) internal view returns (Batch memory) {
         uint8 count = record.count % ALL_SETTLED;
         uint32 settled = record.count >= ALL_SETTLED ? _allOf(count) : 0;

@@ -7,7 +7,7 @@ import {IERC20, TokenPayments} from "./TokenPayments.sol";
 
 /// Private accounts in one ERC-20 token.
 contract TokenAccounts is Accounts, TokenPayments {
-    /// For one payout. Sixteen of them that use it all still fit in a transaction.
+    /// The gas that one payout is given. Sixteen of them that use it all still fit in a transaction.
     uint256 private constant PAYOUT_GAS = 500_000;
 
     constructor(AccountsSettings memory settings, IERC20 asset) Accounts(settings) TokenPayments(asset) {}
@@ -19,7 +19,7 @@ contract TokenAccounts is Accounts, TokenPayments {
         _transfer(to, amount);
     }
 
-    /// Nothing that the token returns is copied.
+    /// Tries `payOut` with a fixed amount of gas, and copies nothing that it returns.
     function _offer(address to, uint256 amount) internal override returns (bool paid) {
         bytes memory data = abi.encodeCall(this.payOut, (to, amount));
         // A caller could otherwise turn payouts into credits: by holding the lock, from a token's hook, or by leaving

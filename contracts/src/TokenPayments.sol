@@ -19,7 +19,7 @@ abstract contract TokenPayments is Payments, ReentrancyGuardTransient {
         token = asset;
     }
 
-    /// A token that keeps a fee would leave the contract unable to pay the last of its debts.
+    /// It refuses a token that keeps a fee, which would leave the contract unable to pay the last of its debts.
     function _collect(uint256 amount, uint256 coins) internal override nonReentrant {
         if (msg.value != coins) revert IQueue.WrongValue();
         // Some tokens refuse to transfer nothing.
