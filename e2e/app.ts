@@ -87,7 +87,9 @@ export function drive(page, pool) {
     expect(async () => {
       for (const box of await main.getByRole("checkbox", { name: "I accept" }).all())
         await box.check({ timeout: 1000 });
-      await button(/^Prove and pay/).click({ timeout: 1000 });
+      // A click can time out after it has gone through, so only the wait for the button is short.
+      await expect(button(/^Prove and pay/)).toBeEnabled({ timeout: 1000 });
+      await button(/^Prove and pay/).click({ timeout: 15_000 });
     }).toPass({ timeout: 60_000 });
 
   /** Checks the screen with axe, narrow and dark, and then wide and light. */
