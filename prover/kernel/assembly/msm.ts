@@ -30,6 +30,9 @@ export function msm<F, FPair>(
   const points = Point.array<F>(2 * length);
   const padded = PackedArray.allocate<usize>(2 * length, PADDED_BYTES);
   const count = readTerms<F>(points, padded, bases, halves, length);
+  // Half of all digits are negative, so each point is negated once for all windows.
+  const negatedY = PackedArray.allocate<F>(count, sizeOf<F>());
+  for (let at = 0; at < count; at++) negatedY.at(at).neg(points.at(at).y);
 
   // A digit's magnitude is its bucket's index. Bucket 0 is never filled.
   const perWindow = (1 << (width - 1)) + 1;
@@ -42,7 +45,7 @@ export function msm<F, FPair>(
 
   for (let window = 0; window < windows; window++) {
     for (let at = 0; at < count; at++) digits.set(at, digit(padded.at(at), (first + window) * width, width));
-    sortByDigit<F>(sorted, bounds, perWindow, points, digits, count);
+    sortByDigit<F>(sorted, bounds, perWindow, points, negatedY, digits, count);
     adder.sumGroups(sorted, bounds, perWindow);
     for (let index = 0; index < perWindow; index++) {
       const bucket = buckets.at(window * perWindow + index);
@@ -110,6 +113,7 @@ function sortByDigit<F>(
   bounds: IntegerArray,
   groups: i32,
   points: PackedArray<Point<F>>,
+  negatedY: PackedArray<F>,
   digits: IntegerArray,
   count: i32,
 ): void {
@@ -125,8 +129,8 @@ function sortByDigit<F>(
     if (group === 0) continue;
     bounds.set(group, bounds.get(group) - 1);
     const point = sorted.at(bounds.get(group));
-    point.copy(points.at(at));
-    if (digits.get(at) < 0) point.y.neg(point.y);
+    point.x.copy(points.at(at).x);
+    point.y.copy(select<F>(negatedY.at(at), points.at(at).y, digits.get(at) < 0));
   }
 }
 
