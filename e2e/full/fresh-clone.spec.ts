@@ -26,6 +26,7 @@ test("in a fresh clone, `npm start` alone reaches the page, and `npm run dev` do
       process.kill(-npm.pid, "SIGINT");
       await npm;
     }
+    expect(JSON.parse((await npm).stdout)).toHaveProperty("url");
   }
   expect((await execa("git", ["status", "--porcelain"], { cwd })).stdout).toBe("");
 });

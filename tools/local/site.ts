@@ -1,3 +1,4 @@
+import { Console } from "node:console";
 import type { Server } from "node:http";
 import { basename, join } from "node:path";
 import type { HttpBindings } from "@hono/node-server";
@@ -29,9 +30,11 @@ export function builtSite(): MiddlewareHandler {
 
 /** The app from its source, with Vite's hot reload on `server`. */
 export async function liveSite(server: Server): Promise<MiddlewareHandler<{ Bindings: HttpBindings }>> {
-  const { createServer } = await import("vite");
+  const { createLogger, createServer } = await import("vite");
   const vite = await createServer({
     configFile: join(ROOT, "vite.config.ts"),
+    // Stdout is for the command's result.
+    customLogger: createLogger("info", { console: new Console(process.stderr), allowClearScreen: false }),
     server: { middlewareMode: true, hmr: { server } },
   });
   await packSource();
