@@ -32,9 +32,10 @@ export async function loadLanguage(code: LanguageCode): Promise<Translation> {
     document.documentElement.lang = code;
     return ENGLISH;
   }
-  const [{ languageOf }, { default: messages }] = await Promise.all([
+  const catalogs = import.meta.glob("./*.json", { import: "default" });
+  const [{ languageOf }, messages] = await Promise.all([
     import("../../protocol/catalog.ts"),
-    import(`./${code}.json`),
+    (catalogs[`./${code}.json`] as () => Promise<Catalog["messages"]>)(),
   ]);
   // Mexico writes its numbers otherwise than Spain.
   const catalog = { locale: navigator.languages.find((each) => codeOf(each) === code) ?? code, messages };
